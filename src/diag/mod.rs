@@ -1,0 +1,78 @@
+//! Diagnostics as data. Messages start in lower case and have no final period.
+
+mod render;
+
+use std::fmt;
+use std::io;
+use std::path::Path;
+
+pub use render::render;
+
+use crate::source::Loc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub loc: Option<Loc>,
+    pub message: String,
+    pub notes: Vec<Diagnostic>,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, loc: impl Into<Option<Loc>>, message: impl Into<String>) -> Self {
+        Self { severity, loc: loc.into(), message: message.into(), notes: Vec::new() }
+    }
+
+    pub fn error(loc: impl Into<Option<Loc>>, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, loc, message)
+    }
+
+    pub fn warning(loc: impl Into<Option<Loc>>, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, loc, message)
+    }
+
+    pub fn with_note(mut self, loc: impl Into<Option<Loc>>, message: impl Into<String>) -> Self {
+        self.notes.push(Self::new(Severity::Note, loc, message));
+        self
+    }
+}
+
+pub fn has_errors(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+}
+
+/// A failure that has no place in the source and ends the command with one line.
+#[derive(Debug)]
+pub enum Failure {
+    Usage(String),
+    Other(String),
+}
+
+impl Failure {
+    /// For `map_err`: "cannot `action` `path`: why".
+    pub fn io(action: &str, path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
+        move |error| Self::Other(format!("cannot {action} `{}`: {}", path.as_ref().display(), describe(&error)))
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Usage(message) | Self::Other(message)) = self;
+        f.write_str(message)
+    }
+}
+
+/// An I/O error in the style of our messages.
+pub fn describe(error: &io::Error) -> String {
+    let text = error.to_string();
+    let mut text = text.split(" (os error").next().unwrap_or_default().to_owned();
+    text.get_mut(..1).map(str::make_ascii_lowercase);
+    text
+}

@@ -1,0 +1,165 @@
+//! The preprocessor ([cpp]): files in, a [`Unit`] of tokens out, equal to gcc's token for token.
+//!
+//! Tokens come from the expander's pending stack or, when that is empty, from the innermost open file;
+//! reading a file carries out its directives on the way. After a fatal error every read gives `End`, so
+//! all loops stop without a `Result` on the hot path. Knows neither C++'s grammar nor CUDA.
+
+mod builtin;
+mod condition;
+mod conditional;
+mod define;
+pub mod dependencies;
+mod directive;
+mod expand;
+mod headers;
+mod include;
+mod macros;
+mod pragma;
+pub mod print;
+mod start;
+mod substitute;
+mod unit;
+
+use hashbrown::HashSet;
+pub use unit::{ForceChange, Include, Mark, MarkKind, Span, Unit};
+
+use crate::diag::{Diagnostic, Severity};
+use crate::lex::{Flags, Kind, Lexer, Token};
+use crate::pragma::{Modes, Registry, State};
+use crate::source::{InclusionId, Loc, Owner, Symbol, sym};
+use crate::toolchain::{HostCompiler, gcc};
+
+const MAX_TOKENS: usize = 1 << 26;
+const MAX_ERRORS: usize = 50;
+
+pub struct Preprocessor<'a> {
+    flags: &'a gcc::Flags,
+    host: &'a mut HostCompiler,
+    unit: Unit,
+    modes: Modes,
+    /// The compiler follows the ISO standard, not its GNU dialect.
+    strict: bool,
+    macros: macros::Macros,
+    headers: headers::Headers,
+    expander: expand::Expander,
+    registry: Registry,
+    pragmas: State,
+    poisoned: HashSet<Symbol>,
+    counter: u32,
+    base_file: Symbol,
+    file: OpenFile,
+    /// The files that wait for `file` to end, outermost first.
+    includers: Vec<OpenFile>,
+    conditionals: Vec<conditional::Conditional>,
+    /// The owners of the files that line markers have entered, and of the current one.
+    marked_includers: Vec<Owner>,
+    marked_owner: Owner,
+    /// How many operators such as `__has_include` are reading their operands.
+    operator_depth: usize,
+    /// The input is the host compiler's `-E` output: only line markers and pragmas mean anything.
+    preprocessed: bool,
+    errors: usize,
+    halted: bool,
+}
+
+struct OpenFile {
+    lexer: Lexer,
+    inclusion: InclusionId,
+    /// Where `#include_next` starts, if the file was found on the search path.
+    next_dir: Option<usize>,
+    /// How many conditionals were open when it was entered.
+    outer_conditionals: usize,
+    /// The offset of its first token.
+    first_token: usize,
+}
+
+impl Preprocessor<'_> {
+    /// Reads the current file, and all that it includes, into the unit.
+    fn drain(&mut self) {
+        loop {
+            let token = self.next_expanded();
+            if token.kind != Kind::End {
+                self.unit.tokens.push(token);
+                if self.unit.tokens.len() > MAX_TOKENS {
+                    self.fatal(token.loc, format!("the translation unit has more than {MAX_TOKENS} tokens"));
+                }
+            } else if !self.leave_file() {
+                return;
+            }
+        }
+    }
+
+    /// The next token of the current file, after carrying out the directives before it.
+    #[inline]
+    fn next_from_file(&mut self) -> Token {
+        loop {
+            if self.halted {
+                return Token::end(self.file.lexer.pos().into());
+            }
+            let token = self.lex();
+            if token.sym != sym::HASH || !token.has(Flags::LINE_START) {
+                if !self.poisoned.is_empty() {
+                    self.check_poison(token);
+                }
+                return token;
+            }
+            self.directive(token);
+        }
+    }
+
+    #[inline]
+    fn lex(&mut self) -> Token {
+        let macros = &self.macros;
+        self.file.lexer.next(&mut self.unit.sources.names, |name| macros.is_defined(name))
+    }
+
+    fn check_poison(&mut self, token: Token) {
+        if token.kind == Kind::Identifier && self.poisoned.contains(&token.sym) {
+            self.error(token.loc, format!("`{}` is poisoned", self.text(token.sym)));
+        }
+    }
+
+    fn mark(&mut self, kind: MarkKind, loc: impl Into<Loc>, text: Symbol) {
+        self.unit.marks.push(Mark { at: self.unit.tokens.len() as u32, kind, loc: loc.into(), text });
+    }
+
+    fn text(&self, symbol: Symbol) -> String {
+        self.unit.sources.names.text(symbol).into_owned()
+    }
+
+    fn intern(&mut self, text: &[u8]) -> Symbol {
+        self.unit.sources.names.intern(text)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if self.halted || diagnostic.severity == Severity::Warning && self.flags.no_warnings {
+            return;
+        }
+        self.errors += usize::from(diagnostic.severity == Severity::Error);
+        self.unit.diagnostics.push(diagnostic);
+        if self.errors == MAX_ERRORS {
+            self.unit.diagnostics.push(Diagnostic::error(None, "too many errors"));
+            self.halted = true;
+        }
+    }
+
+    /// Reports one of gcc's own warnings: silent in system headers, and an error under `-Werror`.
+    fn warn(&mut self, mut diagnostic: Diagnostic) {
+        if self.flags.no_warnings || self.file.lexer.origin.intersects(Flags::SYSTEM | Flags::BUILTIN) {
+            return;
+        }
+        if self.flags.warnings_are_errors {
+            diagnostic.severity = Severity::Error;
+        }
+        self.report(diagnostic);
+    }
+
+    fn error(&mut self, loc: Loc, message: impl Into<String>) {
+        self.report(Diagnostic::error(loc, message));
+    }
+
+    fn fatal(&mut self, loc: impl Into<Option<Loc>>, message: impl Into<String>) {
+        self.report(Diagnostic::error(loc, message));
+        self.halted = true;
+    }
+}

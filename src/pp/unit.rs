@@ -1,0 +1,82 @@
+//! What preprocessing leaves: tokens, and marks for whatever stands between them.
+
+use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable};
+
+use crate::diag::Diagnostic;
+use crate::lex::{Dialect, Token};
+use crate::source::{FileId, Loc, Pos, Sources, Symbol};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
+#[repr(u32)]
+pub enum MarkKind {
+    /// A header starts.
+    Enter,
+    /// A header has ended, and its includer goes on.
+    Resume,
+    /// The presumed file or line changes.
+    Line,
+    /// A directive for the compiler, such as `#pragma unroll`.
+    Directive,
+    /// A pragma that hdpp applies itself.
+    AppliedPragma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
+#[repr(C)]
+pub struct Mark {
+    /// The index of the token that follows.
+    pub at: u32,
+    pub kind: MarkKind,
+    pub loc: Loc,
+    /// A directive's whole line.
+    pub text: Symbol,
+}
+
+/// From token `at` on, `depth` regions of `force_cuda_host_device` are open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct ForceChange {
+    pub at: u32,
+    pub depth: u32,
+}
+
+/// A stretch of one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Span {
+    pub start: Pos,
+    pub end: Pos,
+}
+
+/// An `#include` that was carried out, whether or not a guard then kept the file shut.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Include {
+    /// From the `#` to the start of the next line.
+    pub span: Span,
+    pub file: FileId,
+}
+
+#[derive(Default)]
+pub struct Unit {
+    pub sources: Sources,
+    pub dialect: Dialect,
+    pub tokens: Vec<Token>,
+    /// Ascending in `at`.
+    pub marks: Vec<Mark>,
+    pub force_changes: Vec<ForceChange>,
+    /// The outermost macro calls, in the order read.
+    pub macro_calls: Vec<Span>,
+    pub includes: Vec<Include>,
+    /// The start of the main file.
+    pub main: Pos,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Unit {
+    /// Whether a region was open when the token at `index` had been read.
+    pub fn is_forced(&self, index: u32) -> bool {
+        let known = self.force_changes.partition_point(|change| change.at <= index);
+        self.force_changes[..known].last().is_some_and(|change| change.depth > 0)
+    }
+}
