@@ -23,6 +23,10 @@ impl Key {
         (env!("CARGO_PKG_VERSION"), identity).hash(&mut hasher);
         Self(format!("{:032x}.{kind}", hasher.digest128()))
     }
+
+    pub fn name(&self) -> &str {
+        &self.0
+    }
 }
 
 impl Cache {

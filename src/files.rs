@@ -7,6 +7,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::diag::Failure;
+
 /// What tells one version of a file from another without reading it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
@@ -36,4 +38,15 @@ pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Re
     fill(file.as_file_mut())?;
     file.persist(&path)?;
     Ok(())
+}
+
+/// Writes to `path`, or for none or `-` to the standard output, whose reader is free to stop early.
+pub fn write_output(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    match path.filter(|&path| path != Path::new("-")) {
+        Some(path) => write_atomically(path, fill).map_err(Failure::io("write", path)),
+        None => match fill(&mut io::stdout().lock()).and_then(|()| io::stdout().flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::io("write", "<stdout>")(error)),
+            _ => Ok(()),
+        },
+    }
 }

@@ -1,1 +1,3 @@
-fn main(){hdpp::main()}
+fn main() -> std::process::ExitCode {
+    hdpp::run(std::env::args_os())
+}

@@ -14,7 +14,7 @@ use logos::Logos;
 use memchr::{memchr, memchr_iter, memmem};
 pub use token::{Flags, Kind, Token, escape_into, needs_space, quote, spell};
 
-use crate::source::{Interner, Pos, Symbol, Text};
+use crate::source::{Id, Interner, Pos, Symbol, Text};
 
 /// The lexical features that differ between language versions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -230,6 +230,21 @@ impl Lexer {
     fn fail(&mut self, what: &'static str) {
         self.error = Some(Unterminated { pos: self.pos(), what });
         self.at = self.text.logical().len();
+    }
+
+    /// The end of the token at `start`, whose spelling may not be as long as its text.
+    pub fn end_of_token(mut self, start: Pos, token: &Token, names: &Interner) -> Pos {
+        self.at = start.index() - self.start.index();
+        let rest = &self.text.logical()[self.at..];
+        let spelling = token.spelling(names);
+        match (Lexeme::lexer(rest).spanned().next(), spelling.iter().rposition(|&byte| byte == b'"')) {
+            (Some((Ok(Lexeme::ExtendedIdentifier), span)), _) => start.plus(span.end),
+            (Some((Ok(Lexeme::OpeningRawQuote), span)), Some(quote)) => {
+                let end = self.raw_string(self.at + span.end - 1).map_or(self.at, |(end, _)| end);
+                self.start.plus(end + spelling.len() - quote - 1)
+            }
+            _ => start.plus(spelling.len()),
+        }
     }
 
     /// Reads `<…>` or `"…"` as a header name, delimiters included, if one comes next.

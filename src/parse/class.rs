@@ -40,13 +40,18 @@ impl Parser<'_> {
     pub(super) fn local_classes(&mut self, block: &Tokens) {
         let (resume, mut at, mut scope) = (self.position, block.start, None);
         let is_class_key = |token: &Token| matches!(token.sym, sym::STRUCT | sym::CLASS | sym::UNION);
-        while let Some(distance) = self.tokens.get(at as usize..block.end as usize).and_then(|rest| rest.iter().position(is_class_key)) {
+        while let Some(distance) =
+            self.tokens.get(at as usize..block.end as usize).and_then(|rest| rest.iter().position(is_class_key))
+        {
             let start = at + distance as u32;
             self.seek(start);
             at = start + 1;
             let after_name = self.ahead(1 + u32::from(self.cursor().is_identifier(at)));
-            if self.cursor().sym_at(start - 1) != sym::ENUM && matches!(after_name, sym::L_BRACE | sym::COLON | sym::FINAL) {
-                let scope = *scope.get_or_insert_with(|| self.tree.scopes.add(self.context, ScopeKind::Block, sym::EMPTY));
+            if self.cursor().sym_at(start - 1) != sym::ENUM
+                && matches!(after_name, sym::L_BRACE | sym::COLON | sym::FINAL)
+            {
+                let scope =
+                    *scope.get_or_insert_with(|| self.tree.scopes.add(self.context, ScopeKind::Block, sym::EMPTY));
                 if self.nested(scope, |this| this.class(Head { start, template: Templated::No }, true)).is_ok() {
                     at = self.at();
                 }

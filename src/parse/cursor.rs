@@ -248,7 +248,8 @@ impl<'a> Cursor<'a> {
             {
                 self.template_arguments()?;
             }
-            if name.kind != NameKind::Identifier || self.peek() != sym::SCOPE || self.sym_at(self.at() + 1) == sym::STAR {
+            if name.kind != NameKind::Identifier || self.peek() != sym::SCOPE || self.sym_at(self.at() + 1) == sym::STAR
+            {
                 if name.kind == NameKind::Identifier && name.sym == previous {
                     name.kind = NameKind::Constructor;
                 }

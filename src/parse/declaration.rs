@@ -63,7 +63,9 @@ impl Parser<'_> {
                 }
             }
             (sym::USING, _) => self.using(head)?,
-            (sym::CONCEPT, _) if head.template == Templated::Template && self.ahead(2) == sym::EQUAL => self.concept(head)?,
+            (sym::CONCEPT, _) if head.template == Templated::Template && self.ahead(2) == sym::EQUAL => {
+                self.concept(head)?
+            }
             (sym::STATIC_ASSERT | sym::C_STATIC_ASSERT | sym::ASM | sym::GNU_ASM | sym::GNU_ASM_SHORT, _) => {
                 self.bump();
                 self.group(sym::L_PAREN)?;
@@ -98,7 +100,8 @@ impl Parser<'_> {
                 name = Name { kind: NameKind::Identifier, sym: self.peek(), at: self.at(), ..name };
                 self.bump();
             }
-            scope = self.tree.scopes.open(scope, scope, ScopeKind::Namespace, name.sym, inline || name.sym == sym::EMPTY);
+            scope =
+                self.tree.scopes.open(scope, scope, ScopeKind::Namespace, name.sym, inline || name.sym == sym::EMPTY);
             if !self.eat(sym::SCOPE) {
                 break;
             }
@@ -162,7 +165,10 @@ impl Parser<'_> {
             let unnamed_bit_field = self.peek() == sym::COLON && self.in_class();
             let declarator = self.declarator(if unnamed_bit_field { Form::Abstract } else { Form::Named })?;
             let mut typed = Typed { specifiers: specifiers.clone(), declarator };
-            if untyped && typed.declarator.name.kind == NameKind::Identifier && self.is_class_name(&typed.declarator.name) {
+            if untyped
+                && typed.declarator.name.kind == NameKind::Identifier
+                && self.is_class_name(&typed.declarator.name)
+            {
                 typed.declarator.name.kind = NameKind::Constructor;
             }
             let name = typed.declarator.name.clone();
@@ -176,7 +182,8 @@ impl Parser<'_> {
                 None if untyped => return Err(Unknown),
                 None => (Meaning::VALUE, DeclKind::Variable(Box::new(self.variable(typed)?))),
             };
-            let defined = matches!(&kind, DeclKind::Function(function) if matches!(function.body, Body::Defined { .. }));
+            let defined =
+                matches!(&kind, DeclKind::Function(function) if matches!(function.body, Body::Defined { .. }));
             let more = !defined && self.eat(sym::COMMA);
             if !defined && !more {
                 self.expect(sym::SEMI)?;

@@ -2,8 +2,8 @@
 
 use super::specifier::flag;
 use super::{
-    BaseType, Chunk, Declarator, Meaning, Name, NameKind, NameUse, Parsed, Parser, Qualifier, Signature, Specifier, Typed,
-    Unknown, Variable,
+    BaseType, Chunk, Declarator, Meaning, Name, NameKind, NameUse, Parsed, Parser, Qualifier, Signature, Specifier,
+    Typed, Unknown, Variable,
 };
 use crate::source::sym;
 

@@ -69,10 +69,15 @@ fn describe(decl: &Decl, names: &Interner) -> (&'static str, String) {
                 Body::Deleted => " = delete",
                 Body::Defined { .. } => " {}",
             };
-            (if decl.name.kind == NameKind::Constructor { "constructor" } else { "function" }, shape(&function.typed) + body)
+            (
+                if decl.name.kind == NameKind::Constructor { "constructor" } else { "function" },
+                shape(&function.typed) + body,
+            )
         }
         DeclKind::DeductionGuide => plain("guide"),
-        DeclKind::Variable(variable) => ("variable", shape(&variable.typed) + variable.initializer.as_ref().map_or("", |_| " =")),
+        DeclKind::Variable(variable) => {
+            ("variable", shape(&variable.typed) + variable.initializer.as_ref().map_or("", |_| " ="))
+        }
         DeclKind::Alias(typed) => ("alias", shape(typed)),
         DeclKind::Using => plain("using"),
         DeclKind::Concept => plain("concept"),
@@ -88,7 +93,8 @@ fn shape(typed: &Typed) -> String {
         Chunk::Reference => " &".into(),
         Chunk::Array => " []".into(),
         Chunk::Function(signature) => {
-            let (variadic, constant) = (if signature.variadic { "..." } else { "" }, if signature.is_const { "const" } else { "" });
+            let (variadic, constant) =
+                (if signature.variadic { "..." } else { "" }, if signature.is_const { "const" } else { "" });
             format!(" ({}{variadic}){constant}", signature.parameters.len())
         }
     });

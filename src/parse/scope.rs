@@ -71,10 +71,6 @@ impl std::ops::Index<ScopeId> for Scopes {
 }
 
 impl Scopes {
-    pub fn len(&self) -> usize {
-        self.scopes.len()
-    }
-
     /// `scope` and those around it, innermost first.
     pub fn chain(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&scope| self[scope].parent)
@@ -87,7 +83,9 @@ impl Scopes {
 
     /// The innermost namespace that is neither inline nor unnamed.
     pub fn namespace(&self, scope: ScopeId) -> ScopeId {
-        self.chain(scope).find(|&scope| self[scope].kind == ScopeKind::Namespace && !self[scope].transparent).unwrap_or_default()
+        self.chain(scope)
+            .find(|&scope| self[scope].kind == ScopeKind::Namespace && !self[scope].transparent)
+            .unwrap_or_default()
     }
 
     /// A scope with no name to find it by.
@@ -96,7 +94,14 @@ impl Scopes {
     }
 
     /// The namespace or class `name` in `home`, made if need be. Lookup from it continues in `context`.
-    pub(super) fn open(&mut self, home: ScopeId, context: ScopeId, kind: ScopeKind, name: Symbol, inline: bool) -> ScopeId {
+    pub(super) fn open(
+        &mut self,
+        home: ScopeId,
+        context: ScopeId,
+        kind: ScopeKind,
+        name: Symbol,
+        inline: bool,
+    ) -> ScopeId {
         let known = self.entries.get(&(home, name)).and_then(|entry| entry.scope);
         let scope = known.filter(|&scope| self[scope].kind == kind).unwrap_or_else(|| self.add(context, kind, name));
         // A specialization brings template parameters of its own.

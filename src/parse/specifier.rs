@@ -1,6 +1,8 @@
 //! Declaration specifiers ([dcl.spec]) and attributes ([dcl.attr], GNU's and `__declspec`).
 
-use super::{Attributes, BaseType, Head, Meaning, Name, NameKind, Parsed, Parser, Qualifier, Specifier, Specifiers, Templated};
+use super::{
+    Attributes, BaseType, Head, Meaning, Name, NameKind, Parsed, Parser, Qualifier, Specifier, Specifiers, Templated,
+};
 use crate::lex::Kind;
 use crate::source::{Symbol, sym};
 
@@ -77,7 +79,12 @@ impl Parser<'_> {
                 BaseType::Named(self.class(head.unwrap_or(inner), head.is_some() && !is_friend)?)
             }
             sym::ENUM if !typed => self.enumeration(head.unwrap_or(inner)).map(|()| BaseType::Enum)?,
-            sym::DECLTYPE | sym::GNU_DECLTYPE | sym::GNU_TYPEOF | sym::GNU_TYPEOF_SHORT | sym::UNDERLYING_TYPE | sym::TYPEOF
+            sym::DECLTYPE
+            | sym::GNU_DECLTYPE
+            | sym::GNU_TYPEOF
+            | sym::GNU_TYPEOF_SHORT
+            | sym::UNDERLYING_TYPE
+            | sym::TYPEOF
                 if is_typeof || !self.cursor().starts_name() =>
             {
                 self.bump();
@@ -102,10 +109,11 @@ impl Parser<'_> {
     /// Whether `name`, just read, is that of a constructor or deduction guide, not a type.
     fn starts_untyped_declarator(&self, name: &Name) -> bool {
         let after = self.cursor().sym_at(self.cursor().partner(self.at()) + 1);
-        let nests = matches!(after, sym::L_PAREN)
-            || matches!(self.ahead(1), sym::STAR | sym::AMP | sym::AMP_AMP);
+        let nests = matches!(after, sym::L_PAREN) || matches!(self.ahead(1), sym::STAR | sym::AMP | sym::AMP_AMP);
         let is_guide = matches!(after, sym::ARROW | sym::NOEXCEPT) && self.meaning(name).contains(Meaning::TEMPLATE);
-        self.peek() == sym::L_PAREN && !nests && (name.kind == NameKind::Constructor || self.is_class_name(name) || is_guide)
+        self.peek() == sym::L_PAREN
+            && !nests
+            && (name.kind == NameKind::Constructor || self.is_class_name(name) || is_guide)
     }
 
     /// Whether `name` is that of the class being defined.

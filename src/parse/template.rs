@@ -57,7 +57,8 @@ impl Parser<'_> {
             return Ok((name, meaning));
         }
         let typed = self.parameter(true)?.typed;
-        let constrained = matches!(&typed.specifiers.base, BaseType::Named(name) if self.meaning(name).contains(Meaning::CONCEPT));
+        let constrained =
+            matches!(&typed.specifiers.base, BaseType::Named(name) if self.meaning(name).contains(Meaning::CONCEPT));
         Ok((typed.declarator.name.sym, if constrained { Meaning::TYPE } else { Meaning::VALUE }))
     }
 

@@ -96,7 +96,10 @@ pub enum Body {
     Defaulted,
     Deleted,
     /// `whole` adds member initializers and a function-try-block's `try` and handlers to `block`.
-    Defined { whole: Tokens, block: Tokens },
+    Defined {
+        whole: Tokens,
+        block: Tokens,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -169,7 +172,9 @@ pub struct Declarator {
 #[derive(Clone, Debug)]
 pub enum Chunk {
     /// Also a pointer to member.
-    Pointer { is_const: bool },
+    Pointer {
+        is_const: bool,
+    },
     Reference,
     Array,
     Function(Signature),

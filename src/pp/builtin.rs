@@ -168,7 +168,8 @@ impl Preprocessor<'_> {
 }
 
 fn translation_time() -> ZonedDateTime {
-    let fixed = std::env::var("SOURCE_DATE_EPOCH").ok().and_then(|text| Timestamp::from_second(text.parse().ok()?).ok());
+    let fixed =
+        std::env::var("SOURCE_DATE_EPOCH").ok().and_then(|text| Timestamp::from_second(text.parse().ok()?).ok());
     static NOW: std::sync::LazyLock<ZonedDateTime> = std::sync::LazyLock::new(ZonedDateTime::now);
     fixed.map_or_else(|| NOW.clone(), |time| time.to_zoned_datetime(TimeZone::UTC))
 }

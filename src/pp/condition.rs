@@ -170,7 +170,9 @@ impl Evaluator<'_, '_> {
         let (value, unsigned) = match prefix {
             b"L" if profile.value("__WCHAR_UNSIGNED__").is_none() => (i64::from(last as i32), false),
             b"L" | b"u" | b"U" => (last.into(), true),
-            _ if units.len() > 1 => (units.iter().fold(0i32, |all, unit| all << 8 | (unit & 0xff) as i32).into(), false),
+            _ if units.len() > 1 => {
+                (units.iter().fold(0i32, |all, unit| all << 8 | (unit & 0xff) as i32).into(), false)
+            }
             _ if profile.value("__CHAR_UNSIGNED__").is_some() => ((last as u8).into(), true),
             _ => ((last as i8).into(), false),
         };
@@ -181,7 +183,8 @@ impl Evaluator<'_, '_> {
 /// Nothing on division by zero. Overflow wraps, and a negative shift goes the other way, as in gcc.
 fn apply(operator: Symbol, left: Value, right: Value) -> Option<Value> {
     let unsigned = left.unsigned || right.unsigned;
-    let widen = |value: Value, unsigned: bool| if unsigned { i128::from(value.bits) } else { (value.bits as i64).into() };
+    let widen =
+        |value: Value, unsigned: bool| if unsigned { i128::from(value.bits) } else { (value.bits as i64).into() };
     let (a, b) = (widen(left, unsigned), widen(right, unsigned));
     let result = match operator {
         sym::COMMA => return Some(right),

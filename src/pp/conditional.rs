@@ -69,9 +69,10 @@ impl Preprocessor<'_> {
         self.file.lexer = saved;
         match (directive, &line[..]) {
             (sym::IFNDEF, &[name])
-            | (sym::IF, &[sym::BANG, sym::DEFINED, name] | &[sym::BANG, sym::DEFINED, sym::L_PAREN, name, sym::R_PAREN]) => {
-                Some(name)
-            }
+            | (
+                sym::IF,
+                &[sym::BANG, sym::DEFINED, name] | &[sym::BANG, sym::DEFINED, sym::L_PAREN, name, sym::R_PAREN],
+            ) => Some(name),
             _ => None,
         }
     }

@@ -13,7 +13,8 @@ const LINE_WIDTH: usize = 76;
 pub fn rule(unit: &Unit, input: &Path, flags: &DependencyFlags) -> Vec<u8> {
     let sources = &unit.sources;
     let entered = unit.marks.iter().filter(|mark| mark.kind == MarkKind::Enter).map(|mark| mark.loc.pos);
-    let entered = entered.map(|pos| sources.presumed(pos)).filter(|file| !(flags.without_system && file.owner.is_system()));
+    let entered =
+        entered.map(|pos| sources.presumed(pos)).filter(|file| !(flags.without_system && file.owner.is_system()));
     let names = [input.as_os_str().as_bytes()].into_iter().chain(entered.map(|file| sources.names.get(file.name)));
     let mut seen = HashSet::new();
     let names = names.filter(|name| !name.starts_with(b"<")).map(for_make);

@@ -56,7 +56,10 @@ impl Preprocessor<'_> {
 
     pub(super) fn expect_directive_end(&mut self) {
         if self.file.lexer.peek().is_some() {
-            self.warn(Diagnostic::warning(crate::source::Loc::from(self.file.lexer.pos()), "extra tokens after the directive"));
+            self.warn(Diagnostic::warning(
+                crate::source::Loc::from(self.file.lexer.pos()),
+                "extra tokens after the directive",
+            ));
         }
     }
 

@@ -109,7 +109,13 @@ impl Headers {
     }
 
     /// Looks for `name` in the folder of `includer`, which is a system header or not.
-    pub fn look_beside(&mut self, includer: Symbol, system: bool, name: Symbol, sources: &mut Sources) -> io::Result<Option<Found>> {
+    pub fn look_beside(
+        &mut self,
+        includer: Symbol,
+        system: bool,
+        name: Symbol,
+        sources: &mut Sources,
+    ) -> io::Result<Option<Found>> {
         let includer = sources.names.get(includer);
         let includer = if includer == COMMAND_LINE.as_bytes() { b"./" } else { includer };
         let system = *self.includer_dirs.entry(beside(includer, b"")).or_insert(system);
@@ -183,7 +189,10 @@ impl Headers {
     /// Whether `file`, under whatever name, has said `#pragma once`.
     pub fn is_once(&self, file: FileId, sources: &Sources) -> bool {
         self.known_once.contains(&file)
-            || self.once.get(&self.files[file].stamp.size).is_some_and(|all| all.contains(&self.identity(file, sources)))
+            || self
+                .once
+                .get(&self.files[file].stamp.size)
+                .is_some_and(|all| all.contains(&self.identity(file, sources)))
     }
 }
 

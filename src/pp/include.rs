@@ -59,7 +59,8 @@ impl Preprocessor<'_> {
                 last = self.next_expanded();
                 tokens.push(Token { flags: last.flags - Flags::SEAM, ..last });
             }
-            name = (last.sym == sym::GREATER).then(|| lex::spell(&tokens[..tokens.len() - 1], &self.unit.sources.names));
+            name =
+                (last.sym == sym::GREATER).then(|| lex::spell(&tokens[..tokens.len() - 1], &self.unit.sources.names));
         }
         if last.kind == Kind::End {
             self.unread_end(last);

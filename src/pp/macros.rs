@@ -74,7 +74,12 @@ pub struct Macros {
 
 impl Default for Macros {
     fn default() -> Self {
-        Self { bindings: Vec::new(), definitions: vec![Macro::default()].into(), tokens: Vec::new(), pushed: HashMap::new() }
+        Self {
+            bindings: Vec::new(),
+            definitions: vec![Macro::default()].into(),
+            tokens: Vec::new(),
+            pushed: HashMap::new(),
+        }
     }
 }
 
@@ -96,7 +101,8 @@ impl Macros {
 
     /// Each macro's name and definition.
     pub fn iter(&self) -> impl Iterator<Item = (Symbol, MacroId)> {
-        let all = self.bindings.iter().enumerate().map(|(index, binding)| (Symbol::from_index(index), binding.definition));
+        let all =
+            self.bindings.iter().enumerate().map(|(index, binding)| (Symbol::from_index(index), binding.definition));
         all.filter(|&(_, definition)| definition != MacroId::default())
     }
 
@@ -141,6 +147,7 @@ impl Macros {
             let tokens = self.tokens[m.start as usize..m.end as usize].iter();
             tokens.map(move |token| (token.kind, token.sym, token.flags & significant))
         };
-        (a.traits, a.builtin, a.parameters().len()) == (b.traits, b.builtin, b.parameters().len()) && shape(a).eq(shape(b))
+        (a.traits, a.builtin, a.parameters().len()) == (b.traits, b.builtin, b.parameters().len())
+            && shape(a).eq(shape(b))
     }
 }

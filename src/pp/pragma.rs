@@ -25,7 +25,9 @@ impl Preprocessor<'_> {
     pub(super) fn pragma(&mut self, loc: Loc, tokens: &[Token]) {
         let depth = self.pragmas.force.open.len();
         let (outcome, length) = match self.registry.find(tokens) {
-            Some((handler, length)) => (handler.handle(&mut Pragma { pp: self, loc, operands: &tokens[length..] }), length),
+            Some((handler, length)) => {
+                (handler.handle(&mut Pragma { pp: self, loc, operands: &tokens[length..] }), length)
+            }
             None => (Outcome::Passed, 0),
         };
         if self.pragmas.force.open.len() != depth {

@@ -8,6 +8,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use super::start::BUILT_IN;
 use super::{Mark, MarkKind, Unit};
 use crate::lex::{self, Flags, Token};
 use crate::source::{Id, Pos, Presumed, Sources, Symbol, sym};
@@ -36,7 +37,14 @@ impl Editor for Unedited {
     }
 }
 
-pub fn print<E: Editor>(unit: &Unit, editor: &mut E, markers: bool, sink: &mut dyn Write) -> io::Result<()> {
+/// `preamble` is whole lines that go before the unit, as part of `<built-in>`.
+pub fn print<E: Editor>(
+    unit: &Unit,
+    editor: &mut E,
+    markers: bool,
+    preamble: &str,
+    sink: &mut dyn Write,
+) -> io::Result<()> {
     let mut printer = Printer {
         sources: &unit.sources,
         lines: LineCache::default(),
@@ -47,8 +55,11 @@ pub fn print<E: Editor>(unit: &Unit, editor: &mut E, markers: bool, sink: &mut d
         line_is_open: false,
         after_system_token: false,
     };
-    if markers && !unit.sources.inclusions.is_empty() {
-        printer.marker(Presumed { line: 0, ..unit.sources.presumed(unit.main) }, false, "");
+    printer.marker(Presumed { line: 0, ..unit.sources.presumed(unit.main) }, false, "");
+    if !preamble.is_empty() {
+        printer.out.extend(markers.then(|| format!("# 1 \"{BUILT_IN}\" 3\n")).unwrap_or_default().bytes());
+        printer.out.extend(preamble.bytes());
+        printer.file = sym::EMPTY;
     }
     let mut next = 0;
     for mark in unit.marks.iter().map(Some).chain([None]) {

@@ -74,6 +74,11 @@ pub struct Unit {
 }
 
 impl Unit {
+    /// Whether `loc` was read before the main file: in nvcc's prelude, or another forced include.
+    pub fn is_in_prelude(&self, loc: Loc) -> bool {
+        self.sources.site(loc) < self.main
+    }
+
     /// Whether a region was open when the token at `index` had been read.
     pub fn is_forced(&self, index: u32) -> bool {
         let known = self.force_changes.partition_point(|change| change.at <= index);

@@ -99,7 +99,8 @@ impl Registry {
 
     /// The handler with the longest name that starts `tokens`, and that name's length.
     pub fn find(&self, tokens: &[Token]) -> Option<(Rc<dyn Handler>, usize)> {
-        let child = tokens.first().filter(|token| token.kind == Kind::Identifier).and_then(|name| self.children.get(&name.sym));
+        let child =
+            tokens.first().filter(|token| token.kind == Kind::Identifier).and_then(|name| self.children.get(&name.sym));
         let deeper = child.and_then(|child| child.find(&tokens[1..])).map(|(handler, length)| (handler, length + 1));
         deeper.or_else(|| Some((self.handler.clone()?, 0)))
     }

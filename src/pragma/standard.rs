@@ -37,10 +37,15 @@ pub(super) fn register(registry: &mut Registry, modes: Modes, names: &mut Intern
         };
         registry.add(name, Rc::new(handler), names);
     }
-    let expanded = [(true, "", "message redefine_extname"), (modes.openmp, "omp", OPENMP), (modes.openacc, "acc", OPENACC)];
+    let expanded =
+        [(true, "", "message redefine_extname"), (modes.openmp, "omp", OPENMP), (modes.openacc, "acc", OPENACC)];
     for (_, namespace, members) in expanded.into_iter().filter(|row| row.0) {
         for member in members.split(' ') {
-            registry.add(&format!("{namespace} {member}"), Rc::new(|_: &mut dyn Context| Outcome::PassedExpanded), names);
+            registry.add(
+                &format!("{namespace} {member}"),
+                Rc::new(|_: &mut dyn Context| Outcome::PassedExpanded),
+                names,
+            );
         }
     }
 }

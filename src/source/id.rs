@@ -42,7 +42,7 @@ impl<I: Id, T> Table<I, T> {
         I::from_index(self.0.len())
     }
 
-    pub fn enumerate(&self) -> impl DoubleEndedIterator<Item = (I, &T)> {
+    pub fn enumerate(&self) -> impl DoubleEndedIterator<Item = (I, &T)> + ExactSizeIterator {
         self.0.iter().enumerate().map(|(index, row)| (I::from_index(index), row))
     }
 

@@ -38,7 +38,8 @@ impl Text {
             at = BYTE_ORDER_MARK.len();
             replace(&mut text, 0, at, None);
         }
-        let find = |rest: &[u8]| if trigraphs { memchr3(b'\\', b'\r', b'?', rest) } else { memchr2(b'\\', b'\r', rest) };
+        let find =
+            |rest: &[u8]| if trigraphs { memchr3(b'\\', b'\r', b'?', rest) } else { memchr2(b'\\', b'\r', rest) };
         while let Some(distance) = find(&bytes[at..]) {
             let start = at + distance;
             let (byte, length) = match bytes[start..] {

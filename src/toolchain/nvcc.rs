@@ -1,1 +1,240 @@
+//! nvcc's command line, as a table. A flag that is not listed is passed on, never refused.
 
+use std::collections::VecDeque;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::gcc::MAX_OPTION_FILES;
+use crate::diag::Failure;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    HostCompiler,
+    OptionsFile,
+    Output,
+    /// Picks the phase, whose output has this extension by default.
+    Compiles(&'static str),
+    /// nvcc compiles nothing.
+    Stops,
+    /// Another spelling of this gcc flag; its value is a list.
+    Gcc(&'static str),
+    /// Its value holds gcc flags.
+    ToHostCompiler,
+    /// It shows in the macros that nvcc defines.
+    Mode,
+    /// Listed only because its value is a word of its own.
+    Other,
+}
+
+/// Short name, long name, whether a value follows, and what it means to us.
+const TABLE: &[(&str, &str, bool, Role)] = &[
+    ("-ccbin", "--compiler-bindir", true, Role::HostCompiler),
+    ("-optf", "--options-file", true, Role::OptionsFile),
+    ("-o", "--output-file", true, Role::Output),
+    ("-c", "--compile", false, Role::Compiles("o")),
+    ("-dc", "--device-c", false, Role::Compiles("o")),
+    ("-dw", "--device-w", false, Role::Compiles("o")),
+    ("-ptx", "--ptx", false, Role::Compiles("ptx")),
+    ("-cubin", "--cubin", false, Role::Compiles("cubin")),
+    ("-fatbin", "--fatbin", false, Role::Compiles("fatbin")),
+    ("-optix-ir", "--optix-ir", false, Role::Compiles("optixir")),
+    ("-cuda", "--cuda", false, Role::Compiles("cu.cpp.ii")),
+    ("-E", "--preprocess", false, Role::Stops),
+    ("-M", "--generate-dependencies", false, Role::Stops),
+    ("-MM", "--generate-nonsystem-dependencies", false, Role::Stops),
+    ("-dryrun", "--dryrun", false, Role::Stops),
+    ("", "--include-path", true, Role::Gcc("-I")),
+    ("-isystem", "--system-include", true, Role::Gcc("-isystem")),
+    ("", "--define-macro", true, Role::Gcc("-D")),
+    ("", "--undefine-macro", true, Role::Gcc("-U")),
+    ("-include", "--pre-include", true, Role::Gcc("-include")),
+    ("-std", "--std", true, Role::Gcc("-std=")),
+    ("-Xcompiler", "--compiler-options", true, Role::ToHostCompiler),
+    ("-arch", "--gpu-architecture", true, Role::Mode),
+    ("-code", "--gpu-code", true, Role::Mode),
+    ("-gencode", "--generate-code", true, Role::Mode),
+    ("-rdc", "--relocatable-device-code", true, Role::Mode),
+    ("-default-stream", "--default-stream", true, Role::Mode),
+    ("-fmad", "--fmad", true, Role::Mode),
+    ("-G", "--device-debug", false, Role::Mode),
+    ("-lineinfo", "--generate-line-info", false, Role::Mode),
+    ("-use_fast_math", "--use_fast_math", false, Role::Mode),
+    ("-extended-lambda", "--extended-lambda", false, Role::Mode),
+    ("-expt-extended-lambda", "--expt-extended-lambda", false, Role::Mode),
+    ("-expt-relaxed-constexpr", "--expt-relaxed-constexpr", false, Role::Mode),
+    ("-allow-unsupported-compiler", "--allow-unsupported-compiler", false, Role::Mode),
+    ("-Xlinker", "--linker-options", true, Role::Other),
+    ("-Xptxas", "--ptxas-options", true, Role::Other),
+    ("-Xnvlink", "--nvlink-options", true, Role::Other),
+    ("-Xarchive", "--archive-options", true, Role::Other),
+    ("-Xcicc", "", true, Role::Other),
+    ("-Xcudafe", "", true, Role::Other),
+    ("-Xfatbin", "", true, Role::Other),
+    ("-MF", "--dependency-output", true, Role::Other),
+    ("-MT", "--dependency-target-name", true, Role::Other),
+];
+
+/// One flag with its value, or one other word.
+struct Argument {
+    words: Vec<OsString>,
+    role: Option<Role>,
+    value: OsString,
+}
+
+fn next_argument(words: &mut VecDeque<OsString>) -> Option<Argument> {
+    let word = words.pop_front()?;
+    let mut parts = word.as_bytes().splitn(2, |&byte| byte == b'=');
+    let (name, joined) =
+        (parts.next().unwrap_or_default(), parts.next().map(|value| OsStr::from_bytes(value).to_owned()));
+    let row = TABLE.iter().find(|row| !name.is_empty() && (row.0.as_bytes() == name || row.1.as_bytes() == name));
+    let next = row.filter(|row| row.2 && joined.is_none()).and_then(|_| words.pop_front());
+    let value = joined.or(next.clone()).unwrap_or_default();
+    Some(Argument { words: [word].into_iter().chain(next).collect(), role: row.map(|row| row.3), value })
+}
+
+/// Splits at `separators`. Double quotes group and a backslash escapes; single quotes mean nothing to nvcc.
+fn split(text: &[u8], separators: &[u8]) -> Vec<OsString> {
+    let (mut words, mut word, mut quoted) = (Vec::new(), Vec::new(), false);
+    let mut bytes = text.iter().copied().peekable();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => quoted = !quoted,
+            b'\\' => {
+                word.push(bytes.next_if(|next| b"\"\\".contains(next) || separators.contains(next)).unwrap_or(byte))
+            }
+            _ if separators.contains(&byte) && !quoted => words.push(std::mem::take(&mut word)),
+            _ => word.push(byte),
+        }
+    }
+    words.into_iter().chain([word]).filter(|word| !word.is_empty()).map(OsString::from_vec).collect()
+}
+
+const BLANKS: &[u8] = b" \t\r\n";
+pub const FLAG_VARIABLES: [&str; 2] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
+
+/// What the launcher needs to know of a call of nvcc.
+#[derive(Debug, Default)]
+pub struct Call {
+    /// The arguments, with those of `FLAG_VARIABLES` written in and every `-ccbin` taken out.
+    pub arguments: Vec<OsString>,
+    pub host_compiler: Option<PathBuf>,
+    pub compiles: bool,
+    /// Device code is optimised at link time, so `ptxas` sees it only then.
+    pub link_time_optimized: bool,
+    output: Option<PathBuf>,
+    extension: Option<&'static str>,
+    files_read: usize,
+}
+
+impl Call {
+    pub fn parse(arguments: Vec<OsString>) -> Result<Self, Failure> {
+        let [before, after] =
+            FLAG_VARIABLES.map(|name| split(env::var_os(name).unwrap_or_default().as_bytes(), BLANKS));
+        let host_compiler = env::var_os("NVCC_CCBIN").filter(|value| !value.is_empty()).map(PathBuf::from);
+        let mut call = Self { host_compiler, compiles: true, ..Self::default() };
+        call.arguments = call.read([before, arguments, after].concat())?.0;
+        Ok(call)
+    }
+
+    /// Returns the words to pass on, and whether a `-ccbin` was taken out of them.
+    fn read(&mut self, words: Vec<OsString>) -> Result<(Vec<OsString>, bool), Failure> {
+        let (mut words, mut kept, mut changed) = (VecDeque::from(words), Vec::new(), false);
+        while let Some(Argument { words, role, value }) = next_argument(&mut words) {
+            let is_lto = |word: &OsString| {
+                word == "-dlto" || word == "--dlink-time-opt" || word.to_string_lossy().contains("lto_")
+            };
+            self.link_time_optimized |= words.iter().any(is_lto);
+            match role {
+                Some(Role::HostCompiler) => {
+                    (self.host_compiler, changed) = (Some(value.into()), true);
+                    continue;
+                }
+                Some(Role::OptionsFile) => {
+                    let mut inner = Vec::new();
+                    for path in split(value.as_bytes(), b",") {
+                        self.files_read += 1;
+                        if self.files_read > MAX_OPTION_FILES {
+                            return Err(Failure::Usage("too many options files".into()));
+                        }
+                        inner.extend(split(&fs::read(&path).map_err(Failure::io("read", &path))?, BLANKS));
+                    }
+                    // A file stays a file unless it names the host compiler.
+                    if let (inner, true) = self.read(inner)? {
+                        kept.extend(inner);
+                        changed = true;
+                        continue;
+                    }
+                }
+                Some(Role::Output) => self.output = Some(value.into()),
+                Some(Role::Compiles(extension)) => self.extension = Some(extension),
+                Some(Role::Stops) => self.compiles = false,
+                _ => {}
+            }
+            kept.extend(words);
+        }
+        Ok((kept, changed))
+    }
+
+    /// The file that this call makes from `source`.
+    pub fn output_for(&self, source: &Path) -> PathBuf {
+        let named_after = |extension| Path::new(source.file_name().unwrap_or_default()).with_extension(extension);
+        self.output.clone().unwrap_or_else(|| self.extension.map_or("a.out".into(), named_after))
+    }
+}
+
+/// The programs that compile and link for nvcc, given its `-ccbin`: a file, a folder or a name.
+pub fn host_programs(ccbin: Option<&Path>) -> [PathBuf; 2] {
+    ["gcc", "g++"].map(|default| match ccbin {
+        Some(folder) if folder.is_dir() => folder.join(default),
+        Some(program) => program.into(),
+        None => default.into(),
+    })
+}
+
+/// A command line in nvcc's and gcc's spellings, sorted by whose flags they are.
+#[derive(Debug, Default)]
+pub struct Mixed {
+    pub gcc: Vec<OsString>,
+    /// Flags that only nvcc knows.
+    pub modes: Vec<OsString>,
+    pub host_compiler: Option<PathBuf>,
+}
+
+impl Mixed {
+    pub fn parse(arguments: Vec<OsString>) -> Self {
+        let (mut words, mut mixed) = (VecDeque::from(arguments), Self::default());
+        while let Some(Argument { words, role, value }) = next_argument(&mut words) {
+            match role {
+                _ if words.len() == 1 && value.is_empty() && role != Some(Role::Mode) => mixed.gcc.extend(words),
+                Some(Role::HostCompiler) => mixed.host_compiler = Some(value.into()),
+                Some(Role::Mode) => mixed.modes.extend(words),
+                Some(Role::Output) => mixed.gcc.extend(["-o".into(), value]),
+                Some(Role::ToHostCompiler) => mixed.gcc.extend(split(value.as_bytes(), b", ")),
+                Some(Role::Gcc(flag)) => {
+                    // Only the spellings that gcc lacks take lists.
+                    let values = if words[0].as_bytes().starts_with(b"--") {
+                        split(value.as_bytes(), b",")
+                    } else {
+                        vec![value]
+                    };
+                    for value in values {
+                        let joined = || vec![OsString::from_vec([flag.as_bytes(), value.as_bytes()].concat())];
+                        mixed.gcc.extend(if flag.ends_with('=') { joined() } else { vec![flag.into(), value.clone()] });
+                    }
+                }
+                _ => mixed.gcc.extend(words),
+            }
+        }
+        mixed
+    }
+
+    /// The number in the first architecture that is named, such as 90 for `-arch=sm_90a`.
+    pub fn architecture(&self) -> Option<u32> {
+        self.modes.iter().filter_map(|word| word.to_str()).find_map(|word| {
+            let (_, rest) = word.split_once("sm_").or(word.split_once("compute_"))?;
+            rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        })
+    }
+}

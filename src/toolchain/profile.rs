@@ -86,7 +86,9 @@ impl Profile {
     fn read_output(&mut self, output: &str) {
         let mut file = "";
         for line in output.lines().map(str::trim) {
-            if let Some((name, flags)) = line.strip_prefix("# ").and_then(|rest| rest.split_once('"')?.1.rsplit_once('"')) {
+            if let Some((name, flags)) =
+                line.strip_prefix("# ").and_then(|rest| rest.split_once('"')?.1.rsplit_once('"'))
+            {
                 if file.starts_with("<command") && !name.starts_with('<') && flags.starts_with(" 1") {
                     self.preincludes.push(name.into());
                 }
@@ -97,7 +99,9 @@ impl Profile {
                 _ = writeln!(self.driver_defined, "{line}");
             } else if let Some(name) = line.strip_prefix("hdpp_yes ") {
                 self.features.push(name.trim_matches('"').into());
-            } else if let Some((question, answer)) = line.strip_prefix("hdpp_answer \"").and_then(|rest| rest.rsplit_once('"')) {
+            } else if let Some((question, answer)) =
+                line.strip_prefix("hdpp_answer \"").and_then(|rest| rest.rsplit_once('"'))
+            {
                 self.answers.insert(question.into(), answer.trim().into());
             } else if let Some(name) = line.strip_prefix("hdpp_").filter(|_| !line.contains("hdpp_no")) {
                 self.features.extend(name.split(' ').next().map(str::to_owned));
@@ -140,7 +144,8 @@ impl HostCompiler {
             let sections = include_str!("questions.txt").split("\n\n").filter_map(|section| section.split_once(":\n"));
             for (_, names) in sections.filter(|section| section.0 == operator) {
                 // Strict C has no `::`.
-                for name in names.split_whitespace().filter(|name| self.language != Language::C || !name.contains("::")) {
+                for name in names.split_whitespace().filter(|name| self.language != Language::C || !name.contains("::"))
+                {
                     _ = writeln!(source, "hdpp_answer \"{operator}({name})\" {operator}({name})");
                 }
             }

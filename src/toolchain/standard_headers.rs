@@ -21,6 +21,9 @@ pub fn is_implementation_header(path: &Path, search_path: &[impl AsRef<Path>]) -
         let mut folders = dir.iter().rev().take(4).skip(1);
         folders.any(|folder| folder == "c++" || folder == "gcc" || folder == "clang")
             || FOLDERS.iter().any(|folder| name.starts_with(folder))
-            || name.to_str().and_then(|name| name.strip_suffix(".h")).is_some_and(|stem| HEADERS.split(' ').any(|h| h == stem))
+            || name
+                .to_str()
+                .and_then(|name| name.strip_suffix(".h"))
+                .is_some_and(|stem| HEADERS.split(' ').any(|h| h == stem))
     })
 }

@@ -1,0 +1,105 @@
+//! The commands that read one file.
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use super::Options;
+use super::setup::{Setup, Side, setup};
+use crate::cuda::Program;
+use crate::diag::{self, Diagnostic, Failure};
+use crate::job::Preprocessed;
+use crate::launch::{self, Audit, AuditMode, Outcome, Verdict};
+use crate::lower::{self, Markers};
+use crate::parse;
+use crate::pp::{Unit, print};
+use crate::toolchain::nvcc::Mixed;
+
+/// The unit's diagnostics, then `more`.
+fn outcome(unit: &Unit, more: &[Diagnostic]) -> Outcome {
+    let all = [&unit.diagnostics, more].concat();
+    Outcome { messages: diag::render(&all, &unit.sources).into(), status: diag::has_errors(&all).into() }
+}
+
+pub fn pp(arguments: Vec<OsString>, side: Option<Side>, options: &Options) -> Result<Outcome, Failure> {
+    let Setup { job, .. } = setup(Mixed::parse(arguments), side, false, options)?;
+    if job.uses_host_preprocessor() {
+        return Err(Failure::io("run", &job.compiler)(
+            Command::new(&job.compiler).arg("-E").args(&job.arguments).exec(),
+        ));
+    }
+    let Preprocessed { unit, macro_definitions, .. } = job.preprocess()?;
+    let outcome = outcome(&unit, &[]);
+    if outcome.status == 0 {
+        job.write_dependencies(&unit)?;
+        match &job.flags {
+            flags if flags.dependencies.only => {}
+            flags if flags.dump_macros => job.write_output(|out| out.write_all(&macro_definitions))?,
+            flags => {
+                job.write_output(|out| print::print(&unit, &mut print::Unedited, !flags.no_line_markers, "", out))?
+            }
+        }
+    }
+    // The process ends here, and freeing a large unit piece by piece would only take time.
+    std::mem::forget(unit);
+    Ok(outcome)
+}
+
+pub fn declarations(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
+    let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, options)?;
+    let Preprocessed { unit, .. } = job.preprocess()?;
+    job.write_output(|out| out.write_all(parse::dump(&unit, &parse::parse(&unit.tokens)).as_bytes()))?;
+    Ok(outcome(&unit, &[]))
+}
+
+pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
+    let settings = &options.settings;
+    let mut mixed = Mixed::parse(arguments);
+    mixed.modes.push("--expt-relaxed-constexpr".into());
+    let Setup { job, nvcc } = setup(mixed, Some(Side::Device), true, options)?;
+    if job.uses_host_preprocessor() {
+        return Err(Failure::Usage(
+            "`rewrite` needs hdpp's own preprocessor, which keeps the places of the text".into(),
+        ));
+    }
+    let output = job.flags.output.as_deref();
+    if output
+        .and_then(|path| path.canonicalize().ok())
+        .is_some_and(|path| job.input.canonicalize().is_ok_and(|input| input == path))
+    {
+        return Err(Failure::Usage(format!("the output would replace the input `{}`", job.input.display())));
+    }
+    let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
+    if diag::has_errors(&unit.diagnostics) {
+        return Ok(outcome(&unit, &[]));
+    }
+    let tree = parse::parse(&unit.tokens);
+    let program = Program::new(&unit, &tree);
+    let mut lowering = launch::lowering_options(&job, settings, Default::default());
+    (lowering.spare_implementation, lowering.relaxed_constexpr) = (true, true);
+    let verdict = match nvcc.filter(|_| settings.audit != AuditMode::Off) {
+        Some(nvcc) => Audit { nvcc: &nvcc, job: &job, program: &program, cplusplus }.run(&mut lowering)?,
+        None => Verdict::Undecided,
+    };
+    let plan = lower::lower(&program, &lowering);
+    let support = match verdict {
+        Verdict::Faulty(errors) => return Ok(outcome(&unit, &errors)),
+        Verdict::Undecided => lower::support_text(Markers::Reject, plan.needs_support, cplusplus),
+        Verdict::Sound => {
+            let settled = format!("#pragma nv_diag_suppress {}\n", launch::WRONG_SIDE.join(","));
+            settled + &lower::support_text(Markers::Trap, plan.needs_support, cplusplus)
+        }
+    };
+    let folder = Path::new(".").join(output.and_then(Path::parent).unwrap_or(Path::new("")));
+    match lower::rewrite::rewrite(&unit, &plan.edits, &support, &folder) {
+        Ok(text) => job.write_output(|out| out.write_all(&text))?,
+        Err(error) => return Ok(outcome(&unit, &[error])),
+    }
+    job.write_dependencies(&unit)?;
+    let mut outcome = outcome(&unit, &[]);
+    if settings.show_edits {
+        outcome.messages.extend(launch::show_edits(&unit, &plan).bytes());
+    }
+    Ok(outcome)
+}

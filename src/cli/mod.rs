@@ -1,0 +1,146 @@
+//! The command line. Only this module prints.
+
+mod commands;
+mod setup;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anstream::{AutoStream, ColorChoice};
+use clap::{CommandFactory, Parser, Subcommand};
+use setup::Side;
+
+use crate::diag::{self, Diagnostic, Failure};
+use crate::launch::{self, Outcome, Settings, Shim};
+
+const EXAMPLES: &str = "\
+Build through nvcc:
+  hdpp [OPTIONS] nvcc ARGS...   `nvcc` may be a path, as from CMAKE_CUDA_COMPILER_LAUNCHER
+
+Examples:
+  hdpp nvcc -arch=sm_90 kernel.cu -o kernel
+  hdpp rewrite kernel.cu -o lowered.cu
+  hdpp pp -std=c++20 -Iinclude main.cpp
+
+Environment:
+  HDPP_FLAGS   more options, read before those on the command line
+  HDPP_CACHE   the cache folder, or `off`";
+
+/// Gives nvcc clang's `#pragma clang force_cuda_host_device`, so that unmodified C++ runs in a kernel
+#[derive(Parser)]
+#[command(name = "hdpp", version, after_help = EXAMPLES, args_override_self = true)]
+struct Cli {
+    #[command(flatten)]
+    options: Options,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    #[command(flatten)]
+    settings: Settings,
+    /// Read no CUDA prelude; also spelled -nocudainc
+    #[arg(long, global = true)]
+    nocudainc: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Preprocess a file, as `g++ -E` does
+    Pp {
+        /// The pass of a CUDA file [default: device if an architecture is named, else host]
+        #[arg(long, value_enum)]
+        side: Option<Side>,
+        #[command(flatten)]
+        compiler: CompilerArguments,
+    },
+    /// Write the lowered file, for plain `nvcc --expt-relaxed-constexpr`
+    Rewrite(CompilerArguments),
+    /// List the declarations as parsed; for hdpp's own tests, and free to change
+    #[command(hide = true)]
+    DebugDeclarations(CompilerArguments),
+    #[command(external_subcommand)]
+    Nvcc(Vec<OsString>),
+}
+
+#[derive(clap::Args)]
+struct CompilerArguments {
+    /// The input, `-o OUT`, and flags in nvcc's or gcc's spelling: -I -isystem -D -U -include -std -arch -ccbin ...
+    #[arg(value_name = "FILE AND FLAGS", required = true, allow_hyphen_values = true, trailing_var_arg = true)]
+    arguments: Vec<OsString>,
+}
+
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    let mut colour = AutoStream::choice(&std::io::stderr()) != ColorChoice::Never;
+    let result = match arguments.first().and_then(|program| Shim::started_as(Path::new(program))) {
+        Some(shim) => {
+            colour = shim.wants_colour();
+            shim.run(arguments[1..].to_vec())
+        }
+        None => match parse(arguments) {
+            Ok(cli) => dispatch(cli, colour),
+            Err(error) => {
+                _ = error.print();
+                return ExitCode::from(error.exit_code() as u8);
+            }
+        },
+    };
+    let Outcome { messages, status } = result.unwrap_or_else(|failure| Outcome {
+        messages: diag::render(&[Diagnostic::error(None, failure.to_string())], &Default::default()).into(),
+        status: if matches!(failure, Failure::Usage(_)) { 2 } else { 1 },
+    });
+    _ = AutoStream::new(std::io::stderr().lock(), if colour { ColorChoice::AlwaysAnsi } else { ColorChoice::Never })
+        .write_all(&messages);
+    ExitCode::from(status)
+}
+
+fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Failure> {
+    match command {
+        Command::Pp { side, compiler } => commands::pp(compiler.arguments, side, &options),
+        Command::Rewrite(compiler) => commands::rewrite(compiler.arguments, &options),
+        Command::DebugDeclarations(compiler) => commands::declarations(compiler.arguments, &options),
+        Command::Nvcc(mut words) => {
+            let program = std::path::PathBuf::from(words.remove(0));
+            if !program.file_name().is_some_and(|name| name.to_string_lossy().contains("nvcc")) {
+                return Err(Failure::Usage(format!(
+                    "`{}` is neither a command nor nvcc; see `hdpp --help`",
+                    program.display()
+                )));
+            }
+            launch::build(&program, words, &options.settings, colour)
+        }
+    }
+}
+
+/// Parses our own options, which after a command may stand anywhere among the compiler's flags.
+fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
+    let mut root = Cli::command();
+    root.build();
+    let extra = std::env::var("HDPP_FLAGS").unwrap_or_default();
+    let unbalanced = || clap::Error::raw(clap::error::ErrorKind::InvalidValue, "HDPP_FLAGS has an unclosed quote\n");
+    let extra = shlex::split(&extra).ok_or_else(unbalanced)?.into_iter().map(OsString::from);
+    let mut words = extra.chain(arguments.into_iter().skip(1));
+    let (mut ours, mut theirs) = (vec![OsString::from("hdpp")], Vec::new());
+    let mut command = &root;
+    while let Some(word) = words.next() {
+        let text = word.to_string_lossy();
+        let name = text.trim_start_matches('-').split('=').next().unwrap_or_default();
+        let may_be_ours = text.starts_with("--") || matches!(&*text, "-nocudainc" | "-include-pch");
+        if let Some(option) = command.get_arguments().find(|option| may_be_ours && option.get_long() == Some(name)) {
+            let takes_next = option.get_action().takes_values() && !text.contains('=');
+            ours.push(if text.starts_with("--") { word.clone() } else { format!("-{text}").into() });
+            ours.extend(takes_next.then(|| words.next()).flatten());
+        } else if let Some(subcommand) = command.find_subcommand(&word) {
+            command = subcommand;
+            ours.push(word);
+        } else if command.has_subcommands() || text == "-h" {
+            ours.extend([word].into_iter().chain(words.by_ref()));
+        } else {
+            theirs.push(word);
+        }
+    }
+    Cli::try_parse_from(ours.into_iter().chain((!theirs.is_empty()).then(|| "--".into())).chain(theirs))
+}

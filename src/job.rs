@@ -1,0 +1,114 @@
+//! One translation unit to preprocess, with everything that decides its tokens.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::{Deserialize, Serialize};
+
+use crate::cache::Cache;
+use crate::diag::Failure;
+use crate::pp::{Preprocessor, Unit};
+use crate::toolchain::HostCompiler;
+use crate::toolchain::gcc::Flags;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum PreprocessorKind {
+    /// hdpp's own
+    #[default]
+    Hdpp,
+    /// The host compiler's; hdpp lowers its output
+    Host,
+}
+
+pub struct Job {
+    pub compiler: PathBuf,
+    /// In gcc's spelling.
+    pub arguments: Vec<OsString>,
+    pub flags: Flags,
+    pub input: PathBuf,
+    pub preprocessor: PreprocessorKind,
+}
+
+pub struct Preprocessed {
+    pub unit: Unit,
+    /// The value of `__cplusplus`.
+    pub cplusplus: u32,
+    /// What `-dM` prints, if that was asked for.
+    pub macro_definitions: Vec<u8>,
+}
+
+impl Job {
+    pub fn new(compiler: PathBuf, arguments: Vec<OsString>, preprocessor: PreprocessorKind) -> Result<Self, Failure> {
+        let flags = Flags::parse(arguments.iter().cloned())?;
+        let input = match &flags.inputs[..] {
+            [input] => input.clone(),
+            [] => return Err(Failure::Usage("no input file".into())),
+            [_, second, ..] => return Err(Failure::Usage(format!("`{}` is a second input file", second.display()))),
+        };
+        Ok(Self { compiler, arguments, flags, input, preprocessor })
+    }
+
+    /// Whether the host compiler preprocesses: by request, or for a flag that hdpp does not implement.
+    pub fn uses_host_preprocessor(&self) -> bool {
+        self.preprocessor == PreprocessorKind::Host || self.flags.unsupported.is_some()
+    }
+
+    pub fn preprocess(&self) -> Result<Preprocessed, Failure> {
+        let language = self.flags.language_of(&self.input, &self.compiler);
+        let mut host =
+            HostCompiler::new(&self.compiler, language, &self.flags.profile, Cache::from_environment().as_ref())?;
+        let cplusplus = host.profile.version("__cplusplus");
+        let mut preprocessor = Preprocessor::new(&self.flags, &mut host);
+        if self.uses_host_preprocessor() {
+            preprocessor.run_preprocessed(&self.input, self.host_output()?);
+        } else {
+            preprocessor.run(&self.input)?;
+        }
+        let macro_definitions = if self.flags.dump_macros { preprocessor.macro_definitions() } else { Vec::new() };
+        Ok(Preprocessed { unit: preprocessor.finish(), cplusplus, macro_definitions })
+    }
+
+    /// The arguments, less the name of the output.
+    pub fn arguments_without_output(&self) -> Vec<OsString> {
+        let output = self.flags.output.as_deref().map(Path::as_os_str);
+        let is_output =
+            |at: usize| self.arguments[at] == "-o" && self.arguments.get(at + 1).map(OsString::as_os_str) == output;
+        let kept = (0..self.arguments.len()).filter(|&at| !(is_output(at) || at > 0 && is_output(at - 1)));
+        kept.map(|at| self.arguments[at].clone()).collect()
+    }
+
+    fn host_output(&self) -> Result<Vec<u8>, Failure> {
+        let mut command = Command::new(&self.compiler);
+        command.arg("-E").args(self.arguments_without_output()).stdin(Stdio::inherit()).stderr(Stdio::inherit());
+        let output = command.output().map_err(Failure::io("run", &self.compiler))?;
+        let failed = || Failure::Other(format!("the host compiler `{}` failed", self.compiler.display()));
+        output.status.success().then_some(output.stdout).ok_or_else(failed)
+    }
+
+    /// Writes to the output file, or else to the standard output.
+    pub fn write_output(&self, fill: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<(), Failure> {
+        crate::files::write_output(self.flags.output.as_deref(), fill)
+    }
+
+    /// Writes the rule that `-M` or `-MD` asks for, if any. The host's preprocessor writes its own.
+    pub fn write_dependencies(&self, unit: &Unit) -> Result<(), Failure> {
+        let flags = &self.flags.dependencies;
+        if !flags.wanted || self.uses_host_preprocessor() {
+            return Ok(());
+        }
+        let beside_output = || {
+            self.flags
+                .output
+                .as_deref()
+                .unwrap_or(Path::new(self.input.file_name().unwrap_or_default()))
+                .with_extension("d")
+        };
+        let path =
+            flags.file.clone().or_else(|| if flags.only { self.flags.output.clone() } else { Some(beside_output()) });
+        crate::files::write_output(path.as_deref(), |out| {
+            out.write_all(&crate::pp::dependencies::rule(unit, &self.input, flags))
+        })
+    }
+}

@@ -1,0 +1,256 @@
+//! Asking nvcc what a kernel really reaches, in compiles of our own beside the build.
+//!
+//! An unoptimised compile shows each dropped call and fault marker under a kernel. If there are any, an
+//! optimised one, with the dropped calls marked too, shows which of them survive; only those are errors.
+//! When a compile fails over something that lowering could do differently, that is a *lesson*, and the
+//! unit is lowered again. Lessons only grow, so this ends.
+
+use std::fs;
+use std::path::Path;
+use std::process::Stdio;
+
+use super::ptx::{Finding, Findings, Module};
+use super::{messages, nvcc_command};
+use crate::cuda::Program;
+use crate::diag::{Diagnostic, Failure};
+use crate::job::Job;
+use crate::lower::{self, Edits, Markers, Options, Plan, probe};
+use crate::source::{Loc, Owner, sym};
+
+const MAX_ROUNDS: usize = 16;
+/// How many calls of the way from a kernel an error shows.
+const MAX_NOTES: usize = 8;
+
+pub enum Verdict {
+    /// No kernel gets to a dropped call or a fault.
+    Sound,
+    Faulty(Vec<Diagnostic>),
+    /// The audit cannot tell, and nvcc's own messages stand.
+    Undecided,
+}
+
+pub struct Audit<'a> {
+    pub nvcc: &'a Path,
+    pub job: &'a Job,
+    pub program: &'a Program<'a>,
+    pub cplusplus: u32,
+}
+
+/// nvcc's errors, each with its token.
+type Errors = Vec<(u32, String)>;
+
+impl Audit<'_> {
+    /// Lowers with `options` until nvcc has nothing more to teach, and leaves the lessons in them.
+    pub fn run(&self, options: &mut Options) -> Result<Verdict, Failure> {
+        let mut verdict = Verdict::Undecided;
+        for _ in 0..MAX_ROUNDS {
+            let plan = lower::lower(self.program, options);
+            let ptx = match self.compile(&plan.edits, options, false)? {
+                Ok(ptx) => ptx,
+                Err(errors) if self.learn(&errors, &plan, options) => continue,
+                Err(errors) => {
+                    let blamed: Vec<_> =
+                        errors.iter().filter_map(|error| self.excluded_callee(error.0, options)).collect();
+                    return Ok(if blamed.is_empty() { verdict } else { faulty(blamed) });
+                }
+            };
+            let module = Module::parse(&ptx);
+            let suspects = Findings { markers: module.findings(false).markers, ..module.findings(true) };
+            let Some(live) = self.survivors(suspects, &plan, options)? else { return Ok(verdict) };
+            if live.dropped_calls.is_empty() && live.markers.is_empty() {
+                options.lessons.faults_are_dead = true;
+                let unknown_callers =
+                    self.job.flags.definition("__CUDACC_RDC__").is_some() && module.exports_dropped_call();
+                return Ok(if unknown_callers && !plan.wants_audit { Verdict::Undecided } else { Verdict::Sound });
+            }
+            let calls = live.dropped_calls.iter().map(|call| self.dropped_call(call, options));
+            let faults =
+                live.markers.iter().map(|fault| self.error(fault.site, plan.faults[&fault.site].into(), fault));
+            verdict = faulty(calls.chain(faults).collect());
+            if live.dropped_calls.is_empty() || !self.widen(options) {
+                break;
+            }
+        }
+        Ok(verdict)
+    }
+
+    fn widen(&self, options: &mut Options) -> bool {
+        self.program.unit.force_changes.is_empty() && !std::mem::replace(&mut options.lessons.wide, true)
+    }
+
+    fn compile(&self, edits: &Edits, options: &Options, optimized: bool) -> Result<Result<String, Errors>, Failure> {
+        let folder = tempfile::Builder::new()
+            .prefix("hdpp-")
+            .tempdir()
+            .map_err(Failure::io("make a folder in", std::env::temp_dir()))?;
+        let [source, ptx] = ["probe.cup", "probe.ptx"].map(|name| folder.path().join(name));
+        let text = probe::text(self.program.unit, edits, &lower::support_text(Markers::Trap, true, self.cplusplus));
+        fs::write(&source, text).map_err(Failure::io("write", &source))?;
+        let flags = &self.job.flags;
+        let defined = |name| flags.definition(name).is_some();
+        let architecture = flags.device_architecture().and_then(|number| number.strip_suffix('0')).unwrap_or_default();
+        let suffix = if defined("__CUDA_ARCH_SPECIFIC__") || defined("__CUDA_ARCH_FEAT_SM90_ALL") { "a" } else { "" };
+        let mut command = nvcc_command(self.nvcc, &self.job.compiler);
+        command.args([
+            "-ptx",
+            "-lineinfo",
+            "-w",
+            "-allow-unsupported-compiler",
+            &format!("-arch=compute_{architecture}{suffix}"),
+        ]);
+        command.args(flags.standard().map(|standard| format!("-std={}", standard.replace("gnu", "c"))));
+        command.args(options.relaxed_constexpr.then_some("--expt-relaxed-constexpr"));
+        command.args(defined("__CUDACC_EXTENDED_LAMBDA__").then_some("--extended-lambda"));
+        command.args(defined("__CUDACC_RDC__").then_some("-rdc=true"));
+        command.args((!optimized).then_some("-Xcicc=-O0"));
+        let output = command
+            .arg(&source)
+            .arg("-o")
+            .arg(&ptx)
+            .stdin(Stdio::null())
+            .output()
+            .map_err(Failure::io("run", self.nvcc))?;
+        // nvcc has `ptxas` check the PTX, but what that says of it is the build's business.
+        Ok(fs::read_to_string(&ptx).ok().filter(|text| !text.is_empty()).ok_or_else(|| {
+            let errors = messages::errors_in(probe::FILE, &output.stderr).into_iter();
+            errors.filter_map(|(line, words)| Some((self.token_of_line(line)?, words))).collect()
+        }))
+    }
+
+    fn token_of_line(&self, line: u32) -> Option<u32> {
+        probe::token_of_line(line).filter(|&at| (at as usize) < self.program.unit.tokens.len())
+    }
+
+    /// Draws lessons from a failed compile. False if there is none.
+    fn learn(&self, errors: &Errors, plan: &Plan, options: &mut Options) -> bool {
+        let program = self.program;
+        let errors = errors.iter().filter(|error| messages::concerns_the_device(error.1.as_bytes()));
+        let is_undefined = |error: &&(u32, String)| error.1.contains("undefined in device code");
+        let is_constant =
+            |error: &&(u32, String)| is_undefined(error) && lower::constant_use(program, error.0).is_some();
+        if errors.clone().any(|error| is_constant(&error) || error.1.contains("constexpr")) && self.widen(options) {
+            return true;
+        }
+        let lessons = &mut options.lessons;
+        let before = lessons.clone();
+        for error @ (at, words) in errors {
+            let entity = program.function_at(*at).and_then(|decl| program.entity_id(decl));
+            let is_lowered = entity
+                .is_some_and(|id| plan.reach.functions.contains(&id) && !program.entities[id].written.runs_on_device());
+            if is_constant(&error) && !before.constant_uses.contains(at) {
+                lessons.constant_uses.insert(*at);
+            } else if is_lowered {
+                lessons.excluded.entry(*at).or_insert_with(|| words.clone());
+            }
+        }
+        *lessons != before
+    }
+
+    /// Those of `suspects` that nvcc's optimiser leaves a path to; nothing if it cannot be asked.
+    fn survivors(&self, mut suspects: Findings, plan: &Plan, options: &Options) -> Result<Option<Findings>, Failure> {
+        suspects.markers.retain(|marker| plan.faults.contains_key(&marker.site));
+        if suspects.dropped_calls.is_empty() && suspects.markers.is_empty() {
+            return Ok(Some(suspects));
+        }
+        // A call that cannot be marked, as in an implicit member, is judged by the nearest caller that can.
+        let mut edits = plan.edits.clone();
+        let mut marked = hashbrown::HashMap::new();
+        let mut mark = |call: &Finding| {
+            let mut sites = [(call.function.clone(), call.site)].into_iter().chain(call.callers.iter().cloned());
+            sites.find_map(|(function, line)| {
+                let at = self.token_of_line(line)?;
+                marked
+                    .entry(at)
+                    .or_insert_with(|| probe::mark_call(self.program, &mut edits, at))
+                    .then_some((function, at))
+            })
+        };
+        let marks: Vec<_> = suspects.dropped_calls.iter().map(&mut mark).collect();
+        let Ok(ptx) = self.compile(&edits, options, true)? else { return Ok(None) };
+        let module = Module::parse(&ptx);
+        let (called, in_vtables) = (module.findings(false).markers, module.findings(true).markers);
+        suspects.markers.retain(|marker| called.iter().any(|left| left.site == marker.site));
+        // Another instantiation may make a sound call at the same place.
+        let is_left =
+            |(function, at): (String, u32)| in_vtables.iter().any(|left| left.site == at && left.function == function);
+        let mut marks = marks.into_iter();
+        suspects.dropped_calls.retain(|_| marks.next().flatten().is_none_or(is_left));
+        Ok(Some(suspects))
+    }
+
+    fn loc(&self, at: u32) -> Loc {
+        self.program.unit.tokens[at as usize].loc
+    }
+
+    /// The tokens of the names that the expression at `at` calls.
+    fn called_names(&self, at: u32) -> impl Iterator<Item = u32> {
+        let context = self.program.function_at(at).map(|id| self.program.tree.decls[id].context).unwrap_or_default();
+        let cursor = self.program.cursor(context, at);
+        let end = probe::postfix_expression(cursor).end;
+        let next = move |&at: &u32| Some(if cursor.sym_at(at) == sym::L_PAREN { cursor.partner(at) } else { at } + 1);
+        let outer = std::iter::successors(Some(at), next).take_while(move |&at| at < end);
+        outer.filter(move |&at| cursor.is_identifier(at) && matches!(cursor.sym_at(at + 1), sym::L_PAREN | sym::LESS))
+    }
+
+    /// If the call at `at` fails because its callee was left on the host: nvcc's reason for that.
+    fn excluded_callee(&self, at: u32, options: &Options) -> Option<Diagnostic> {
+        let program = self.program;
+        let names: Vec<_> = self.called_names(at).map(|at| program.unit.tokens[at as usize].sym).collect();
+        let is_called =
+            |site: u32| program.function_at(site).is_some_and(|id| names.contains(&program.tree.decls[id].name.sym));
+        let (&site, words) = options.lessons.excluded.iter().find(|(site, _)| is_called(**site))?;
+        Some(
+            Diagnostic::error(self.loc(site), words.replace('"', "`"))
+                .with_note(self.loc(at), "device code calls the function here"),
+        )
+    }
+
+    fn dropped_call(&self, call: &Finding, options: &Options) -> Diagnostic {
+        let program = self.program;
+        let at = self.token_of_line(call.site).unwrap_or_default();
+        if let Some(error) = self.excluded_callee(at, options) {
+            return error;
+        }
+        let symbol = |at: u32| program.unit.tokens[at as usize].sym;
+        let stays_on_host = |entity: &&crate::cuda::Entity| {
+            !entity.written.runs_on_device() && entity.origin == crate::cuda::Origin::None || !entity.is_defined
+        };
+        let callee = self.called_names(at).find(|&at| {
+            program.named(symbol(at)).is_empty() && program.unit.sources.names.get(symbol(at)).starts_with(b"__builtin")
+                || program.functions_named(symbol(at)).any(|entity| stays_on_host(&entity))
+        });
+        let Some(callee) = callee else {
+            return self.error(at, "device code calls a function that runs only on the host".into(), call);
+        };
+        let name = program.unit.sources.names.text(symbol(callee));
+        let mut error = self.error(callee, format!("device code calls `{name}`, which runs only on the host"), call);
+        if let [only] = program.functions_named(symbol(callee)).filter(stays_on_host).collect::<Vec<_>>()[..] {
+            let help = match only.owner {
+                Owner::Implementation => "it is declared here",
+                _ if only.is_defined => "to run it on the device, put it in a `force_cuda_host_device` region",
+                _ => "it is declared here, and this file does not define it",
+            };
+            error = error.with_note(self.loc(program.tree.decls[only.decls[0]].name.at), help);
+        }
+        error
+    }
+
+    /// An error at `at` or, if that is in a system header, at the user's call that leads there.
+    fn error(&self, at: u32, message: String, finding: &Finding) -> Diagnostic {
+        let callers = finding.callers.iter().filter_map(|call| self.token_of_line(call.1));
+        let chain: Vec<Loc> = [at].into_iter().chain(callers).map(|at| self.loc(at)).collect();
+        let user = chain.iter().position(|&loc| self.program.unit.sources.owner(loc) == Owner::User).unwrap_or(0);
+        let mut error = Diagnostic::error(chain[user], message);
+        if user > 0 {
+            error = error.with_note(chain[0], "it happens here");
+        }
+        chain[user + 1..].iter().take(MAX_NOTES).fold(error, |error, &loc| error.with_note(loc, "reached from here"))
+    }
+}
+
+/// One error for each place and message, in the order of the text.
+fn faulty(mut errors: Vec<Diagnostic>) -> Verdict {
+    errors.sort_by_key(|error| (error.loc.map(|loc| (loc.pos, loc.expansion)), error.message.clone()));
+    errors.dedup_by(|a, b| (a.loc, &a.message) == (b.loc, &b.message));
+    Verdict::Faulty(errors)
+}

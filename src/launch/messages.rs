@@ -1,0 +1,57 @@
+//! Reading what nvcc prints.
+
+use memchr::memmem;
+
+/// The warnings about a call from a host-device function to a host function, `constexpr` or not.
+pub const WRONG_SIDE: [&str; 4] = ["20011", "20013", "20014", "20015"];
+
+/// A line and the indented or blank lines under it.
+fn blocks(text: &[u8]) -> Vec<&[u8]> {
+    let starts = memchr::memchr_iter(b'\n', text).map(|at| at + 1);
+    let starts = starts.filter(|&at| text.get(at).is_some_and(|byte| !byte.is_ascii_whitespace()));
+    let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([text.len()]).collect();
+    bounds.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect()
+}
+
+fn contains(text: &[u8], part: &str) -> bool {
+    memmem::find(text, part.as_bytes()).is_some()
+}
+
+fn is_wrong_side(block: &[u8]) -> bool {
+    let heading = block.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    WRONG_SIDE.iter().any(|number| contains(heading, &format!(" #{number}-D: ")))
+}
+
+pub fn warns_of_wrong_side(text: &[u8]) -> bool {
+    blocks(text).into_iter().any(is_wrong_side)
+}
+
+pub fn without_wrong_side_warnings(text: &[u8]) -> Vec<u8> {
+    let mut kept: Vec<&[u8]> = blocks(text).into_iter().filter(|block| !is_wrong_side(block)).collect();
+    if !kept.iter().any(|block| contains(block, "warning #")) {
+        kept.retain(|block| !block.starts_with(b"Remark: The warnings can be suppressed"));
+    }
+    kept.concat()
+}
+
+/// Whether a message is about what may run on the device, so that other edits could silence it.
+pub fn concerns_the_device(message: &[u8]) -> bool {
+    ["device code", "__device__", "__global__", "device function", "hdpp_", "execution space"]
+        .iter()
+        .any(|part| contains(message, part))
+}
+
+pub fn has_error_about_the_device(text: &[u8]) -> bool {
+    text.split(|&byte| byte == b'\n')
+        .any(|line| (contains(line, "error") || contains(line, "Error")) && concerns_the_device(line))
+}
+
+/// The line and words of each error that nvcc places in `file`.
+pub fn errors_in(file: &str, text: &[u8]) -> Vec<(u32, String)> {
+    let error = |line: &str| {
+        let (number, rest) = line.strip_prefix(file)?.strip_prefix('(')?.split_once("): ")?;
+        let (severity, words) = rest.split_once(": ")?;
+        severity.to_lowercase().contains("error").then_some((number.parse().ok()?, words.to_owned()))
+    };
+    String::from_utf8_lossy(text).lines().filter_map(error).collect()
+}

@@ -1,0 +1,104 @@
+//! Running nvcc and reading its answers.
+//!
+//! nvcc preprocesses by running the host compiler. The launcher names a folder of links to hdpp as `-ccbin`;
+//! started through one of them, hdpp is a *shim* that answers with lowered tokens. nvcc's other steps and
+//! flags then work unchanged.
+
+mod audit;
+mod build;
+mod messages;
+mod ptx;
+mod session;
+mod shim;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub use audit::{Audit, Verdict};
+pub use build::build;
+pub use messages::WRONG_SIDE;
+use serde::{Deserialize, Serialize};
+use session::{Folder, Mode, Session};
+pub use shim::Shim;
+
+use crate::diag::{self, Diagnostic, Failure, Severity};
+use crate::job::{Job, PreprocessorKind};
+use crate::lower::{self, Lessons, OnThrow, Plan};
+use crate::pp::Unit;
+use crate::toolchain::nvcc::{self, Mixed};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum AuditMode {
+    /// When a forced function is reached, or nvcc warns of a call to the wrong side
+    #[default]
+    Auto,
+    /// In every build
+    On,
+    /// Never; nvcc's warnings are shown instead
+    Off,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+pub struct Settings {
+    /// What a `throw` does that a kernel reaches; in a system header it always traps
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "WHAT")]
+    pub on_throw: OnThrow,
+    /// When to look for calls that nvcc has dropped
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "WHEN")]
+    pub audit: AuditMode,
+    /// Print each edit with its place and reason
+    #[arg(long, global = true)]
+    pub show_edits: bool,
+    /// Who preprocesses
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "WHO")]
+    pub preprocessor: PreprocessorKind,
+}
+
+/// What a command has to say on the standard error, and its exit status.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub messages: Vec<u8>,
+    pub status: u8,
+}
+
+pub fn find_nvcc(program: &Path) -> Result<PathBuf, Failure> {
+    which::which(program).map_err(|_| Failure::Other(format!("cannot find `{}`", program.display())))
+}
+
+/// nvcc with `ccbin` as its host compiler, whatever the environment says.
+fn nvcc_command(nvcc: &Path, ccbin: &Path) -> Command {
+    let mut command = Command::new(nvcc);
+    command.arg("-ccbin").arg(ccbin);
+    for variable in nvcc::FLAG_VARIABLES {
+        command.env_remove(variable);
+    }
+    command
+}
+
+pub fn lowering_options(job: &Job, settings: &Settings, lessons: Lessons) -> lower::Options {
+    let relaxed_constexpr = job.flags.definition("__CUDACC_RELAXED_CONSTEXPR__").is_some();
+    lower::Options { on_throw: settings.on_throw, relaxed_constexpr, spare_implementation: false, lessons }
+}
+
+pub fn show_edits(unit: &Unit, plan: &Plan) -> String {
+    let mut log = plan.edits.log.clone();
+    log.sort();
+    let note = |(at, reason): (u32, String)| Diagnostic::new(Severity::Note, unit.tokens[at as usize].loc, reason);
+    diag::render(&log.into_iter().map(note).collect::<Vec<_>>(), &unit.sources)
+}
+
+/// The flags that nvcc adds to the user's for its host pass or its first device pass.
+pub fn pass_flags(nvcc: &Path, mixed: &Mixed, device: bool) -> Result<Vec<OsString>, Failure> {
+    let session = Session { mode: Mode::Record, ..Session::new(mixed.host_compiler.as_deref(), &Settings::default())? };
+    let folder = Folder::new(&session)?;
+    let mut command = folder.command(nvcc);
+    // `-M` runs every preprocessing pass and nothing else.
+    command.args(&mixed.modes).args(["-M", "-x", "cu", "/dev/null"]).stdin(Stdio::null());
+    let output = command.output().map_err(Failure::io("run", nvcc))?;
+    let Some(pass) = folder.passes().into_iter().find(|pass| pass.is_device == device) else {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(Failure::Other(format!("nvcc failed: {}", said.lines().last().unwrap_or("it gave no reason"))));
+    };
+    Ok(pass.arguments.into_iter().filter(|word| word != "/dev/null").collect())
+}

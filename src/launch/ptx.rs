@@ -1,0 +1,164 @@
+//! Reading PTX for the audit: who calls whom, which calls go through null, and which markers are left.
+//!
+//! nvcc compiles a call that it drops as one through a register that only ever holds 0.
+
+use std::collections::VecDeque;
+
+use hashbrown::{HashMap, HashSet};
+
+#[derive(Debug, Default)]
+pub struct Module<'a> {
+    symbols: HashMap<&'a str, Symbol<'a>>,
+    kernels: Vec<&'a str>,
+    /// The names of inlined functions, by label.
+    strings: HashMap<&'a str, String>,
+}
+
+/// A function or a variable.
+#[derive(Debug, Default)]
+struct Symbol<'a> {
+    /// Each name that it mentions, the source line, and whether that is a call.
+    references: Vec<(&'a str, u32, bool)>,
+    calls_indirectly: bool,
+    is_exported: bool,
+    dropped_calls: Vec<u32>,
+    /// Each marker's number, and the label of the function that it was written in, if that was inlined here.
+    markers: Vec<(u32, Option<&'a str>)>,
+}
+
+/// A dropped call or a marker that a kernel can get to.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The mangled name of the function that it was written in.
+    pub function: String,
+    /// The source line of a dropped call; the number of a marker.
+    pub site: u32,
+    /// The calls that lead there, innermost first: the caller's mangled name, and the source line.
+    pub callers: Vec<(String, u32)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub dropped_calls: Vec<Finding>,
+    pub markers: Vec<Finding>,
+}
+
+fn names(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '_' | '$' | '%' | '.')));
+    words.filter(|word| word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))
+}
+
+impl<'a> Module<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let mut module = Self::default();
+        let mut lines = text.lines();
+        let mut heading = None;
+        while let Some(line) = lines.next() {
+            let is = |directive: &str| line.split_whitespace().take(3).any(|word| word == directive);
+            if is(".entry") || is(".func") {
+                heading =
+                    names(line.trim_end_matches(['(', ')'])).last().map(|name| (name, is(".entry"), is(".visible")));
+            } else if let Some((name, is_kernel, is_exported)) = heading.take_if(|_| line == "{") {
+                module.kernels.extend(is_kernel.then_some(name));
+                module.symbols.insert(name, Symbol { is_exported, ..function(&mut lines) });
+            } else if let Some((declaration, values)) = line.split_once(" = ").filter(|_| line.starts_with('.')) {
+                let references = names(values).map(|name| (name, 0, false)).collect();
+                module
+                    .symbols
+                    .extend(names(declaration).last().map(|name| (name, Symbol { references, ..Symbol::default() })));
+            } else if let Some(label) = line.strip_suffix(':').filter(|label| label.starts_with("$L__info_string")) {
+                let rows = lines.clone().map_while(|line| line.trim().strip_prefix(".b8 "));
+                let bytes = rows
+                    .flat_map(|row| row.split(','))
+                    .map_while(|byte| byte.trim().parse::<u8>().ok().filter(|&byte| byte != 0));
+                module.strings.insert(label, bytes.map(char::from).collect());
+            }
+        }
+        module
+    }
+
+    /// Walks from the kernels. A function whose address is taken counts once an indirect call is met; with
+    /// `virtuals`, so does one in a virtual table.
+    pub fn findings(&self, virtuals: bool) -> Findings {
+        let mut parents: HashMap<&str, Option<(&str, u32)>> = self.kernels.iter().map(|&name| (name, None)).collect();
+        let (mut queue, mut addressed) = (VecDeque::from(self.kernels.clone()), VecDeque::new());
+        let (mut findings, mut calls_indirectly) = (Findings::default(), false);
+        while let Some(name) = queue.pop_front().or_else(|| addressed.pop_front().filter(|_| calls_indirectly)) {
+            let Some(symbol) = self.symbols.get(name).filter(|_| virtuals || !name.starts_with("_ZTV")) else {
+                continue;
+            };
+            calls_indirectly |= symbol.calls_indirectly;
+            for &(target, line, is_call) in &symbol.references {
+                if self.symbols.contains_key(target) && !parents.contains_key(target) {
+                    parents.insert(target, Some((name, line)));
+                    if is_call { &mut queue } else { &mut addressed }.push_back(target);
+                }
+            }
+            let finding = |site, function: &str| {
+                let chain = std::iter::successors(parents[name], |(caller, _)| parents[caller]);
+                let callers = chain.filter(|call| call.1 > 0).map(|(caller, line)| (caller.to_owned(), line)).collect();
+                Finding { function: function.into(), site, callers }
+            };
+            findings.dropped_calls.extend(symbol.dropped_calls.iter().map(|&line| finding(line, name)));
+            let written_in =
+                |label: Option<&str>| label.and_then(|label| self.strings.get(label)).map_or(name, String::as_str);
+            findings.markers.extend(symbol.markers.iter().map(|&(number, label)| finding(number, written_in(label))));
+        }
+        findings
+    }
+
+    /// Whether a function that another unit's kernels could call drops a call.
+    pub fn exports_dropped_call(&self) -> bool {
+        self.symbols.values().any(|symbol| symbol.is_exported && !symbol.dropped_calls.is_empty())
+    }
+}
+
+/// Reads a function's body, after its opening brace.
+fn function<'a>(lines: &mut std::str::Lines<'a>) -> Symbol<'a> {
+    let mut symbol = Symbol::default();
+    let (mut null, mut not_null) = (HashSet::new(), HashSet::new());
+    let mut indirect = Vec::new();
+    // The current source line, and the function of the last location that is not inside a marker.
+    let (mut line, mut inlined) = (0, None);
+    let mut inlined_by_line: HashMap<u32, Option<&str>> = HashMap::new();
+    while let Some(text) = lines.next().filter(|&text| text != "}") {
+        let text = text.trim();
+        let (opcode, operands) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        if text == "// begin inline asm" {
+            let comments = lines
+                .take_while(|text| text.trim() != "// end inline asm")
+                .filter_map(|text| text.trim().strip_prefix("// hdpp_site "));
+            let numbers = comments.filter_map(|number| number.trim().parse::<u32>().ok());
+            symbol
+                .markers
+                .extend(numbers.map(|number| (number, inlined_by_line.get(&(number + 1)).copied().unwrap_or(inlined))));
+        } else if opcode == ".loc" {
+            let mut words = operands.split([' ', ',', '\t']).filter(|word| !word.is_empty());
+            let number = words.nth(1).and_then(|word| word.parse().ok()).unwrap_or(0);
+            inlined = words.find(|word| word.starts_with("$L__info_string"));
+            inlined_by_line.insert(number, inlined);
+            line = if number == 0 { line } else { number };
+        } else if opcode == "call" || opcode == "call.uni" {
+            let target = lines.next().unwrap_or_default().trim().trim_end_matches(',');
+            if target.starts_with('%') {
+                indirect.push((target, line));
+            } else {
+                symbol.references.push((target, line, true));
+            }
+        } else if let Some((destination, source)) = operands.split_once(',').filter(|_| !opcode.starts_with("//")) {
+            let (destination, source) = (destination.trim(), source.trim().trim_end_matches(';'));
+            let is_null =
+                opcode.starts_with("mov.") && (source == "0" || null.contains(source) && !not_null.contains(source));
+            if is_null { &mut null } else { &mut not_null }.insert(destination);
+            symbol.references.extend(names(source).map(|name| (name, line, false)));
+        }
+    }
+    for (register, line) in indirect {
+        if null.contains(register) && !not_null.contains(register) {
+            symbol.dropped_calls.push(line);
+        } else {
+            symbol.calls_indirectly = true;
+        }
+    }
+    symbol
+}

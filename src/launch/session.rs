@@ -1,0 +1,130 @@
+//! What the launcher and its shims share: a temporary folder that nvcc takes for the host compiler's.
+//!
+//! It holds `gcc` and `g++` as links to hdpp, the session's settings, and a record of each pass.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::Settings;
+use crate::cache::Key;
+use crate::diag::Failure;
+use crate::files::write_atomically;
+use crate::lower::Lessons;
+use crate::toolchain::nvcc;
+
+const VARIABLE: &str = "HDPP_SESSION";
+const SETTINGS_FILE: &str = "session.json";
+const PROGRAMS: [&str; 2] = ["gcc", "g++"];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mode {
+    #[default]
+    Lower,
+    /// Preprocess, but make no edits.
+    Plain,
+    /// Only record how each pass is called.
+    Record,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Session {
+    /// The real programs behind `gcc` and `g++`.
+    pub programs: [OsString; 2],
+    pub settings: Settings,
+    pub mode: Mode,
+    /// Markers are traps from the start, since only a later link would reject them.
+    pub traps: bool,
+    pub colour: bool,
+    /// By the key of a device pass.
+    pub lessons: BTreeMap<String, Lessons>,
+}
+
+/// One of nvcc's preprocessing passes, as its shim found it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Pass {
+    /// Without the output's name, which differs from run to run.
+    pub arguments: Vec<OsString>,
+    pub is_device: bool,
+    pub has_regions: bool,
+    pub has_edits: bool,
+    pub wants_audit: bool,
+}
+
+impl Pass {
+    pub fn key(&self) -> String {
+        Key::of("pass", &self.arguments).name().into()
+    }
+
+    pub fn save(&self, folder: &Path) -> Result<(), Failure> {
+        save(&folder.join(self.key()), self)
+    }
+}
+
+fn save(path: &Path, value: &impl Serialize) -> Result<(), Failure> {
+    write_atomically(path, |file| file.write_all(&serde_json::to_vec(value)?)).map_err(Failure::io("write", path))
+}
+
+fn load<T: for<'a> Deserialize<'a>>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+impl Session {
+    pub fn new(ccbin: Option<&Path>, settings: &Settings) -> Result<Self, Failure> {
+        let [compiler, linker] = nvcc::host_programs(ccbin);
+        let missing = |_| Failure::Other(format!("cannot find the host compiler `{}`", compiler.display()));
+        let programs = [which::which(&compiler).map_err(missing)?, which::which(&linker).unwrap_or(linker)];
+        Ok(Self { programs: programs.map(PathBuf::into_os_string), settings: settings.clone(), ..Self::default() })
+    }
+
+    pub fn compiler(&self) -> &Path {
+        self.programs[0].as_ref()
+    }
+
+    /// If hdpp was started as `program` by an nvcc of ours: the session, its folder and the real program.
+    pub fn join(program: &Path) -> Option<(Self, PathBuf, PathBuf)> {
+        let index = PROGRAMS.iter().position(|&name| program.file_name() == Some(name.as_ref()))?;
+        let folder = PathBuf::from(env::var_os(VARIABLE)?);
+        let session: Self = load(&folder.join(SETTINGS_FILE))?;
+        let real = session.programs[index].clone().into();
+        Some((session, folder, real))
+    }
+}
+
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new(session: &Session) -> Result<Self, Failure> {
+        let folder = tempfile::Builder::new()
+            .prefix("hdpp-")
+            .tempdir()
+            .map_err(Failure::io("make a folder in", env::temp_dir()))?;
+        let hdpp = env::current_exe().map_err(Failure::io("find", "hdpp"))?;
+        for link in PROGRAMS.map(|name| folder.path().join(name)) {
+            std::os::unix::fs::symlink(&hdpp, &link).map_err(Failure::io("make", &link))?;
+        }
+        save(&folder.path().join(SETTINGS_FILE), session)?;
+        Ok(Self(folder))
+    }
+
+    /// nvcc, set to call the shims.
+    pub fn command(&self, nvcc: &Path) -> Command {
+        let mut command = super::nvcc_command(nvcc, self.0.path());
+        command.env(VARIABLE, self.0.path());
+        command
+    }
+
+    /// The passes that have finished so far.
+    pub fn passes(&self) -> Vec<Pass> {
+        let paths = fs::read_dir(self.0.path()).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut passes: Vec<Pass> =
+            paths.filter(|path| path.extension() == Some("pass".as_ref())).filter_map(|path| load(&path)).collect();
+        passes.sort_by(|a, b| a.arguments.cmp(&b.arguments));
+        passes
+    }
+}

@@ -1,0 +1,89 @@
+//! hdpp as nvcc's host compiler: it answers the `-E -D__CUDACC__` calls and hands on all others.
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::session::{Mode, Pass, Session};
+use super::{Outcome, lowering_options, show_edits};
+use crate::cuda::Program;
+use crate::diag::{self, Failure};
+use crate::job::{Job, Preprocessed};
+use crate::lower::{self, Markers, Plan};
+use crate::parse;
+use crate::pp::{Unit, print};
+use crate::source::{Owner, sym};
+use crate::toolchain::gcc::Flags;
+
+pub struct Shim {
+    session: Session,
+    folder: PathBuf,
+    real: PathBuf,
+}
+
+impl Shim {
+    pub fn started_as(program: &Path) -> Option<Self> {
+        Session::join(program).map(|(session, folder, real)| Self { session, folder, real })
+    }
+
+    pub fn wants_colour(&self) -> bool {
+        self.session.colour
+    }
+
+    pub fn run(&self, arguments: Vec<OsString>) -> Result<Outcome, Failure> {
+        let is_pass = |flags: Flags| {
+            flags.preprocess_only && flags.is_cuda_pass() && !flags.dump_macros && !flags.dependencies.only
+        };
+        if !Flags::parse(arguments.iter().cloned()).is_ok_and(is_pass) {
+            return Err(Failure::io("run", &self.real)(Command::new(&self.real).args(arguments).exec()));
+        }
+        let session = &self.session;
+        let job = Job::new(self.real.clone(), arguments, session.settings.preprocessor)?;
+        let is_device = job.flags.device_architecture().is_some();
+        let mut pass = Pass { arguments: job.arguments_without_output(), is_device, ..Pass::default() };
+        if session.mode == Mode::Record {
+            pass.save(&self.folder)?;
+            return job.write_output(|_| Ok(())).map(|()| Outcome::default());
+        }
+        let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
+        let mut messages = diag::render(&unit.diagnostics, &unit.sources);
+        if diag::has_errors(&unit.diagnostics) {
+            return Ok(Outcome { messages: messages.into(), status: 1 });
+        }
+        let lessons = session.lessons.get(&pass.key()).cloned().unwrap_or_default();
+        let markers = if session.traps || lessons.faults_are_dead { Markers::Trap } else { Markers::Reject };
+        let options = lowering_options(&job, &session.settings, lessons);
+        pass.has_regions = !unit.force_changes.is_empty();
+        let may_edit = pass.has_regions
+            || is_device && (options.lessons.wide || !options.relaxed_constexpr && has_user_constexpr(&unit));
+        let mut plan = Plan::default();
+        if session.mode == Mode::Lower && may_edit {
+            let tree = parse::parse(&unit.tokens);
+            let program = Program::new(&unit, &tree);
+            plan = if is_device { lower::lower(&program, &options) } else { lower::lower_host_pass(&program) };
+        }
+        if session.settings.show_edits {
+            messages += &show_edits(&unit, &plan);
+        }
+        pass.has_edits = !plan.edits.is_empty();
+        pass.wants_audit = plan.wants_audit || session.traps && !plan.faults.is_empty();
+        pass.save(&self.folder)?;
+        let support = if pass.has_edits && is_device {
+            lower::support_text(markers, plan.needs_support, cplusplus)
+        } else {
+            String::new()
+        };
+        job.write_dependencies(&unit)?;
+        job.write_output(|out| {
+            print::print(&unit, &mut plan.edits.editor(&unit), !job.flags.no_line_markers, &support, out)
+        })?;
+        Ok(Outcome { messages: messages.into(), status: 0 })
+    }
+}
+
+/// Whether the user's own code says `constexpr`. Without that or a region, there is nothing to lower.
+fn has_user_constexpr(unit: &Unit) -> bool {
+    let candidates = unit.tokens.iter().filter(|token| token.sym == sym::CONSTEXPR);
+    candidates.into_iter().any(|token| unit.sources.owner(token.loc) == Owner::User && !unit.is_in_prelude(token.loc))
+}

@@ -1,0 +1,87 @@
+//! Edits to the token stream. Tokens keep their places, so line markers stay true.
+
+use std::collections::BTreeMap;
+
+use crate::parse::Tokens;
+use crate::pp::Unit;
+use crate::pp::print::Editor;
+
+/// What happens at one token.
+#[derive(Clone, Debug, Default)]
+pub struct TokenEdit {
+    pub before: String,
+    pub removed: bool,
+    pub after: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Edits {
+    pub by_token: BTreeMap<u32, TokenEdit>,
+    /// The token and the reason of each edit, for `--show-edits`.
+    pub log: Vec<(u32, String)>,
+}
+
+impl Edits {
+    pub fn is_empty(&self) -> bool {
+        self.by_token.is_empty()
+    }
+
+    pub fn is_removed(&self, at: u32) -> bool {
+        self.by_token.get(&at).is_some_and(|edit| edit.removed)
+    }
+
+    /// Of two insertions at one token, the earlier is the outer.
+    pub fn insert_before(&mut self, at: u32, text: &str) {
+        let before = &mut self.by_token.entry(at).or_default().before;
+        before.push_str(text);
+        before.push(' ');
+    }
+
+    pub fn insert_after(&mut self, at: u32, text: &str) {
+        self.by_token.entry(at).or_default().after.insert_str(0, &format!(" {text}"));
+    }
+
+    pub fn wrap(&mut self, tokens: Tokens, before: &str, after: &str) {
+        self.insert_before(tokens.start, before);
+        self.insert_after(tokens.end - 1, after);
+    }
+
+    pub fn remove(&mut self, tokens: Tokens) {
+        for at in tokens {
+            self.by_token.entry(at).or_default().removed = true;
+        }
+    }
+
+    pub fn replace(&mut self, tokens: Tokens, text: &str) {
+        self.insert_before(tokens.start, text);
+        self.remove(tokens);
+    }
+
+    pub fn explain(&mut self, at: u32, reason: impl Into<String>) {
+        self.log.push((at, reason.into()));
+    }
+
+    pub fn editor<'a>(&'a self, unit: &'a Unit) -> impl Editor {
+        Applier { unit, edits: self.by_token.iter().peekable(), text: Vec::new() }
+    }
+}
+
+struct Applier<'a, I: Iterator> {
+    unit: &'a Unit,
+    edits: std::iter::Peekable<I>,
+    text: Vec<u8>,
+}
+
+impl<'a, I: Iterator<Item = (&'a u32, &'a TokenEdit)>> Editor for Applier<'a, I> {
+    const LOWERS: bool = true;
+
+    #[inline]
+    fn edited(&mut self, index: u32) -> Option<&[u8]> {
+        while self.edits.next_if(|(at, _)| **at < index).is_some() {}
+        let (_, edit) = self.edits.next_if(|(at, _)| **at == index)?;
+        let spelling =
+            if edit.removed { &[] } else { self.unit.tokens[index as usize].spelling(&self.unit.sources.names) };
+        self.text = [b" ", edit.before.as_bytes(), spelling, edit.after.as_bytes(), b" "].concat();
+        Some(&self.text)
+    }
+}

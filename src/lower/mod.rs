@@ -1,0 +1,157 @@
+//! Lowering: the edits that let nvcc compile, for the device, what was not written for it.
+//!
+//! Only reached functions are edited, and only in the device pass. Reach goes by name and so takes in
+//! functions that never run there; each construct that nvcc bans is therefore replaced by a *fault
+//! marker*, and nvcc's optimiser decides whether a kernel can get to it. Starts no processes.
+
+mod attributes;
+mod banned;
+mod builtins;
+mod constants;
+mod edits;
+mod host_pass;
+pub mod probe;
+pub mod rewrite;
+mod support;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use constants::constant_use;
+pub use edits::Edits;
+pub use host_pass::lower_host_pass;
+use serde::{Deserialize, Serialize};
+pub use support::{Markers, support_text};
+
+use crate::cuda::{Origin, Program, Reach, ReachOptions};
+use crate::parse::{Body, Cursor, Decl, Function};
+use crate::source::{Owner, sym};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum OnThrow {
+    /// Fail the build
+    #[default]
+    Error,
+    /// Stop the kernel at run time
+    Trap,
+}
+
+/// What nvcc's answers to an earlier attempt have shown. Tokens are given by their index.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lessons {
+    /// Device code uses `constexpr` functions or constants, though the unit has no region.
+    pub wide: bool,
+    /// Functions that nvcc cannot compile for the device: the token that it objects to, and its words.
+    pub excluded: BTreeMap<u32, String>,
+    /// Uses of constants that need an object on the device.
+    pub constant_uses: BTreeSet<u32>,
+    /// No kernel gets to a fault marker.
+    pub faults_are_dead: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub on_throw: OnThrow,
+    pub relaxed_constexpr: bool,
+    /// Leave the implementation's headers as they are, as `rewrite` does.
+    pub spare_implementation: bool,
+    pub lessons: Lessons,
+}
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub edits: Edits,
+    /// By the token that also numbers the marker: what device code cannot do there.
+    pub faults: BTreeMap<u32, &'static str>,
+    pub reach: Reach,
+    /// A forced function is reached, or wide reach has made edits: only the PTX can show a dropped call.
+    pub wants_audit: bool,
+    /// The edits call into `include/hdpp/device.h`.
+    pub needs_support: bool,
+}
+
+struct Lowering<'a> {
+    program: &'a Program<'a>,
+    options: &'a Options,
+    plan: Plan,
+}
+
+/// The function whose body is being edited.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    function: &'a Function,
+    cursor: Cursor<'a>,
+    owner: Owner,
+}
+
+pub fn lower(program: &Program, options: &Options) -> Plan {
+    let wide = options.lessons.wide || !program.unit.force_changes.is_empty();
+    let excluded = options.lessons.excluded.keys().copied().collect();
+    let reach = Reach::new(program, &ReachOptions { wide, relaxed_constexpr: options.relaxed_constexpr, excluded });
+    let mut lowering = Lowering { program, options, plan: Plan::default() };
+    let mut bodies = Vec::new();
+    for &id in reach.functions.union(&reach.relatives) {
+        let entity = &program.entities[id];
+        let is_reached = reach.functions.contains(&id);
+        if options.spare_implementation && entity.owner == Owner::Implementation && !reach.relatives.contains(&id) {
+            continue;
+        }
+        lowering.annotate(entity, is_reached, reach.relatives.contains(&id));
+        lowering.plan.wants_audit |= entity.origin == Origin::Forced || options.lessons.wide;
+        bodies.extend(program.declarations(entity).map(|(decl, function)| (decl, function, is_reached)));
+    }
+    // Outermost first: the members of a local class are edited with the function around them.
+    bodies.sort_by_key(|(decl, ..)| decl.tokens.start);
+    let mut done = 0;
+    for (decl, function, is_reached) in bodies {
+        if decl.tokens.start >= done {
+            lowering.body(decl, function, is_reached);
+            done = decl.tokens.end;
+        }
+    }
+    if wide {
+        lowering.share_constants(&reach);
+    }
+    lowering.copy_constants();
+    Plan { reach, ..lowering.plan }
+}
+
+impl<'a> Lowering<'a> {
+    fn body(&mut self, decl: &'a Decl, function: &'a Function, is_reached: bool) {
+        let Body::Defined { whole, .. } = &function.body else { return };
+        let site =
+            Site { function, cursor: self.program.cursor(decl.context, whole.start), owner: self.program.owner(decl) };
+        if !is_reached && !function.typed.has(crate::parse::Specifier::CONSTEXPR) {
+            return self.forbid_body(site, whole);
+        }
+        for at in whole.clone() {
+            let token = self.program.unit.tokens[at as usize];
+            if token.kind != crate::lex::Kind::Identifier || self.plan.edits.is_removed(at) {
+                continue;
+            }
+            let site = Site { cursor: site.cursor.to(at), ..site };
+            // An edit that does not understand the tokens leaves them for nvcc to judge.
+            _ = match token.sym {
+                sym::THROW => self.throw(site),
+                sym::TRY | sym::CATCH => self.try_block(site),
+                sym::ASM | sym::GNU_ASM | sym::GNU_ASM_SHORT => self.asm(site),
+                sym::TYPEID | sym::DYNAMIC_CAST => self.run_time_type(site),
+                sym::STATIC | sym::THREAD_LOCAL | sym::GNU_THREAD => self.local_static(site),
+                name if name.is_keyword() => Ok(()),
+                _ => self.call(site),
+            };
+        }
+    }
+
+    /// A call that stops the kernel: a fault marker, or with `trap` just a trap.
+    fn stop(&mut self, at: u32, what: &'static str, trap: bool) -> String {
+        self.plan.needs_support = true;
+        self.plan
+            .edits
+            .explain(at, format!("{what}: {}", if trap { "it becomes a trap" } else { "it becomes a fault marker" }));
+        if trap {
+            return "::__hdpp::trap()".into();
+        }
+        self.plan.faults.insert(at, what);
+        format!("::__hdpp::fault<{at}>()")
+    }
+}

@@ -1,0 +1,381 @@
+//! Lowering as source text: the user's own file with the edits written into it.
+//!
+//! Each edit is conditional on `__CUDA_ARCH__`, so the host pass reads the original. A header is inlined
+//! only if it, or one that it includes, is edited; a macro call is expanded only if an edit falls inside it.
+//! Line directives keep nvcc's messages on the user's files and lines.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Edits;
+use super::attributes::HOST_DEVICE;
+use super::edits::TokenEdit;
+use crate::diag::Diagnostic;
+use crate::lex::{self, Flags, Lexer};
+use crate::pp::{MarkKind, Span, Unit};
+use crate::source::{ExpansionId, FileId, InclusionId, Pos, sym};
+
+/// Text that takes the place of a stretch of a file.
+struct Patch {
+    span: Span,
+    text: Vec<u8>,
+}
+
+/// What stands in a file for a run of tokens: one token, or one macro call.
+struct Item {
+    span: Span,
+    tokens: Range<u32>,
+}
+
+struct Rewriter<'a> {
+    unit: &'a Unit,
+    edits: &'a Edits,
+    /// The real path of the output's folder.
+    folder: Option<PathBuf>,
+    calls: HashMap<Pos, Pos>,
+    patches: BTreeMap<InclusionId, Vec<Patch>>,
+}
+
+/// The text of the main file, lowered, for a file in `folder`.
+pub fn rewrite(unit: &Unit, edits: &Edits, support: &str, folder: &Path) -> Result<Vec<u8>, Diagnostic> {
+    let calls = unit.macro_calls.iter().map(|call| (call.start, call.end)).collect();
+    let mut rewriter = Rewriter { unit, edits, folder: folder.canonicalize().ok(), calls, patches: BTreeMap::new() };
+    rewriter.patch_tokens();
+    let inlined = rewriter.inlined_headers()?;
+    let mut out = Vec::new();
+    if !edits.is_empty() {
+        let sides = |device, host| format!("#define HDPP_DEVICE(...){device}\n#define HDPP_HOST(...){host}\n");
+        let (device, host) = (sides(" __VA_ARGS__", ""), sides("", " __VA_ARGS__"));
+        out.extend(format!("// Lowered by hdpp. Compile with `nvcc --expt-relaxed-constexpr`.\n#ifdef __CUDA_ARCH__\n{device}{}#else\n{host}#endif\n", readable(support)).bytes());
+    }
+    rewriter.write_file(unit.sources.inclusion_id(unit.main), &inlined, &mut out);
+    Ok(out)
+}
+
+fn readable(text: &str) -> String {
+    text.replace(HOST_DEVICE, "__host__ __device__").replace("__attribute__((device))", "__device__")
+}
+
+fn is_balanced(text: &str) -> bool {
+    let depth = text.bytes().try_fold(0usize, |depth, byte| match byte {
+        b'(' => Some(depth + 1),
+        b')' => depth.checked_sub(1),
+        _ => Some(depth),
+    });
+    depth == Some(0)
+}
+
+/// The files to inline, and the real paths of those among them that say `#pragma once`.
+struct Inlined {
+    inclusions: HashSet<InclusionId>,
+    once: HashSet<PathBuf>,
+}
+
+impl Rewriter<'_> {
+    fn patch(&mut self, start: Pos, end: Pos, text: impl Into<Vec<u8>>) {
+        self.patches
+            .entry(self.unit.sources.inclusion_id(start))
+            .or_default()
+            .push(Patch { span: Span { start, end }, text: text.into() });
+    }
+
+    fn source(&self, span: Span) -> &[u8] {
+        let inclusion = self.unit.sources.inclusion(span.start);
+        let text = self.unit.sources.text(inclusion);
+        let [start, end] = [span.start, span.end].map(|pos| text.to_physical(inclusion.offset(pos)));
+        &text.physical()[start..end]
+    }
+
+    /// A directive that numbers the next line as the one that `pos` is on.
+    fn line_directive(&self, pos: Pos, changes_owner: bool) -> Vec<u8> {
+        let place = self.unit.sources.presumed(pos);
+        let name = lex::quote(self.unit.sources.names.get(place.name));
+        let flag = if place.owner.is_system() && changes_owner { " 3" } else { "" };
+        [
+            format!("#{} {} ", if changes_owner { "" } else { "line" }, place.line).as_bytes(),
+            &name,
+            flag.as_bytes(),
+            b"\n",
+        ]
+        .concat()
+    }
+
+    fn item(&self, at: u32) -> Item {
+        let (sources, tokens) = (&self.unit.sources, &self.unit.tokens);
+        let token = tokens[at as usize];
+        let start = sources.site(token.loc);
+        if token.loc.expansion == ExpansionId::NONE {
+            let inclusion = sources.inclusion(start);
+            let lexer = Lexer::new(Rc::clone(&sources.files[inclusion.file].text), inclusion.start, self.unit.dialect);
+            let end = lexer.end_of_token(start, &token, &sources.names);
+            return Item { span: Span { start, end }, tokens: at..at + 1 };
+        }
+        let same_call = |at: &u32| sources.site(tokens[*at as usize].loc) == start;
+        let first = (0..at).rev().take_while(same_call).last().unwrap_or(at);
+        let last = (at..tokens.len() as u32).take_while(same_call).last().unwrap_or(at);
+        Item { span: Span { start, end: self.calls.get(&start).copied().unwrap_or(start) }, tokens: first..last + 1 }
+    }
+
+    fn patch_tokens(&mut self) {
+        let edits = self.edits;
+        let mut next = 0;
+        // Neighbouring items that the device pass leaves out.
+        let mut removed: Option<Item> = None;
+        while let Some((&at, _)) = edits.by_token.range(next..).next() {
+            let item = self.item(at);
+            next = item.tokens.end;
+            let (first, last) = (item.tokens.start, item.tokens.end - 1);
+            let inside = || edits.by_token.range(item.tokens.clone());
+            let all_removed = item.tokens.clone().all(|at| edits.is_removed(at));
+            let at_the_edges = inside().all(|(&at, edit)| {
+                (edit.before.is_empty() || at == first)
+                    && (edit.after.is_empty() || at == last)
+                    && edit.removed == all_removed
+            });
+            let marks = &self.unit.marks[self.unit.marks.partition_point(|mark| mark.at < first)..];
+            let has_pragma = marks
+                .iter()
+                .take_while(|mark| mark.at <= last + 1)
+                .any(|mark| mark.kind == MarkKind::Directive && self.unit.sources.site(mark.loc) == item.span.start);
+            let edge = |at| edits.by_token.get(&at).cloned().unwrap_or_default();
+            let (TokenEdit { before, .. }, TokenEdit { after, .. }) = (edge(first), edge(last));
+            let continues = |run: &Item| {
+                let same_file =
+                    self.unit.sources.inclusion_id(run.span.end) == self.unit.sources.inclusion_id(item.span.start);
+                let gap = Span { start: run.span.end, end: item.span.start };
+                run.tokens.end == first && same_file && !self.source(gap).contains(&b'#')
+            };
+            if let Some(run) =
+                removed.take_if(|run| !(all_removed && at_the_edges && before.is_empty() && continues(run)))
+            {
+                self.leave_out(run);
+            }
+            if !at_the_edges || has_pragma {
+                self.expand(item);
+                continue;
+            }
+            self.insert(item.span.start, &before);
+            let end = item.span.end;
+            if all_removed {
+                let (start, first) = removed.map_or((item.span.start, first), |run| (run.span.start, run.tokens.start));
+                removed = Some(Item { span: Span { start, end }, tokens: first..last + 1 });
+            }
+            if let Some(run) = removed.take_if(|_| !after.is_empty()) {
+                self.leave_out(run);
+            }
+            self.insert(end, &after);
+        }
+        removed.into_iter().for_each(|run| self.leave_out(run));
+    }
+
+    fn insert(&mut self, pos: Pos, text: &str) {
+        let text = readable(text.trim());
+        if text.is_empty() {
+        } else if is_balanced(&text) {
+            let before = self.source(Span { start: self.unit.sources.inclusion(pos).start, end: pos }).last();
+            let space = if before.is_none_or(u8::is_ascii_whitespace) { "" } else { " " };
+            self.patch(pos, pos, format!("{space}HDPP_DEVICE({text}) "));
+        } else {
+            let block = format!("\n#ifdef __CUDA_ARCH__\n{text}\n#endif\n");
+            self.patch(pos, pos, [block.as_bytes(), &self.line_directive(pos, false)].concat());
+        }
+    }
+
+    fn leave_out(&mut self, run: Item) {
+        let tokens = &self.unit.tokens[run.tokens.start as usize..run.tokens.end as usize];
+        let parentheses: String = tokens
+            .iter()
+            .filter_map(|token| match token.sym {
+                sym::L_PAREN => Some('('),
+                sym::R_PAREN => Some(')'),
+                _ => None,
+            })
+            .collect();
+        let source = self.source(run.span);
+        let text = if is_balanced(&parentheses) {
+            [b"HDPP_HOST(", source, b")"].concat()
+        } else {
+            let [start, end] = [run.span.start, run.span.end].map(|pos| self.line_directive(pos, false));
+            [b"\n#ifndef __CUDA_ARCH__\n", &*start, source, b"\n#endif\n", &end].concat()
+        };
+        self.patch(run.span.start, run.span.end, text);
+    }
+
+    /// Writes a macro call's edited expansion for the device, and keeps the call for the host.
+    fn expand(&mut self, item: Item) {
+        let (unit, names) = (self.unit, &self.unit.sources.names);
+        let [start, end] = [item.span.start, item.span.end].map(|pos| self.line_directive(pos, false));
+        let tokens = &unit.tokens[item.tokens.start as usize..item.tokens.end as usize];
+        // A macro's name that stayed unexpanded in its own replacement must stay so now.
+        let mut painted: Vec<_> =
+            tokens.iter().filter(|token| token.has(Flags::NO_EXPAND)).map(|token| names.text(token.sym)).collect();
+        painted.sort();
+        painted.dedup();
+        let mut text = b"\n#ifdef __CUDA_ARCH__\n".to_vec();
+        text.extend(
+            painted.iter().flat_map(|name| format!("#pragma push_macro(\"{name}\")\n#undef {name}\n").into_bytes()),
+        );
+        text.extend(&start);
+        let marks = unit.marks[unit.marks.partition_point(|mark| mark.at < item.tokens.start)..].iter();
+        let marks = marks.take_while(|mark| mark.at <= item.tokens.end);
+        let mut pragmas = marks
+            .filter(|mark| mark.kind == MarkKind::Directive && unit.sources.site(mark.loc) == item.span.start)
+            .peekable();
+        for at in item.tokens.start..=item.tokens.end {
+            while let Some(pragma) = pragmas.next_if(|mark| mark.at == at) {
+                text.extend([b"\n", names.get(pragma.text), b"\n", &start].concat());
+            }
+            let Some(token) = unit.tokens.get(at as usize).filter(|_| at < item.tokens.end) else { break };
+            let edit = self.edits.by_token.get(&at).cloned().unwrap_or_default();
+            if at > item.tokens.start
+                && (!edit.before.is_empty() || lex::needs_space(&unit.tokens[at as usize - 1], token, names))
+            {
+                text.push(b' ');
+            }
+            text.extend(readable(&edit.before).bytes());
+            text.extend(if edit.removed { b" " } else { token.spelling(names) });
+            text.extend(readable(&edit.after).bytes().chain((!edit.after.is_empty()).then_some(b' ')));
+        }
+        text.extend(painted.iter().flat_map(|name| format!("\n#pragma pop_macro(\"{name}\")").into_bytes()));
+        text.extend([b"\n#else\n", &*start, self.source(item.span), b"\n#endif\n", &end].concat());
+        self.patch(item.span.start, item.span.end, text);
+    }
+
+    fn real_path(&self, file: FileId) -> PathBuf {
+        let path = self.unit.sources.names.path(self.unit.sources.files[file].path);
+        path.canonicalize().unwrap_or_else(|_| path.into())
+    }
+
+    /// The edited files and their includers. Where one says `#pragma once`, also whoever includes it again,
+    /// since nvcc would not know that it has been read.
+    fn inlined_headers(&self) -> Result<Inlined, Diagnostic> {
+        let sources = &self.unit.sources;
+        let main = sources.inclusion_id(self.unit.main);
+        let mut inlined = Inlined { inclusions: HashSet::from([main]), once: HashSet::new() };
+        let mut work: Vec<Pos> = self.patches.values().map(|patches| patches[0].span.start).collect();
+        let mut real_paths = HashMap::new();
+        while let Some(pos) = work.pop() {
+            let id = sources.inclusion_id(pos);
+            if id < main {
+                let error = Diagnostic::error(
+                    crate::source::Loc::from(pos),
+                    "this header needs an edit, but nvcc includes it by itself",
+                );
+                return Err(error.with_note(None, "build with `hdpp nvcc`, which can edit any header"));
+            }
+            if !inlined.inclusions.insert(id) {
+                continue;
+            }
+            work.extend(sources.inclusions[id].included_at);
+            let path = self.real_path(sources.inclusions[id].file);
+            if self.directives(id).iter().any(|directive| directive.words.starts_with(b"pragma once")) {
+                let again = self.unit.includes.iter().filter(|include| {
+                    *real_paths.entry(include.file).or_insert_with(|| self.real_path(include.file)) == path
+                });
+                work.extend(again.map(|include| include.span.start));
+                inlined.once.insert(path);
+            }
+        }
+        Ok(inlined)
+    }
+
+    /// All directives of a file, those in skipped groups too: the host pass may take them.
+    fn directives(&self, id: InclusionId) -> Vec<Directive> {
+        let inclusion = &self.unit.sources.inclusions[id];
+        let text = &self.unit.sources.files[inclusion.file].text;
+        let mut lexer = Lexer::new(Rc::clone(text), inclusion.start, self.unit.dialect);
+        let mut directives = Vec::new();
+        while lexer.skip_to_directive() {
+            let (start, offset) = (lexer.pos(), lexer.offset());
+            lexer.leave_directive();
+            let line = &text.logical()[offset + if text.logical()[offset] == b'#' { 1 } else { 2 }..lexer.offset()];
+            let words: Vec<&[u8]> = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect();
+            let quoted = line.split(|&byte| byte == b'"').nth(1).map(<[u8]>::to_vec);
+            directives.push(Directive { span: Span { start, end: lexer.pos() }, words: words.join(&b' '), quoted });
+        }
+        directives
+    }
+
+    fn write_file(&mut self, id: InclusionId, inlined: &Inlined, out: &mut Vec<u8>) {
+        let sources = &self.unit.sources;
+        let inclusion = &sources.inclusions[id];
+        let mut patches = self.patches.remove(&id).unwrap_or_default();
+        for directive in self.directives(id) {
+            if let Some(text) = self.rewrite_directive(id, &directive, inlined) {
+                patches.push(Patch { span: directive.span, text });
+            }
+        }
+        patches.sort_by_key(|patch| patch.span.start);
+        out.extend(self.line_directive(inclusion.start, inclusion.notes[0].owner.is_system()));
+        let mut done = inclusion.start;
+        for patch in patches {
+            if patch.span.start >= done {
+                out.extend(self.source(Span { start: done, end: patch.span.start }));
+                out.extend(patch.text);
+                done = patch.span.end;
+            }
+        }
+        out.extend(
+            self.source(Span { start: done, end: inclusion.start.plus(sources.text(inclusion).logical().len()) }),
+        );
+        if !out.ends_with(b"\n") || out.trim_ascii_end().ends_with(b"\\") {
+            out.push(b'\n');
+        }
+    }
+
+    /// What a directive becomes now that its file has moved, if it cannot stay.
+    fn rewrite_directive(&mut self, id: InclusionId, directive: &Directive, inlined: &Inlined) -> Option<Vec<u8>> {
+        let (unit, sources) = (self.unit, &self.unit.sources);
+        let Span { start, end } = directive.span;
+        let in_header = sources.inclusions[id].included_at.is_some();
+        if directive.words.starts_with(b"pragma GCC system_header") && in_header {
+            return Some(self.line_directive(end, true));
+        } else if directive.words.starts_with(b"pragma once") && in_header {
+            return Some(self.line_directive(end, false));
+        } else if !directive.words.starts_with(b"include") {
+            return None;
+        }
+        let entered = inlined.inclusions.iter().find(|&&child| sources.inclusions[child].included_at == Some(start));
+        if let Some(&child) = entered {
+            let mut text = Vec::new();
+            self.write_file(child, inlined, &mut text);
+            let changes_owner = sources.inclusions[child].notes.iter().any(|note| note.owner.is_system());
+            return Some([text, self.line_directive(end, changes_owner)].concat());
+        }
+        let included = unit
+            .includes
+            .iter()
+            .find(|include| include.span.start == start)
+            .map(|include| self.real_path(include.file));
+        let home = sources.names.path(sources.files[sources.inclusions[id].file].path).parent()?;
+        let home = Path::new(".").join(home).canonicalize().ok()?;
+        let beside = directive
+            .quoted
+            .as_ref()
+            .map(|name| home.join(std::ffi::OsStr::from_bytes(name)))
+            .filter(|path| path.is_file());
+        let path = match (included, beside) {
+            (Some(path), _) if inlined.once.contains(&path) => return Some(self.line_directive(end, false)),
+            (Some(path), _) if directive.words.starts_with(b"include_next") => path,
+            _ if self.folder.as_ref() == Some(&home) => return None,
+            (_, Some(path)) => path,
+            (Some(path), None) if !directive.words.contains(&b'<') && directive.quoted.is_none() => path,
+            _ => return None,
+        };
+        Some([b"#include \"", path.as_os_str().as_bytes(), b"\"\n", &self.line_directive(end, false)].concat())
+    }
+}
+
+struct Directive {
+    /// From the `#` to the start of the next line.
+    span: Span,
+    /// What follows the `#`, with single spaces.
+    words: Vec<u8>,
+    /// What stands in its first pair of quotes.
+    quoted: Option<Vec<u8>>,
+}
