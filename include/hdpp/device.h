@@ -35,14 +35,23 @@ template <class T, size N> struct Copy<T[N]> {
   T value[N];
   HDPP_HD HDPP_CONSTEXPR14 Copy(const T (&from)[N]) : value() { assign(value, from); }
 };
-template <class T, T &Constant> HDPP_HD T &copy_now() {
+template <class T, T &Constant> HDPP_HD T &static_copy() {
   static constexpr Copy<typename Plain<T>::type> copy(Constant);
   return copy.value;
 }
-template <class T, T &Constant> HDPP_HD HDPP_CONSTEXPR14 T &copy() {
-  if (__builtin_is_constant_evaluated()) return Constant;
-  return copy_now<T, Constant>();
+template <class T, T &Constant> HDPP_HD HDPP_CONSTEXPR14 Copy<typename Plain<T>::type> temporary_copy() {
+  constexpr Copy<typename Plain<T>::type> copy(Constant);
+  return copy;
 }
+// Naming the constant itself, even for the compiler's evaluation alone, would be a use of a host variable.
+template <class T, T &Constant>
+HDPP_HD constexpr T &copy(const Copy<typename Plain<T>::type> &temporary = temporary_copy<T, Constant>()) {
+  return __builtin_is_constant_evaluated() ? temporary.value : static_copy<T, Constant>();
+}
+
+// A use of an array element's destructor that is never carried out.
+template <class T> HDPP_HD HDPP_CONSTEXPR14 void use_destructor(T &object) { if (false) object.~T(); }
+template <class T, size N> HDPP_HD HDPP_CONSTEXPR14 void use_destructor(T (&array)[N]) { use_destructor(array[0]); }
 
 // Bits.
 HDPP_HD constexpr int clzl(unsigned long x) { return __builtin_clzll(x); }
@@ -98,6 +107,24 @@ template <class A, class B, class R> HDPP_HD HDPP_CONSTEXPR14 bool sub_as_result
 }
 template <class A, class B, class R> HDPP_HD HDPP_CONSTEXPR14 bool mul_as_result(A a, B b, R *result) {
   return mul_overflow(R(a), R(b), result);
+}
+
+// x86's addition and subtraction with carry.
+template <class T> HDPP_HD inline unsigned char with_carry(u128 exact, T *result) {
+  *result = T(exact);
+  return exact >> 8 * sizeof(T) != 0;
+}
+HDPP_HD inline unsigned char ia32_addcarryx_u32(unsigned char carry, unsigned a, unsigned b, unsigned *result) {
+  return with_carry(u128(a) + b + (carry != 0), result);
+}
+HDPP_HD inline unsigned char ia32_addcarryx_u64(unsigned char carry, u64 a, u64 b, u64 *result) {
+  return with_carry(u128(a) + b + (carry != 0), result);
+}
+HDPP_HD inline unsigned char ia32_sbb_u32(unsigned char borrow, unsigned a, unsigned b, unsigned *result) {
+  return with_carry(u128(a) - b - (borrow != 0), result);
+}
+HDPP_HD inline unsigned char ia32_sbb_u64(unsigned char borrow, u64 a, u64 b, u64 *result) {
+  return with_carry(u128(a) - b - (borrow != 0), result);
 }
 
 // Floating-point comparisons; the device raises no exceptions, so the plain operators do.

@@ -8,7 +8,7 @@ use std::process::Command;
 use super::Options;
 use super::setup::{Setup, Side, setup};
 use crate::cuda::Program;
-use crate::diag::{self, Diagnostic, Failure};
+use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::Preprocessed;
 use crate::launch::{self, Audit, AuditMode, Outcome, Verdict};
 use crate::lower::{self, Markers};
@@ -78,13 +78,21 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
     let program = Program::new(&unit, &tree);
     let mut lowering = launch::lowering_options(&job, settings, Default::default());
     (lowering.spare_implementation, lowering.relaxed_constexpr) = (true, true);
-    let verdict = match nvcc.filter(|_| settings.audit != AuditMode::Off) {
-        Some(nvcc) => Audit { nvcc: &nvcc, job: &job, program: &program, cplusplus }.run(&mut lowering)?,
-        None => Verdict::Undecided,
+    let nvcc = nvcc.filter(|_| settings.audit != AuditMode::Off);
+    let audit = |options: &mut lower::Options| match &nvcc {
+        Some(nvcc) => Audit { nvcc, job: &job, program: &program, cplusplus }.run(options),
+        None => Ok(Verdict::Undecided),
     };
+    let verdict = audit(&mut lowering)?;
     let plan = lower::lower(&program, &lowering);
     let support = match verdict {
-        Verdict::Faulty(errors) => return Ok(outcome(&unit, &errors)),
+        Verdict::Faulty(mut errors) => {
+            if let Verdict::Sound = audit(&mut lower::Options { spare_implementation: false, ..lowering })? {
+                let advice = "this needs edits in the compiler's own headers; build with `hdpp nvcc`, which makes them";
+                errors.push(Diagnostic::new(Severity::Note, None, advice));
+            }
+            return Ok(outcome(&unit, &errors));
+        }
         Verdict::Undecided => lower::support_text(Markers::Reject, plan.needs_support, cplusplus),
         Verdict::Sound => {
             let settled = format!("#pragma nv_diag_suppress {}\n", launch::WRONG_SIDE.join(","));

@@ -245,8 +245,27 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// Whether `name` is a class's, directly or through a few aliases.
+    pub fn may_name_class(&self, name: Symbol) -> bool {
+        let aliased = |&name: &Symbol| match &self.tree.decls[*self.named(name).first()?].kind {
+            DeclKind::Alias(typed) if let BaseType::Named(target) = &typed.specifiers.base => Some(target.sym),
+            _ => None,
+        };
+        std::iter::successors(Some(name), aliased).take(8).any(|name| self.classes_named(name).next().is_some())
+    }
+
+    /// Whether the name at `at` is being declared as a member of a class, such as a local one.
+    pub fn is_member_declaration(&self, at: u32) -> bool {
+        self.named(self.unit.tokens[at as usize].sym).iter().any(|&id| self.tree.decls[id].name.at == at)
+    }
+
     pub fn cursor(&self, context: ScopeId, at: u32) -> Cursor<'a> {
         Cursor::new(&self.unit.tokens, self.tree, context, at)
+    }
+
+    /// A cursor that looks names up from the function around `at`.
+    pub fn cursor_in_function(&self, at: u32) -> Cursor<'a> {
+        self.cursor(self.function_at(at).map(|id| self.tree.decls[id].context).unwrap_or_default(), at)
     }
 
     /// Whether the token at `at` follows `.` or `->`.

@@ -5,8 +5,10 @@
 mod entity;
 mod family;
 mod reach;
+mod sides;
 mod target;
 
 pub use entity::{Entity, EntityId, Origin, Program};
 pub use reach::{Reach, ReachOptions};
+pub use sides::Sides;
 pub use target::{Target, attribute_name};

@@ -12,7 +12,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::entity::is_member;
 use super::family::Families;
-use super::{Entity, EntityId, Origin, Program, Target};
+use super::sides::is_main;
+use super::{Entity, EntityId, Origin, Program, Sides, Target};
 use crate::lex::Kind;
 use crate::parse::{
     BaseType, Body, Decl, DeclId, DeclKind, NameKind, ScopeId, ScopeKind, Specifier, Templated, Tokens,
@@ -26,6 +27,8 @@ pub struct ReachOptions {
     pub wide: bool,
     /// nvcc itself lets device code call `constexpr` functions.
     pub relaxed_constexpr: bool,
+    /// The implementation's headers cannot be edited, so neither can the overriders of their functions.
+    pub spare_implementation: bool,
     /// Functions that nvcc cannot compile for the device, each by a token of its own.
     pub excluded: BTreeSet<u32>,
 }
@@ -78,7 +81,7 @@ struct Walk<'a> {
 }
 
 impl Reach {
-    pub fn new(program: &Program, options: &ReachOptions) -> Self {
+    pub fn new(program: &Program, sides: &Sides, options: &ReachOptions) -> Self {
         let excluded = options.excluded.iter().filter_map(|&at| program.entity_id(program.function_at(at)?)).collect();
         let mut walk = Walk {
             program,
@@ -92,6 +95,10 @@ impl Reach {
             reach: Self::default(),
         };
         walk.add_roots();
+        // As host functions, these would be refused their calls.
+        for &id in &sides.call_device {
+            walk.visit(program.entities[id].decls[0], true);
+        }
         while let Some((id, wide)) = walk.work.pop() {
             walk.look_into(id, wide);
         }
@@ -264,23 +271,29 @@ impl Walk<'_> {
         if !lowers && !entity.written.runs_on_device() && !is_defaulted {
             return;
         }
-        if lowers && !self.reach.functions.insert(id) {
+        if self.reach.functions.contains(&id) {
             return;
         }
-        for (decl, _) in program.declarations(entity) {
-            self.scan(decl.tokens.clone(), wide || lowers);
-        }
-        if lowers && is_member(program.tree, decl) && !self.reach.relatives.contains(&id) {
-            for relative in self.families.of(program, decl) {
+        // nvcc infers no target for a defaulted destructor that is virtual.
+        let needs_target = is_defaulted && entity.is_virtual && wide && entity.owner != Owner::Implementation;
+        if (lowers || needs_target) && is_member(program.tree, decl) && !self.reach.relatives.contains(&id) {
+            let family = self.families.of(program, decl);
+            if self.options.spare_implementation && family.iter().any(|&id| program.entities[id].owner == Owner::Implementation) {
+                return;
+            }
+            for relative in family {
                 self.reach.relatives.insert(relative);
                 program.entities[relative].decls.iter().for_each(|&decl| self.visit(decl, true));
             }
         }
+        self.reach.functions.extend(lowers.then_some(id));
+        for (decl, _) in program.declarations(entity) {
+            self.scan(decl.tokens.clone(), wide || lowers);
+        }
     }
 
     fn may_lower(&self, entity: &Entity, wide: bool) -> bool {
-        let Some((decl, function)) = self.program.declarations(entity).next() else { return false };
-        let is_main = decl.name.sym == sym::MAIN && decl.scope == ScopeId::default();
+        let Some((_, function)) = self.program.declarations(entity).next() else { return false };
         let eligible = match entity.origin {
             Origin::None => false,
             Origin::Constexpr if !entity.written.is_empty() => false,
@@ -291,7 +304,7 @@ impl Walk<'_> {
         let has_code = entity.is_defined || entity.is_virtual && function.body != Body::Deleted;
         eligible
             && has_code
-            && !is_main
+            && !is_main(self.program, entity)
             && !entity.written.contains(Target::GLOBAL)
             && !function.typed.has(Specifier::CONSTEVAL)
     }

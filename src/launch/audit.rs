@@ -125,10 +125,12 @@ impl Audit<'_> {
     fn learn(&self, errors: &Errors, plan: &Plan, options: &mut Options) -> bool {
         let program = self.program;
         let errors = errors.iter().filter(|error| messages::concerns_the_device(error.1.as_bytes()));
-        let is_undefined = |error: &&(u32, String)| error.1.contains("undefined in device code");
-        let is_constant =
-            |error: &&(u32, String)| is_undefined(error) && lower::constant_use(program, error.0).is_some();
-        if errors.clone().any(|error| is_constant(&error) || error.1.contains("constexpr")) && self.widen(options) {
+        let constant_uses = |(at, words): &(u32, String)| {
+            messages::undefined_name(words)
+                .map_or(Vec::new(), |name| lower::constant_uses(program, *at, name.as_bytes()))
+        };
+        let wants_wide = |error: &(u32, String)| !constant_uses(error).is_empty() || error.1.contains("constexpr");
+        if errors.clone().any(wants_wide) && self.widen(options) {
             return true;
         }
         let lessons = &mut options.lessons;
@@ -137,8 +139,9 @@ impl Audit<'_> {
             let entity = program.function_at(*at).and_then(|decl| program.entity_id(decl));
             let is_lowered = entity
                 .is_some_and(|id| plan.reach.functions.contains(&id) && !program.entities[id].written.runs_on_device());
-            if is_constant(&error) && !before.constant_uses.contains(at) {
-                lessons.constant_uses.insert(*at);
+            let uses = constant_uses(error);
+            if uses.iter().any(|name| !before.constant_uses.contains(name)) {
+                lessons.constant_uses.extend(uses);
             } else if is_lowered {
                 lessons.excluded.entry(*at).or_insert_with(|| words.clone());
             }
@@ -174,7 +177,14 @@ impl Audit<'_> {
         let is_left =
             |(function, at): (String, u32)| in_vtables.iter().any(|left| left.site == at && left.function == function);
         let mut marks = marks.into_iter();
-        suspects.dropped_calls.retain(|_| marks.next().flatten().is_none_or(is_left));
+        // Nothing survives after a dropped call, so those that follow a live one in its function count too.
+        let mut broken = hashbrown::HashSet::new();
+        suspects.dropped_calls.retain(|call| {
+            if marks.next().flatten().is_none_or(is_left) {
+                broken.insert(call.function.clone());
+            }
+            broken.contains(&call.function)
+        });
         Ok(Some(suspects))
     }
 
@@ -184,8 +194,7 @@ impl Audit<'_> {
 
     /// The tokens of the names that the expression at `at` calls.
     fn called_names(&self, at: u32) -> impl Iterator<Item = u32> {
-        let context = self.program.function_at(at).map(|id| self.program.tree.decls[id].context).unwrap_or_default();
-        let cursor = self.program.cursor(context, at);
+        let cursor = self.program.cursor_in_function(at);
         let end = probe::postfix_expression(cursor).end;
         let next = move |&at: &u32| Some(if cursor.sym_at(at) == sym::L_PAREN { cursor.partner(at) } else { at } + 1);
         let outer = std::iter::successors(Some(at), next).take_while(move |&at| at < end);

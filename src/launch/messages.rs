@@ -5,6 +5,9 @@ use memchr::memmem;
 /// The warnings about a call from a host-device function to a host function, `constexpr` or not.
 pub const WRONG_SIDE: [&str; 4] = ["20011", "20013", "20014", "20015"];
 
+/// What nvcc says of a variable-length array in device code.
+const VARIABLE_LENGTH: &str = "expression must have a constant value";
+
 /// A line and the indented or blank lines under it.
 fn blocks(text: &[u8]) -> Vec<&[u8]> {
     let starts = memchr::memchr_iter(b'\n', text).map(|at| at + 1);
@@ -36,7 +39,7 @@ pub fn without_wrong_side_warnings(text: &[u8]) -> Vec<u8> {
 
 /// Whether a message is about what may run on the device, so that other edits could silence it.
 pub fn concerns_the_device(message: &[u8]) -> bool {
-    ["device code", "__device__", "__global__", "device function", "hdpp_", "execution space"]
+    ["device code", "__device__", "__global__", "device function", "hdpp_", "execution space", VARIABLE_LENGTH]
         .iter()
         .any(|part| contains(message, part))
 }
@@ -44,6 +47,18 @@ pub fn concerns_the_device(message: &[u8]) -> bool {
 pub fn has_error_about_the_device(text: &[u8]) -> bool {
     text.split(|&byte| byte == b'\n')
         .any(|line| (contains(line, "error") || contains(line, "Error")) && concerns_the_device(line))
+}
+
+/// The last identifier, less template arguments, of the name in `identifier "a::b<int> " is undefined in device code`.
+pub fn undefined_name(words: &str) -> Option<&str> {
+    let name = words.strip_prefix("identifier \"")?.strip_suffix("\" is undefined in device code")?;
+    let mut depth = 0;
+    let mut is_outside = |&(_, byte): &(usize, u8)| {
+        depth += i32::from(byte == b'>') - i32::from(byte == b'<');
+        depth == 0 && !matches!(byte, b'<' | b' ')
+    };
+    let (last, _) = name.bytes().enumerate().rfind(&mut is_outside)?;
+    name.get(..=last)?.rsplit(':').next()
 }
 
 /// The line and words of each error that nvcc places in `file`.

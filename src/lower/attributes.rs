@@ -16,11 +16,10 @@ impl Lowering<'_> {
             Origin::Forced => "it is reached and stands in a region",
             _ => "it is reached and `constexpr`",
         };
-        let is_implicit = self.options.relaxed_constexpr && entity.is_constexpr && !in_family;
         for (decl, function) in self.program.declarations(entity) {
             self.strip_purity(function);
             let is_inferred = function.body == Body::Defaulted && decl.name.qualifier == Qualifier::None && !in_family;
-            if is_implicit || is_inferred || function.body == Body::Deleted && !in_family {
+            if is_inferred || function.body == Body::Deleted && !in_family {
                 continue;
             }
             self.add_attributes(decl, function, reason);

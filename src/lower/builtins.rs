@@ -1,14 +1,14 @@
 //! Calls that nvcc would take for host calls and drop: builtins, C library functions, `[[noreturn]]` ones.
 
 use super::{Lowering, Site};
-use crate::cuda::Origin;
-use crate::parse::Parsed;
+use crate::cuda::{Entity, Origin};
+use crate::parse::{DeclId, Parsed, ScopeKind};
 use crate::source::{Owner, sym};
 
 /// Builtins that `include/hdpp/device.h` supplies under the same name, less `__builtin_`.
 const SUPPLIED: &str = "clzl ctz ctzl ctzll popcountl parity parityl parityll ffsl clrsb clrsbl clrsbll bswap16 \
     bswap32 bswap64 expect_with_probability prefetch trap abort isgreater isgreaterequal isless islessequal \
-    islessgreater isunordered isnormal isinf_sign";
+    islessgreater isunordered isnormal isinf_sign ia32_addcarryx_u32 ia32_addcarryx_u64 ia32_sbb_u32 ia32_sbb_u64";
 
 /// C library functions that it supplies, with or without `__builtin_`.
 const LIBRARY: &str = "memmove memcmp memchr strlen strcmp strncmp";
@@ -28,11 +28,43 @@ fn supplied(name: &str) -> Option<&str> {
 }
 
 impl Lowering<'_> {
-    /// Looks at the identifier under the cursor, in case it starts such a call.
+    /// On the device, the address of a host function is null, and no audit can tell it from any other null.
+    pub(super) fn function_address(&mut self, site: Site) -> Parsed<()> {
+        let (program, cursor, at) = (self.program, site.cursor, site.cursor.at());
+        let name = cursor.peek();
+        let is_operand = |at: u32| {
+            let start = at - u32::from(cursor.sym_at(at - 1) == sym::AMP);
+            matches!(
+                cursor.sym_at(start - 1),
+                sym::L_PAREN | sym::COMMA | sym::EQUAL | sym::QUESTION | sym::COLON | sym::RETURN
+            ) && matches!(cursor.sym_at(at + 1), sym::R_PAREN | sym::COMMA | sym::SEMI | sym::COLON | sym::R_BRACE)
+        };
+        let is_host_function = |&id: &DeclId| {
+            let is_free = program.tree.scopes[program.tree.decls[id].scope].kind == ScopeKind::Namespace;
+            let on_host = |entity: &Entity| {
+                entity.owner == Owner::User && entity.origin == Origin::None && entity.written.is_empty()
+            };
+            is_free && program.entity(id).is_some_and(on_host)
+        };
+        let [only] = program.named(name) else { return Ok(()) };
+        if !is_operand(at) || !is_host_function(only) || !program.is_in_region(at, site.owner) {
+            return Ok(());
+        }
+        // A parameter or a local variable of the same name would show in some other position.
+        let function = program.function_at(at).map_or(0..0, |id| program.tree.decls[id].tokens.clone());
+        let is_unevaluated = matches!(cursor.sym_at(at - 2), sym::DECLTYPE | sym::SIZEOF);
+        if !is_unevaluated && function.filter(|&at| cursor.sym_at(at) == name).all(is_operand) {
+            let stop = self.stop(at, "device code takes the address of a function that runs only on the host", false);
+            self.plan.edits.wrap(at - u32::from(cursor.sym_at(at - 1) == sym::AMP)..at + 1, &format!("({stop},"), ")");
+        }
+        Ok(())
+    }
+
+    /// Looks at the called name under the cursor, in case it is one of these.
     pub(super) fn call(&mut self, site: Site) -> Parsed<()> {
         let (program, at) = (self.program, site.cursor.at());
         let mut cursor = site.cursor.to(at + 1);
-        if cursor.peek() != sym::L_PAREN || program.is_member_access(at) {
+        if program.is_member_access(at) {
             return Ok(());
         }
         cursor.group(sym::L_PAREN)?;

@@ -6,8 +6,8 @@
 use super::Lowering;
 use crate::cuda::{Program, Reach, Target};
 use crate::lex;
-use crate::parse::{BaseType, Chunk, Decl, DeclKind, NameUse, ScopeId, Specifier, Templated, Tokens, Variable};
-use crate::source::Owner;
+use crate::parse::{BaseType, Chunk, Decl, DeclKind, NameUse, Specifier, Templated, Variable};
+use crate::source::{Owner, Symbol, sym};
 
 /// How far `is_constant_initialized` follows constants that are defined by other constants.
 const MAX_CHAIN: usize = 8;
@@ -93,8 +93,8 @@ impl Lowering<'_> {
 
     pub(super) fn copy_constants(&mut self) {
         let (tokens, names) = (&self.program.unit.tokens, &self.program.unit.sources.names);
-        for &at in &self.options.lessons.constant_uses {
-            let Some(name) = constant_use(self.program, at) else { continue };
+        for &(at, end) in &self.options.lessons.constant_uses {
+            let name = at..end;
             self.plan.needs_support = true;
             let text = lex::spell(&tokens[name.start as usize..name.end as usize], names);
             self.plan.edits.wrap(name, &format!("::__hdpp::copy<decltype({}),", String::from_utf8_lossy(&text)), ">()");
@@ -103,11 +103,22 @@ impl Lowering<'_> {
     }
 }
 
-/// The tokens of the name at `at`, if it may be that of a constant.
-pub fn constant_use(program: &Program, at: u32) -> Option<Tokens> {
-    let context = program.function_at(at).map_or(ScopeId::default(), |id| program.tree.decls[id].context);
-    let mut cursor = program.cursor(context, at);
-    let name = cursor.name(NameUse::Expression).ok().filter(|_| !program.is_member_access(at))?;
-    let mut variables = program.named(name.sym).iter().filter_map(|&id| program.tree.decls[id].variable());
-    variables.any(|variable| variable.typed.is_const() && variable.initializer.is_some()).then(|| at..cursor.at())
+/// The uses of the constant `name` from the token `at` to the end of its statement, each with its qualifier.
+pub fn constant_uses(program: &Program, at: u32, name: &[u8]) -> Vec<(u32, u32)> {
+    let is_constant = |name: &Symbol| {
+        let mut variables = program.named(*name).iter().filter_map(|&id| program.tree.decls[id].variable());
+        variables.any(|variable| variable.typed.is_const() && variable.initializer.is_some())
+    };
+    let Some(wanted) = program.unit.sources.names.find(name).filter(is_constant) else { return Vec::new() };
+    let mut cursor = program.cursor_in_function(at);
+    let mut uses = Vec::new();
+    while !matches!(cursor.peek(), sym::SEMI | sym::EMPTY) {
+        let start = cursor.at();
+        match cursor.starts_name().then(|| cursor.name(NameUse::Expression)) {
+            Some(Ok(name)) if name.sym == wanted && !program.is_member_access(start) => uses.push((start, cursor.at())),
+            Some(Ok(_)) => {}
+            _ => cursor = cursor.to(start + 1),
+        }
+    }
+    uses
 }

@@ -4,6 +4,7 @@
 //! functions that never run there; each construct that nvcc bans is therefore replaced by a *fault
 //! marker*, and nvcc's optimiser decides whether a kernel can get to it. Starts no processes.
 
+mod arrays;
 mod attributes;
 mod banned;
 mod builtins;
@@ -16,13 +17,13 @@ mod support;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use constants::constant_use;
+pub use constants::constant_uses;
 pub use edits::Edits;
 pub use host_pass::lower_host_pass;
 use serde::{Deserialize, Serialize};
 pub use support::{Markers, support_text};
 
-use crate::cuda::{Origin, Program, Reach, ReachOptions};
+use crate::cuda::{Origin, Program, Reach, ReachOptions, Sides};
 use crate::parse::{Body, Cursor, Decl, Function};
 use crate::source::{Owner, sym};
 
@@ -42,8 +43,8 @@ pub struct Lessons {
     pub wide: bool,
     /// Functions that nvcc cannot compile for the device: the token that it objects to, and its words.
     pub excluded: BTreeMap<u32, String>,
-    /// Uses of constants that need an object on the device.
-    pub constant_uses: BTreeSet<u32>,
+    /// Uses of constants that need an object on the device, as the start and end of their names.
+    pub constant_uses: BTreeSet<(u32, u32)>,
     /// No kernel gets to a fault marker.
     pub faults_are_dead: bool,
 }
@@ -86,13 +87,16 @@ struct Site<'a> {
 pub fn lower(program: &Program, options: &Options) -> Plan {
     let wide = options.lessons.wide || !program.unit.force_changes.is_empty();
     let excluded = options.lessons.excluded.keys().copied().collect();
-    let reach = Reach::new(program, &ReachOptions { wide, relaxed_constexpr: options.relaxed_constexpr, excluded });
+    let sides = Sides::new(program);
+    let &Options { relaxed_constexpr, spare_implementation, .. } = options;
+    let reach = Reach::new(program, &sides, &ReachOptions { wide, relaxed_constexpr, spare_implementation, excluded });
     let mut lowering = Lowering { program, options, plan: Plan::default() };
+    host_pass::add_host(program, &sides, &mut lowering.plan.edits);
     let mut bodies = Vec::new();
     for &id in reach.functions.union(&reach.relatives) {
         let entity = &program.entities[id];
         let is_reached = reach.functions.contains(&id);
-        if options.spare_implementation && entity.owner == Owner::Implementation && !reach.relatives.contains(&id) {
+        if spare_implementation && entity.owner == Owner::Implementation {
             continue;
         }
         lowering.annotate(entity, is_reached, reach.relatives.contains(&id));
@@ -137,7 +141,11 @@ impl<'a> Lowering<'a> {
                 sym::TYPEID | sym::DYNAMIC_CAST => self.run_time_type(site),
                 sym::STATIC | sym::THREAD_LOCAL | sym::GNU_THREAD => self.local_static(site),
                 name if name.is_keyword() => Ok(()),
-                _ => self.call(site),
+                _ => match site.cursor.sym_at(at + 1) {
+                    sym::L_PAREN => self.call(site),
+                    sym::L_BRACKET => self.local_array(site),
+                    _ => self.function_address(site),
+                },
             };
         }
     }

@@ -65,6 +65,10 @@ impl<'a> Cursor<'a> {
         self.position.at
     }
 
+    pub fn context(&self) -> ScopeId {
+        self.context
+    }
+
     /// The same cursor at another token.
     pub fn to(&self, at: u32) -> Self {
         Self { position: Position { at, half: false }, ..*self }
