@@ -12,7 +12,8 @@ template <unsigned Site> HDPP_HD __attribute__((noreturn, always_inline)) inline
   asm volatile("HDPP_MARKER" ::"n"(Site));
   trap();
 }
-template <class T, class... Operands> HDPP_HD T unreachable(Operands &&...) { trap(); }
+template <class T> HDPP_HD T unreachable() { trap(); }
+template <unsigned Site, class T, class Operand> HDPP_HD T failed_cast(Operand &&) { fault<Site>(); }
 
 // Marks a call, so that the PTX shows whether the optimiser keeps the path to it.
 template <unsigned Site> HDPP_HD __attribute__((always_inline)) inline int mark_now() {

@@ -79,6 +79,7 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
     let mut lowering = launch::lowering_options(&job, settings, Default::default());
     (lowering.spare_implementation, lowering.relaxed_constexpr) = (true, true);
     let nvcc = nvcc.filter(|_| settings.audit != AuditMode::Off);
+    lowering.unaudited = nvcc.is_none();
     let audit = |options: &mut lower::Options| match &nvcc {
         Some(nvcc) => Audit { nvcc, job: &job, program: &program, cplusplus }.run(options),
         None => Ok(Verdict::Undecided),

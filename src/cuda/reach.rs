@@ -278,7 +278,9 @@ impl Walk<'_> {
         let needs_target = is_defaulted && entity.is_virtual && wide && entity.owner != Owner::Implementation;
         if (lowers || needs_target) && is_member(program.tree, decl) && !self.reach.relatives.contains(&id) {
             let family = self.families.of(program, decl);
-            if self.options.spare_implementation && family.iter().any(|&id| program.entities[id].owner == Owner::Implementation) {
+            if self.options.spare_implementation
+                && family.iter().any(|&id| program.entities[id].owner == Owner::Implementation)
+            {
                 return;
             }
             for relative in family {

@@ -19,9 +19,10 @@ bitflags! {
 impl Target {
     pub fn written(typed: &Typed, unit: &Unit) -> Self {
         let target = |at: u32| match unit.tokens[at as usize].sym {
-            sym::HOST => Self::HOST,
+            sym::HOST | sym::CUDA_HOST => Self::HOST,
             sym::DEVICE | sym::SHARED | sym::CONSTANT | sym::MANAGED => Self::DEVICE,
-            sym::GLOBAL => Self::GLOBAL,
+            sym::CUDA_DEVICE | sym::CUDA_SHARED | sym::CUDA_CONSTANT | sym::CUDA_MANAGED => Self::DEVICE,
+            sym::GLOBAL | sym::CUDA_GLOBAL => Self::GLOBAL,
             _ => Self::empty(),
         };
         typed.attributes().map(target).collect()

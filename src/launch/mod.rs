@@ -78,7 +78,13 @@ fn nvcc_command(nvcc: &Path, ccbin: &Path) -> Command {
 
 pub fn lowering_options(job: &Job, settings: &Settings, lessons: Lessons) -> lower::Options {
     let relaxed_constexpr = job.flags.definition("__CUDACC_RELAXED_CONSTEXPR__").is_some();
-    lower::Options { on_throw: settings.on_throw, relaxed_constexpr, spare_implementation: false, lessons }
+    lower::Options {
+        on_throw: settings.on_throw,
+        relaxed_constexpr,
+        spare_implementation: false,
+        unaudited: settings.audit == AuditMode::Off,
+        lessons,
+    }
 }
 
 pub fn show_edits(unit: &Unit, plan: &Plan) -> String {

@@ -202,7 +202,7 @@ impl Lexer {
                     while text.get(self.at) == Some(&b' ') {
                         self.at += 1;
                     }
-                    self.layout |= Flags::SPACE;
+                    self.layout |= Flags::SPACE | Flags::WRITTEN_SPACE;
                 }
                 b'\n' if self.in_directive => return None,
                 b'\n' => {
@@ -217,7 +217,7 @@ impl Lexer {
 
     fn comment(&mut self) {
         let rest = &self.text.logical()[self.at..];
-        self.layout |= Flags::SPACE;
+        self.layout |= Flags::SPACE | Flags::WRITTEN_SPACE;
         if rest[1] == b'/' {
             self.at += memchr(b'\n', rest).unwrap_or(rest.len());
         } else if let Some(slash) = memchr_iter(b'/', rest).find(|&slash| slash > 2 && rest[slash - 1] == b'*') {

@@ -49,8 +49,14 @@ bitflags! {
         /// In a replacement list: the left operand of `##`.
         const PASTE = 1 << 9;
 
+        /// White space stood before it where it was written, whatever substitution has made of `SPACE`.
+        const WRITTEN_SPACE = 1 << 10;
+        /// A replacement or an argument ended just before it. At the start of an argument that was an empty
+        /// one, and gcc then keeps this token's space.
+        const AFTER_END = 1 << 11;
+
         /// What a token hands to whatever replaces it.
-        const LAYOUT = Self::LINE_START.bits() | Self::SPACE.bits() | Self::SEAM.bits();
+        const LAYOUT = Self::LINE_START.bits() | Self::SPACE.bits() | Self::SEAM.bits() | Self::AFTER_END.bits();
     }
 }
 

@@ -79,12 +79,9 @@ impl Lowering<'_> {
                 .edits
                 .replace(at..cursor.at(), &format!("({stop}, ::__hdpp::unreachable<const ::std::type_info &>())"));
         } else {
-            cursor.bump();
-            cursor.template_arguments()?;
-            cursor.group(sym::L_PAREN)?;
             let stop = self.stop(at, "device code cannot use `dynamic_cast`", false);
-            self.plan.edits.wrap(at..cursor.at(), &format!("({stop},"), ")");
-            self.plan.edits.replace(at..at + 1, "::__hdpp::unreachable");
+            // The marker's template argument goes in front of the cast's.
+            self.plan.edits.replace(at..at + 2, &stop.replace("fault", "failed_cast").replace(">()", ","));
         }
         Ok(())
     }

@@ -30,34 +30,39 @@ fn supplied(name: &str) -> Option<&str> {
 impl Lowering<'_> {
     /// On the device, the address of a host function is null, and no audit can tell it from any other null.
     pub(super) fn function_address(&mut self, site: Site) -> Parsed<()> {
-        let (program, cursor, at) = (self.program, site.cursor, site.cursor.at());
-        let name = cursor.peek();
+        let (cursor, at) = (site.cursor, site.cursor.at());
+        let start = |at: u32| at - u32::from(cursor.sym_at(at - 1) == sym::AMP);
         let is_operand = |at: u32| {
-            let start = at - u32::from(cursor.sym_at(at - 1) == sym::AMP);
             matches!(
-                cursor.sym_at(start - 1),
+                cursor.sym_at(start(at) - 1),
                 sym::L_PAREN | sym::COMMA | sym::EQUAL | sym::QUESTION | sym::COLON | sym::RETURN
             ) && matches!(cursor.sym_at(at + 1), sym::R_PAREN | sym::COMMA | sym::SEMI | sym::COLON | sym::R_BRACE)
         };
+        if is_operand(at) && self.names_host_function(site, is_operand) {
+            let stop = self.stop(at, "device code takes the address of a function that runs only on the host", false);
+            self.plan.edits.wrap(start(at)..at + 1, &format!("({stop},"), ")");
+        }
+        Ok(())
+    }
+
+    /// Whether, in a region, the name under the cursor can only mean the user's host functions. A parameter or
+    /// a local variable of that name would show in some position that `is_use` does not accept.
+    fn names_host_function(&self, site: Site, is_use: impl Fn(u32) -> bool) -> bool {
+        let (program, cursor, at) = (self.program, site.cursor, site.cursor.at());
         let is_host_function = |&id: &DeclId| {
-            let is_free = program.tree.scopes[program.tree.decls[id].scope].kind == ScopeKind::Namespace;
             let on_host = |entity: &Entity| {
                 entity.owner == Owner::User && entity.origin == Origin::None && entity.written.is_empty()
             };
-            is_free && program.entity(id).is_some_and(on_host)
+            program.tree.scopes[program.tree.decls[id].scope].kind == ScopeKind::Namespace
+                && program.entity(id).is_some_and(on_host)
         };
-        let [only] = program.named(name) else { return Ok(()) };
-        if !is_operand(at) || !is_host_function(only) || !program.is_in_region(at, site.owner) {
-            return Ok(());
-        }
-        // A parameter or a local variable of the same name would show in some other position.
-        let function = program.function_at(at).map_or(0..0, |id| program.tree.decls[id].tokens.clone());
-        let is_unevaluated = matches!(cursor.sym_at(at - 2), sym::DECLTYPE | sym::SIZEOF);
-        if !is_unevaluated && function.filter(|&at| cursor.sym_at(at) == name).all(is_operand) {
-            let stop = self.stop(at, "device code takes the address of a function that runs only on the host", false);
-            self.plan.edits.wrap(at - u32::from(cursor.sym_at(at - 1) == sym::AMP)..at + 1, &format!("({stop},"), ")");
-        }
-        Ok(())
+        let meanings = program.named(cursor.peek());
+        let function = || program.function_at(at).map_or(0..0, |id| program.tree.decls[id].tokens.clone());
+        !meanings.is_empty()
+            && meanings.iter().all(is_host_function)
+            && program.is_in_region(at, site.owner)
+            && !matches!(cursor.sym_at(at - 2), sym::DECLTYPE | sym::SIZEOF | sym::NOEXCEPT)
+            && function().filter(|&at| cursor.sym_at(at) == cursor.peek()).all(is_use)
     }
 
     /// Looks at the called name under the cursor, in case it is one of these.
@@ -90,6 +95,9 @@ impl Lowering<'_> {
         } else if name == "__builtin_constant_p" {
             self.plan.edits.replace(start..cursor.at(), "0");
             self.plan.edits.explain(at, "`__builtin_constant_p` becomes 0");
+        } else if self.options.unaudited && self.names_host_function(site, |at| cursor.sym_at(at + 1) == sym::L_PAREN) {
+            let stop = self.stop(at, "device code calls a function that runs only on the host", false);
+            self.plan.edits.wrap(start..cursor.at(), &format!("({stop},"), ")");
         } else if site.owner.is_system()
             && candidates.clone().next().is_some()
             && candidates.into_iter().all(|entity| {

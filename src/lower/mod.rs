@@ -55,6 +55,8 @@ pub struct Options {
     pub relaxed_constexpr: bool,
     /// Leave the implementation's headers as they are, as `rewrite` does.
     pub spare_implementation: bool,
+    /// No audit will look for dropped calls, so those that names alone give away get a fault marker.
+    pub unaudited: bool,
     pub lessons: Lessons,
 }
 

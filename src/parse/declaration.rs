@@ -27,6 +27,9 @@ impl Parser<'_> {
                 let symbol = cursor.peek();
                 if !matches!(symbol, sym::L_PAREN | sym::L_BRACKET | sym::L_BRACE) || cursor.group(symbol).is_err() {
                     cursor.bump();
+                    if symbol == sym::R_BRACE {
+                        break;
+                    }
                 } else if symbol == sym::L_BRACE && !matches!(cursor.peek(), sym::SEMI | sym::COMMA | sym::L_BRACE) {
                     break;
                 }

@@ -138,6 +138,12 @@ impl Parser<'_> {
                 self.bump();
                 self.group(sym::L_PAREN)?
             }
+            // With no prelude to make them macros, these are keywords.
+            symbol if (sym::CUDA_HOST..=sym::CUDA_MANAGED).contains(&symbol) => {
+                names.push(self.at());
+                self.bump();
+                return Ok(true);
+            }
             sym::ALIGNAS | sym::DECLSPEC => {
                 self.bump();
                 return self.group(sym::L_PAREN).map(|_| true);

@@ -61,7 +61,7 @@ impl Preprocessor<'_> {
             definition.body = self.macros.tokens.len() as u32;
             token = self.lex();
         }
-        token.flags.remove(Flags::SPACE);
+        token.flags.remove(Flags::SPACE | Flags::WRITTEN_SPACE);
         self.read_replacement_list(token, definition)?;
         definition.end = self.macros.tokens.len() as u32;
         Ok(())

@@ -46,6 +46,8 @@ pub(super) struct OutermostCall {
 struct Frame {
     name: Symbol,
     base: u32,
+    /// The layout of empty arguments at the replacement's end.
+    trailing: Flags,
 }
 
 /// One argument of a call, as ranges of `Expander::arguments`.
@@ -104,7 +106,7 @@ impl Preprocessor<'_> {
         let Expander { frames, pending, carry, .. } = &mut self.expander;
         while let Some(frame) = frames.pop_if(|frame| frame.base as usize >= pending.len()) {
             self.macros.set_active(frame.name, false);
-            *carry |= Flags::SEAM;
+            *carry |= frame.trailing | Flags::SEAM | Flags::AFTER_END;
         }
     }
 
@@ -137,14 +139,15 @@ impl Preprocessor<'_> {
         }
         self.extend_outermost_call(expansion);
         let base = self.expander.pending.len() as u32;
+        let mut trailing = Flags::empty();
         if definition.traits.contains(Traits::SUBSTITUTES) {
-            self.substitute(&mut call);
+            trailing = self.substitute(&mut call);
         } else {
             let body = self.macros.tokens[definition.body()].iter().rev();
             self.expander.pending.extend(body.map(|&token| Token { loc: Loc { expansion, ..token.loc }, ..token }));
         }
         self.expander.arguments.truncate(floor);
-        self.expander.frames.push(Frame { name: name.sym, base });
+        self.expander.frames.push(Frame { name: name.sym, base, trailing });
         self.macros.set_active(name.sym, true);
         self.expander.carry = (name.flags & Flags::LAYOUT) | Flags::SEAM;
         None
@@ -213,7 +216,10 @@ impl Preprocessor<'_> {
                 _ => {}
             }
             if token.has(Flags::LINE_START) {
-                token.flags = (token.flags - Flags::LINE_START) | Flags::SPACE;
+                token.flags = (token.flags - Flags::LINE_START) | Flags::SPACE | Flags::WRITTEN_SPACE;
+            }
+            if self.expander.arguments.len() == start as usize {
+                token.flags.remove(Flags::SPACE | Flags::AFTER_END);
             }
             self.expander.arguments.push(token);
         }
@@ -258,7 +264,14 @@ impl Preprocessor<'_> {
         crate::with_stack(|| {
             loop {
                 match self.next_expanded() {
-                    Token { kind: Kind::End, .. } => break,
+                    // The space before a macro that left nothing outlives the argument.
+                    end @ Token { kind: Kind::End, .. } => {
+                        let spaced = end.has(Flags::SPACE) && self.expander.arguments.len() as u32 > start;
+                        break self
+                            .expander
+                            .arguments
+                            .extend(spaced.then_some(Token { kind: Kind::Placemarker, ..end }));
+                    }
                     token => self.expander.arguments.push(token),
                 }
             }
@@ -275,7 +288,8 @@ impl Preprocessor<'_> {
         let floor = self.expander.arguments.len();
         self.expander.arguments.extend(tokens);
         let expanded = self.expand_argument(&(floor as u32..self.expander.arguments.len() as u32));
-        let expanded = self.expander.arguments[widen(&expanded)].to_vec();
+        let expanded = self.expander.arguments[widen(&expanded)].iter().copied();
+        let expanded = expanded.filter(|token| token.kind != Kind::Placemarker).collect();
         self.expander.arguments.truncate(floor);
         (self.expander.carry, self.expander.outermost) = (carry, outermost);
         expanded

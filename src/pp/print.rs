@@ -57,7 +57,9 @@ pub fn print<E: Editor>(
     };
     printer.marker(Presumed { line: 0, ..unit.sources.presumed(unit.main) }, false, "");
     if !preamble.is_empty() {
-        printer.out.extend(markers.then(|| format!("# 1 \"{BUILT_IN}\" 3\n")).unwrap_or_default().bytes());
+        if markers {
+            writeln!(printer.out, "# 1 \"{BUILT_IN}\" 3")?;
+        }
         printer.out.extend(preamble.bytes());
         printer.file = sym::EMPTY;
     }
@@ -150,14 +152,20 @@ impl Printer<'_> {
         let mut marked = false;
         if token.has(Flags::LINE_START) || !self.line_is_open {
             self.start_line(place, place.owner.is_system());
+            self.out.extend((place.column > 1).then_some(b' '));
         } else if self.markers && place.line != self.line && token.has(Flags::SPACE | Flags::SEAM) {
             marked = self.start_line(place, system);
+            self.out.push(b' ');
         } else if lex::needs_space(&tokens[index - 1], token, names) {
             self.out.push(b' ');
         }
         if self.markers && system != self.after_system_token && !marked && !builtin {
             self.start_line(place, system);
             self.after_system_token = system;
+        }
+        // In the first column, the compiler would take it for a directive.
+        if token.sym == sym::HASH && self.out.last().is_none_or(|&byte| byte == b'\n') {
+            self.out.push(b' ');
         }
         match edited {
             Some(text) => {
@@ -218,11 +226,11 @@ impl Printer<'_> {
         }
     }
 
-    /// Starts a line for a token at `place`, and says whether that took a marker.
+    /// Starts a line, up to the column before that of `place`, and says whether that took a marker.
     fn start_line(&mut self, place: Presumed, system: bool) -> bool {
         let marked = self.move_to(place, system);
         // The limit keeps a long line that is broken many times from growing with the square of its length.
-        self.out.resize(self.out.len() + (place.column as usize - 1).min(255), b' ');
+        self.out.resize(self.out.len() + (place.column as usize).saturating_sub(2).min(255), b' ');
         self.line_is_open = true;
         marked
     }

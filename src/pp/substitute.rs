@@ -16,33 +16,30 @@ use crate::source::{ExpansionId, Id, Loc, sym};
 const MAX_SPELLINGS: usize = 1 << 29;
 
 impl Preprocessor<'_> {
-    /// Pushes the replacement of `call` on the pending stack.
-    pub(super) fn substitute(&mut self, call: &mut Call) {
-        self.expand_arguments(call.definition.body(), call);
+    /// Pushes the replacement of `call` on the pending stack, and returns the layout left for the next token.
+    pub(super) fn substitute(&mut self, call: &mut Call) -> Flags {
+        self.expand_arguments(call);
         let mut out = std::mem::take(&mut self.expander.scratch);
         self.substitute_range(call.definition.body(), call, &mut out);
-        remove_placemarkers(&mut out, 0);
+        let trailing = remove_placemarkers(&mut out, 0);
         self.expander.pending.extend(out.drain(..).rev());
         self.expander.scratch = out;
+        trailing
     }
 
-    /// Expands the arguments that `body` needs so, in the order of their use, as `__COUNTER__` can tell.
-    fn expand_arguments(&mut self, body: Range<usize>, call: &mut Call) {
-        let mut at = body.start;
-        let mut after_paste = false;
-        while at < body.end {
+    /// Expands the arguments that the replacement list needs so, in gcc's order, which `__COUNTER__` can tell.
+    fn expand_arguments(&mut self, call: &mut Call) {
+        let (mut after_paste, mut has_optional) = (false, false);
+        for at in call.definition.body() {
             let token = self.macros.tokens[at];
-            at += 1;
-            if token.kind == Kind::VaOpt {
-                self.expand_once(call.arguments.len() - 1, call);
-                if has_variable_arguments(call) {
-                    self.expand_arguments(at..at + token.sym.index(), call);
-                }
-                at += token.sym.index();
-            } else if token.kind == Kind::Parameter && !after_paste && !token.has(Flags::PASTE | Flags::STRINGIZE) {
+            if token.kind == Kind::Parameter && !after_paste && !token.has(Flags::PASTE | Flags::STRINGIZE) {
                 self.expand_once(token.sym.index(), call);
             }
-            after_paste = token.has(Flags::PASTE);
+            has_optional |= token.kind == Kind::VaOpt;
+            after_paste = token.has(Flags::PASTE) && token.kind != Kind::VaOpt;
+        }
+        if has_optional {
+            self.expand_once(call.arguments.len() - 1, call);
         }
     }
 
@@ -83,6 +80,8 @@ impl Preprocessor<'_> {
                         if start == out.len() {
                             out.push(placemarker(token.loc));
                         }
+                        let spaced = out[start].has(Flags::WRITTEN_SPACE);
+                        out[start].flags.set(Flags::SPACE, spaced);
                         (after_paste, seam) = (pastes, Flags::SEAM);
                         continue;
                     }
@@ -105,10 +104,13 @@ impl Preprocessor<'_> {
                 } else if start == out.len() {
                     out.push(placemarker(token.loc));
                 }
-                out[start].flags = (out[start].flags - Flags::LAYOUT) | (token.flags & Flags::SPACE) | Flags::SEAM;
+                if !out[start].has(Flags::AFTER_END) {
+                    out[start].flags.remove(Flags::LAYOUT);
+                }
+                out[start].flags |= (token.flags & Flags::SPACE) | Flags::SEAM;
                 seam = Flags::SEAM;
             }
-            if after_paste && let Some(joined) = self.paste(out[start - 1], out[start]) {
+            if after_paste && let Some(joined) = self.paste(out[start - 1], out[start], token.loc) {
                 out[start - 1] = joined;
                 out.remove(start);
                 seam = Flags::SEAM;
@@ -141,7 +143,7 @@ impl Preprocessor<'_> {
         Token { sym: self.intern(&text), loc, kind: Kind::String, flags: self.file.lexer.origin }
     }
 
-    fn paste(&mut self, left: Token, right: Token) -> Option<Token> {
+    fn paste(&mut self, left: Token, right: Token, loc: Loc) -> Option<Token> {
         let layout = left.flags & Flags::LAYOUT;
         match (left.kind, right.kind) {
             (_, Kind::Placemarker) => return Some(left),
@@ -155,7 +157,7 @@ impl Preprocessor<'_> {
             self.expansion_too_large();
             return Some(left);
         }
-        let flags = layout | Flags::SEAM | (left.flags & (Flags::SYSTEM | Flags::BUILTIN));
+        let flags = layout | Flags::SEAM | (left.flags & (Flags::SYSTEM | Flags::BUILTIN | Flags::WRITTEN_SPACE));
         if lex::is_identifier(&text) {
             return Some(Token { sym: names.intern(&text), loc: left.loc, kind: Kind::Identifier, flags });
         }
@@ -166,7 +168,7 @@ impl Preprocessor<'_> {
             }
         }
         let (left_text, right_text) = (self.text(left.sym), self.text(right.sym));
-        self.error(left.loc, format!("pasting `{left_text}` and `{right_text}` does not give one token"));
+        self.error(loc, format!("pasting `{left_text}` and `{right_text}` does not give one token"));
         None
     }
 }
@@ -185,18 +187,21 @@ fn placemarker(loc: Loc) -> Token {
     Token { kind: Kind::Placemarker, ..Token::end(loc) }
 }
 
-fn remove_placemarkers(tokens: &mut Vec<Token>, from: usize) {
-    let Some(first) = tokens[from..].iter().position(|token| token.kind == Kind::Placemarker) else { return };
+fn remove_placemarkers(tokens: &mut Vec<Token>, from: usize) -> Flags {
+    let Some(first) = tokens[from..].iter().position(|token| token.kind == Kind::Placemarker) else {
+        return Flags::empty();
+    };
     let mut kept = from + first;
     let mut layout = Flags::empty();
     for at in from + first..tokens.len() {
         let token = tokens[at];
         if token.kind == Kind::Placemarker {
-            layout |= token.flags | Flags::SEAM;
+            layout |= token.flags | Flags::SEAM | Flags::AFTER_END;
         } else {
             tokens[kept] = Token { flags: token.flags | std::mem::take(&mut layout), ..token };
             kept += 1;
         }
     }
     tokens.truncate(kept);
+    layout
 }

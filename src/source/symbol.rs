@@ -171,6 +171,8 @@ pub mod sym {
         AND "and" AND_EQ "and_eq" BITAND "bitand" BITOR "bitor" COMPL "compl" NOT "not" NOT_EQ "not_eq" OR "or"
         OR_EQ "or_eq" XOR "xor" XOR_EQ "xor_eq"
         HOST "host" DEVICE "device" GLOBAL "global" SHARED "shared" CONSTANT "constant" MANAGED "managed"
+        CUDA_HOST "__host__" CUDA_DEVICE "__device__" CUDA_GLOBAL "__global__" CUDA_SHARED "__shared__"
+        CUDA_CONSTANT "__constant__" CUDA_MANAGED "__managed__"
 
         // The preprocessor's.
         DEFINE "define" UNDEF "undef" INCLUDE "include" INCLUDE_NEXT "include_next" IMPORT "import" IFDEF "ifdef"

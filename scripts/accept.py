@@ -1,0 +1,150 @@
+#!/usr/bin/env python3
+"""Builds the cases of tests/cases with hdpp and the real nvcc, and runs their kernels in the PTX interpreter."""
+import argparse
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import ptxrun
+
+CASES = Path(__file__).resolve().parent.parent / "tests" / "cases"
+SEEDS = (1, 7, 0x9E3779B9)
+DIAGNOSTIC = re.compile(r"^(.+?)(?::(\d+):\d+|\((\d+)\)): (?:fatal )?(error|warning)\b", re.M)
+
+
+class Failed(Exception):
+    """A case did not do what it expects."""
+
+
+class Case:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lines = path.read_text(errors="replace").splitlines()
+        found = (re.match(r"// (\w+): (.*)", line) for line in self.lines[:12])
+        self.header = {m[1]: m[2].strip() for m in found if m}
+        self.flags = [f"-I{CASES}", *self.words("flags")]
+        if not any(flag.startswith("-std=") for flag in self.flags):
+            self.flags.append("-std=c++17")
+
+    def words(self, key: str) -> list[str]:
+        return shlex.split(self.header.get(key, ""))
+
+    def marked(self) -> set[int]:
+        return {number for number, line in enumerate(self.lines, 1) if line.rstrip().endswith("// error")}
+
+    def reported(self, severity: str, stderr: str) -> set[int]:
+        """Lines of this file with such a diagnostic; 0 stands for any other file."""
+        return {
+            int(m[2] or m[3]) if Path(m[1]).name == self.path.name else 0
+            for m in DIAGNOSTIC.finditer(stderr)
+            if m[4] == severity
+        }
+
+
+def run(command: list) -> subprocess.CompletedProcess:
+    try:
+        return subprocess.run(list(map(str, command)), capture_output=True, text=True, errors="replace", timeout=300)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Failed(str(error)) from error
+
+
+def first_line(stderr: str, word: str) -> str:
+    return next((line for line in stderr.splitlines() if word in line), stderr.strip())[:240]
+
+
+def build_commands(case: Case, options: argparse.Namespace, out: Path) -> list[list]:
+    """Commands that leave the kernel in out/k.ptx and the host program in out/host."""
+    flags = ["-arch=sm_90", *case.flags]
+    hdpp = [options.hdpp, *case.words("hdpp")]
+    steps, source = [], case.path
+    nvcc = [*hdpp, "nvcc"] if options.compiler == "hdpp" else ["nvcc", "--expt-relaxed-constexpr"]
+    if options.compiler == "rewrite":
+        source = out / "rewritten.cu"
+        steps.append([options.hdpp, "rewrite", *case.words("hdpp"), *flags, case.path, "-o", source])
+    base = [*nvcc, *flags, "--fmad=false", *shlex.split(options.nvcc_flags), source]
+    return [*steps, [*base, "-ptx", "-o", out / "k.ptx"], [*base, "-o", out / "host"]]
+
+
+def run_kernel(ptx: Path, seed: int) -> int | str:
+    try:
+        return ptxrun.run_probe(ptx.read_text(), seed)
+    except ptxrun.PtxError as error:
+        if str(error).startswith("trap"):
+            return "trap"
+        raise Failed(f"kernel: {error}") from error
+
+
+def check_values(case: Case, options: argparse.Namespace, out: Path) -> None:
+    for command in build_commands(case, options, out):
+        result = run(command)
+        if result.returncode:
+            raise Failed("build failed: " + first_line(result.stderr, "error"))
+        if options.compiler in ("hdpp", "rewrite") and case.reported("warning", result.stderr):
+            raise Failed("build warned: " + first_line(result.stderr, "warning"))
+    result = run([out / "host"])
+    host = [int(word) for word in result.stdout.split()[-len(SEEDS):] if word.isdigit()]
+    if result.returncode or len(host) != len(SEEDS):
+        raise Failed(f"host program exited {result.returncode}")
+    stated = {side: [value if value == "trap" else int(value) for value in values.split(",")]
+              for side, values in re.findall(r"(host|device)=([\w,]+)", case.header["expect"])}
+    device = [run_kernel(out / "k.ptx", seed) for seed in SEEDS]
+    if host != stated.get("host", host) or device != stated.get("device", host):
+        raise Failed(f"host {host}, device {device}")
+
+
+def check_rejected(case: Case, options: argparse.Namespace, out: Path) -> None:
+    for command in build_commands(case, options, out):
+        result = run(command)
+        if result.returncode:
+            missing = case.marked() - case.reported("error", result.stderr)
+            if missing:
+                raise Failed(f"no error on lines {sorted(missing)}: " + first_line(result.stderr, "error"))
+            return
+    raise Failed("the build succeeded")
+
+
+def judge(job: tuple[Path, argparse.Namespace]) -> str | None:
+    """Why the case fails, or None."""
+    case, options = Case(job[0]), job[1]
+    check = check_rejected if case.header["expect"] == "rejected" else check_values
+    with tempfile.TemporaryDirectory() as out:
+        try:
+            check(case, options, Path(out))
+        except Failed as failure:
+            return str(failure)
+    return None
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="+", type=Path, help="cases, or folders of them")
+    parser.add_argument("--compiler", choices=("hdpp", "rewrite", "nvcc"), default="hdpp",
+                        help="rewrite: `hdpp rewrite`, then plain nvcc")
+    parser.add_argument("--hdpp", default=os.environ.get("HDPP", "target/release/hdpp"))
+    parser.add_argument("--nvcc-flags", default="", help="for example --nvcc-flags=-G")
+    parser.add_argument("--install", action="store_true", help="first install the Debian packages that the cases need")
+    parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+    paths = [case.resolve() for path in options.paths for case in (sorted(path.rglob("*.cu")) if path.is_dir() else [path])]
+    if not paths:
+        parser.error("no cases found")
+    packages = sorted({name for path in paths for name in Case(path).words("needs")})
+    if options.install and packages:
+        subprocess.run(["apt-get", "install", "-y", "-qq", *packages], check=True, stdout=subprocess.DEVNULL)
+    failed = 0
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for path, why in zip(paths, pool.map(judge, [(path, options) for path in paths])):
+            if why:
+                failed += 1
+                print(f"FAIL {path.parent.name}/{path.name}: {why}", flush=True)
+    print(f"{len(paths) - failed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

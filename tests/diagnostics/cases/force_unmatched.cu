@@ -1,0 +1,1 @@
+#include "closes_twice.h"

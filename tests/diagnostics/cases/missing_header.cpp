@@ -1,0 +1,2 @@
+#include "absent.h"
+#error not reached

@@ -1,0 +1,157 @@
+//! `hdpp nvcc` in each of nvcc's call forms, with the real nvcc.
+
+mod common;
+
+use std::os::unix::fs::PermissionsExt;
+
+use common::{Project, hdpp, nvcc, run};
+
+const MAIN: &str = r#"#pragma clang force_cuda_host_device begin
+#include "lib.h"
+#pragma clang force_cuda_host_device end
+__global__ void kernel(int *p) { *p = scale(*p); }
+int main() { return scale(0); }
+"#;
+
+fn project() -> Project {
+    nvcc();
+    Project::new(&[("main.cu", MAIN), ("lib.h", "inline int scale(int x) { return x * 7777; }\n")])
+}
+
+#[track_caller]
+fn assert_lowered(project: &Project, ptx: &str) {
+    assert!(project.read(ptx).contains("7777"), "the kernel is empty");
+}
+
+/// Adds a host compiler that logs its calls.
+fn logging_compiler(project: &Project, name: &str) {
+    project.write(name, format!("#!/bin/sh\necho \"$@\" >> '{}/log'\nexec g++ \"$@\"\n", project.path().display()));
+    std::fs::set_permissions(project.path().join(name), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+#[test]
+fn several_architectures_in_threads_link_and_run() {
+    let project = project();
+    let flags =
+        "-t2 -gencode arch=compute_80,code=sm_80 -gencode=arch=compute_90a,code=sm_90a --keep -Xcompiler -Wall,-Werror";
+    assert_eq!(project.hdpp(&format!("nvcc {flags} main.cu -o main")).ok().err, "");
+    assert_lowered(&project, "main.compute_80.ptx");
+    assert_lowered(&project, "main.compute_90a.ptx");
+    project.run(project.path().join("main"), "").ok();
+}
+
+#[test]
+fn separate_compilation_and_plain_sources_link() {
+    let project = project();
+    project.write("other.cpp", "#include <string>\nstd::string other() { return \"x\"; }\n");
+    project.write("plain.c", "int class;\n");
+    project.hdpp("nvcc -dc -G main.cu").ok();
+    project.hdpp(&format!("'{}' -rdc=true main.o other.cpp plain.c -o main", nvcc().display())).ok();
+    project.run(project.path().join("main"), "").ok();
+}
+
+#[test]
+fn dependencies_and_line_information_equal_nvccs() {
+    let project = project();
+    project.write("plain.cu", "#include <cassert>\n#include \"lib.h\"\n#define ADD(a, b) a + b\n__global__ void k(int *p) {\n\t*p = ADD(p[1],\n  p[2]); assert(*p);\n}\n");
+    for (program, name) in [(env!("CARGO_BIN_EXE_hdpp"), "nvcc"), ("nvcc", "")] {
+        project.run(program, &format!("{name} -lineinfo -MD -MF deps{name} -MT t -ptx plain.cu -o out{name}")).ok();
+    }
+    assert_eq!(project.read("depsnvcc"), project.read("deps"));
+    assert_eq!(project.read("outnvcc"), project.read("out"));
+}
+
+#[test]
+fn dependencies_name_only_real_files_after_edits() {
+    let project = project();
+    project.write("lib.h", "inline int scale(int x) { return __builtin_bswap32(x); }\n");
+    project.hdpp("nvcc -MMD -c main.cu").ok();
+    let rule = project.read("main.d");
+    assert!(rule.contains("lib.h") && !rule.contains('<'), "{rule}");
+}
+
+#[test]
+fn the_users_host_compiler_is_used_however_it_is_named() {
+    let forms = [
+        ("-ccbin 'my tools/cxx'", ""),
+        ("--compiler-bindir=./folder", ""),
+        ("-optf outer", ""),
+        ("", "NVCC_CCBIN"),
+        ("-ccbin /no/g++", "NVCC_APPEND_FLAGS"),
+    ];
+    for (flags, variable) in forms {
+        let project = project();
+        logging_compiler(&project, "my tools/cxx");
+        logging_compiler(&project, "folder/gcc");
+        project.write("outer", "-O2 --options-file inner");
+        project.write("inner", "-ccbin \"my tools/cxx\"");
+        let mut command = hdpp(project.path());
+        command.args(shlex::split(&format!("nvcc {flags} -ptx main.cu")).unwrap());
+        match variable {
+            "NVCC_CCBIN" => command.env(variable, "my tools/cxx"),
+            "NVCC_APPEND_FLAGS" => command.env(variable, "-ccbin=folder"),
+            _ => &mut command,
+        };
+        assert_eq!(run(&mut command).ok().err, "", "{flags} {variable}");
+        assert!(project.read("log").contains("-dD"), "{flags} {variable}");
+        assert_lowered(&project, "main.ptx");
+    }
+}
+
+#[test]
+fn the_host_compiler_can_preprocess() {
+    for arguments in ["--preprocessor=host nvcc", "nvcc -Xcompiler -fms-extensions"] {
+        let project = project();
+        assert_eq!(project.hdpp(&format!("{arguments} -ptx main.cu")).ok().err, "");
+        assert_lowered(&project, "main.ptx");
+    }
+}
+
+#[test]
+fn preprocessing_alone_shows_the_edits() {
+    let out = project().hdpp("nvcc -E main.cu").ok().out;
+    assert!(out.contains("__attribute__((device)) inline") && !out.contains("force_cuda_host_device"));
+}
+
+#[test]
+fn nvccs_own_errors_and_status_come_through() {
+    let project = project();
+    project.write("lib.h", "inline int scale(int x) { return undeclared; }\n");
+    let run = project.hdpp("nvcc -c main.cu");
+    assert!(run.status != 0 && run.err.contains("lib.h(1): error: identifier \"undeclared\" is undefined"), "{run:?}");
+    assert!(project.hdpp("nvcc --version").ok().out.contains("Cuda compilation tools"));
+}
+
+#[test]
+fn a_dropped_call_is_an_error_and_leaves_no_output() {
+    let project = project();
+    project.write("lib.h", "inline int scale(int x) { return lookup(x); }\n");
+    project.write("main.cu", format!("int lookup(int x) {{ return x; }}\n{MAIN}"));
+    insta::assert_snapshot!(project.hdpp("nvcc -c main.cu").fails_with("").err);
+    assert!(!project.path().join("main.o").exists());
+    project.hdpp("--audit=off nvcc -c main.cu").fails_with("lib.h:1:34: error: device code calls");
+}
+
+#[test]
+fn settled_warnings_do_not_fail_a_strict_build() {
+    let project = project();
+    project.write("lib.h", "struct A { int f() { return rand(); } };\nstruct B { int f() { return 7777; } };\ninline int scale(int x) { return B().f() * x; }\n");
+    assert_eq!(project.hdpp("nvcc -Werror all-warnings -ptx main.cu").ok().err, "");
+    assert_lowered(&project, "main.ptx");
+}
+
+#[test]
+fn link_time_optimisation_reports_a_throw_when_it_compiles() {
+    let project = project();
+    project.write("lib.h", "inline int scale(int x) { if (x) throw x; return 0; }\n");
+    project.hdpp("nvcc -dc -dlto main.cu").fails_with("lib.h:1:34: error: device code cannot throw");
+}
+
+#[test]
+fn a_rewritten_library_builds_with_plain_nvcc() {
+    let project = project();
+    project.write("out/.keep", "");
+    project.hdpp("rewrite main.cu -o out/lowered.cu").ok();
+    assert_eq!(project.run(nvcc(), "--expt-relaxed-constexpr -ptx out/lowered.cu").ok().err, "");
+    assert_lowered(&project, "lowered.ptx");
+}

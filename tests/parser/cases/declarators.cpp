@@ -1,0 +1,20 @@
+struct Meter { Meter(int = 0); int value; int scaled(int) const; };
+const int start = 4;
+Meter variable(start), also(1 + 2), braced{3}, function(Meter), vexing(Meter());
+int *pointer, (*to_function)(int), *returns_pointer(int), (*(*table[2])(void))[3];
+int (*pick(bool))(int), (parenthesized), (&reference) = parenthesized;
+int Meter::*member = &Meter::value, (Meter::*method)(int) const = &Meter::scaled;
+const char *const names[] = {"a", "b"};
+auto trailing(int, ...) noexcept(sizeof(int) > 2) -> int (*)[2];
+void takes(int (int), int (*)[3], int (named), Meter (Meter::*)(), int = 1 < 2, bool = 3 > 2);
+typedef int Unary(int), *Pointer;
+using Alias [[deprecated]] = int (*)(double);
+extern "C" { [[nodiscard]] static inline unsigned long twice(unsigned x) { return 2 * x; } }
+extern "C" int renamed(int) __asm__("other") __attribute__((pure));
+__extension__ typedef __typeof__(start) Same;
+auto [whole] = Meter();
+decltype(start) deduced = 1;
+enum class Order : unsigned char { up, down [[maybe_unused]] = 1 << 3 };
+enum { anonymous } state;
+long double operator""_m(long double);
+static_assert(start == 4, "four");

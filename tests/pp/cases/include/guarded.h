@@ -1,0 +1,5 @@
+// A guard.
+#if !defined(GUARDED)
+#define GUARDED
+guarded
+#endif

@@ -1,0 +1,2 @@
+#define FROM_MACROS 1
+dropped

@@ -1,0 +1,6 @@
+#ifndef HALF
+#define HALF
+then
+#else
+otherwise
+#endif

@@ -1,0 +1,4 @@
+#pragma once
+once
+#pragma GCC system_header
+quiet
