@@ -9,17 +9,24 @@ use serde::{Deserialize, Serialize};
 
 use crate::diag::Failure;
 
+pub const TEMPORARY_PREFIX: &str = ".hdpp-partial-";
+
 /// What tells one version of a file from another without reading it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     pub size: u64,
     /// Seconds and nanoseconds.
     pub modified: (i64, i64),
+    /// The time of the last change to the inode, which a user cannot set back.
+    pub changed: (i64, i64),
+    pub inode: u64,
 }
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
-        Self { size: metadata.len(), modified: (metadata.mtime(), metadata.mtime_nsec()) }
+        let (modified, changed) =
+            ((metadata.mtime(), metadata.mtime_nsec()), (metadata.ctime(), metadata.ctime_nsec()));
+        Self { size: metadata.len(), modified, changed, inode: metadata.ino() }
     }
 
     pub fn of_path(path: &Path) -> Option<Self> {
@@ -34,7 +41,10 @@ pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Re
     }
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let mut file = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
     fill(file.as_file_mut())?;
     file.persist(&path)?;
     Ok(())

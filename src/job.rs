@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
 use crate::diag::Failure;
-use crate::pp::{Preprocessor, Unit};
+use crate::pp::{Preprocessor, StoredPath, Unit};
+use crate::snapshot;
 use crate::toolchain::HostCompiler;
 use crate::toolchain::gcc::Flags;
 
@@ -22,13 +23,27 @@ pub enum PreprocessorKind {
     Host,
 }
 
+/// hdpp's own options that decide the tokens.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+pub struct Reading {
+    /// Who preprocesses
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "WHO")]
+    pub preprocessor: PreprocessorKind,
+    /// Start from a snapshot, as if its header were given to -include; also spelled -include-pch
+    #[arg(long, global = true, value_name = "FILE")]
+    pub include_pch: Option<OsString>,
+    /// Load a pragma plugin
+    #[arg(long = "plugin", global = true, value_name = "LIB[=ARG]")]
+    pub plugins: Vec<String>,
+}
+
 pub struct Job {
     pub compiler: PathBuf,
     /// In gcc's spelling.
     pub arguments: Vec<OsString>,
     pub flags: Flags,
     pub input: PathBuf,
-    pub preprocessor: PreprocessorKind,
+    pub reading: Reading,
 }
 
 pub struct Preprocessed {
@@ -40,32 +55,70 @@ pub struct Preprocessed {
 }
 
 impl Job {
-    pub fn new(compiler: PathBuf, arguments: Vec<OsString>, preprocessor: PreprocessorKind) -> Result<Self, Failure> {
+    pub fn new(compiler: PathBuf, arguments: Vec<OsString>, reading: Reading) -> Result<Self, Failure> {
         let flags = Flags::parse(arguments.iter().cloned())?;
         let input = match &flags.inputs[..] {
             [input] => input.clone(),
             [] => return Err(Failure::Usage("no input file".into())),
             [_, second, ..] => return Err(Failure::Usage(format!("`{}` is a second input file", second.display()))),
         };
-        Ok(Self { compiler, arguments, flags, input, preprocessor })
+        Ok(Self { compiler, arguments, flags, input, reading })
     }
 
     /// Whether the host compiler preprocesses: by request, or for a flag that hdpp does not implement.
     pub fn uses_host_preprocessor(&self) -> bool {
-        self.preprocessor == PreprocessorKind::Host || self.flags.unsupported.is_some()
+        self.reading.preprocessor == PreprocessorKind::Host || self.flags.unsupported.is_some()
+    }
+
+    pub fn host_compiler(&self) -> Result<HostCompiler, Failure> {
+        let language = self.flags.language_of(&self.input, &self.compiler);
+        HostCompiler::new(&self.compiler, language, &self.flags.profile, Cache::from_environment().as_ref())
+    }
+
+    /// A preprocessor that has read nothing yet.
+    pub fn preprocessor<'a>(&'a self, host: &'a mut HostCompiler) -> Result<Preprocessor<'a>, Failure> {
+        Preprocessor::new(&self.flags, host, &self.reading.plugins)
+    }
+
+    /// Reads what precedes the main file. Returns the headers that a named snapshot stood for.
+    pub fn read_prelude(&self, preprocessor: &mut Preprocessor) -> Result<Vec<StoredPath>, Failure> {
+        if let Some(path) = &self.reading.include_pch {
+            return snapshot::include(preprocessor, path.as_ref());
+        }
+        preprocessor.read_prelude();
+        Ok(Vec::new())
+    }
+
+    /// A preprocessor at the start of the main file, with no help from the automatic cache.
+    pub fn started<'a>(&'a self, host: &'a mut HostCompiler) -> Result<Preprocessor<'a>, Failure> {
+        let mut preprocessor = self.preprocessor(host)?;
+        if !self.uses_host_preprocessor() {
+            preprocessor.load_main(&self.input)?;
+            self.read_prelude(&mut preprocessor)?;
+        } else if self.reading.include_pch.is_none() {
+            preprocessor.load_preprocessed(&self.input, self.host_output()?);
+        } else {
+            return Err(Failure::Usage("`-include-pch` needs hdpp's own preprocessor".into()));
+        }
+        preprocessor.enter_main();
+        Ok(preprocessor)
     }
 
     pub fn preprocess(&self) -> Result<Preprocessed, Failure> {
-        let language = self.flags.language_of(&self.input, &self.compiler);
-        let mut host =
-            HostCompiler::new(&self.compiler, language, &self.flags.profile, Cache::from_environment().as_ref())?;
+        let mut host = self.host_compiler()?;
         let cplusplus = host.profile.version("__cplusplus");
-        let mut preprocessor = Preprocessor::new(&self.flags, &mut host);
-        if self.uses_host_preprocessor() {
-            preprocessor.run_preprocessed(&self.input, self.host_output()?);
-        } else {
-            preprocessor.run(&self.input)?;
-        }
+        let cache =
+            Cache::from_environment().filter(|_| self.reading.include_pch.is_none() && !self.uses_host_preprocessor());
+        let mut preprocessor = match cache {
+            Some(cache) => {
+                let mut preprocessor = self.preprocessor(&mut host)?;
+                preprocessor.load_main(&self.input)?;
+                snapshot::read_start(&mut preprocessor, &self.input, &cache);
+                preprocessor
+            }
+            None => self.started(&mut host)?,
+        };
+        preprocessor.read_rest();
         let macro_definitions = if self.flags.dump_macros { preprocessor.macro_definitions() } else { Vec::new() };
         Ok(Preprocessed { unit: preprocessor.finish(), cplusplus, macro_definitions })
     }
@@ -85,6 +138,14 @@ impl Job {
         let output = command.output().map_err(Failure::io("run", &self.compiler))?;
         let failed = || Failure::Other(format!("the host compiler `{}` failed", self.compiler.display()));
         output.status.success().then_some(output.stdout).ok_or_else(failed)
+    }
+
+    pub fn refuse_to_replace_input(&self) -> Result<(), Failure> {
+        let output = self.flags.output.as_ref().and_then(|path| path.canonicalize().ok());
+        if output.is_some() && output == self.input.canonicalize().ok() {
+            return Err(Failure::Usage(format!("the output would replace the input `{}`", self.input.display())));
+        }
+        Ok(())
     }
 
     /// Writes to the output file, or else to the standard output.

@@ -14,6 +14,7 @@ mod lower;
 mod parse;
 mod pp;
 mod pragma;
+mod snapshot;
 mod source;
 mod toolchain;
 

@@ -2,8 +2,6 @@
 
 mod common;
 
-use std::os::unix::fs::PermissionsExt;
-
 use common::{Project, hdpp, nvcc, run};
 
 const MAIN: &str = r#"#pragma clang force_cuda_host_device begin
@@ -25,8 +23,10 @@ fn assert_lowered(project: &Project, ptx: &str) {
 
 /// Adds a host compiler that logs its calls.
 fn logging_compiler(project: &Project, name: &str) {
-    project.write(name, format!("#!/bin/sh\necho \"$@\" >> '{}/log'\nexec g++ \"$@\"\n", project.path().display()));
-    std::fs::set_permissions(project.path().join(name), PermissionsExt::from_mode(0o755)).unwrap();
+    project.write_program(
+        name,
+        format!("#!/bin/sh\necho \"$@\" >> '{}/log'\nexec g++ \"$@\"\n", project.path().display()),
+    );
 }
 
 #[test]

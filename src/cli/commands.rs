@@ -17,14 +17,15 @@ use crate::pp::{Unit, print};
 use crate::toolchain::nvcc::Mixed;
 
 /// The unit's diagnostics, then `more`.
-fn outcome(unit: &Unit, more: &[Diagnostic]) -> Outcome {
+pub fn outcome(unit: &Unit, more: &[Diagnostic]) -> Outcome {
     let all = [&unit.diagnostics, more].concat();
     Outcome { messages: diag::render(&all, &unit.sources).into(), status: diag::has_errors(&all).into() }
 }
 
 pub fn pp(arguments: Vec<OsString>, side: Option<Side>, options: &Options) -> Result<Outcome, Failure> {
     let Setup { job, .. } = setup(Mixed::parse(arguments), side, false, options)?;
-    if job.uses_host_preprocessor() {
+    job.refuse_to_replace_input()?;
+    if job.uses_host_preprocessor() && job.reading.include_pch.is_none() && job.reading.plugins.is_empty() {
         return Err(Failure::io("run", &job.compiler)(
             Command::new(&job.compiler).arg("-E").args(&job.arguments).exec(),
         ));
@@ -56,23 +57,23 @@ pub fn declarations(arguments: Vec<OsString>, options: &Options) -> Result<Outco
 pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
     let settings = &options.settings;
     let mut mixed = Mixed::parse(arguments);
-    mixed.modes.push("--expt-relaxed-constexpr".into());
-    let Setup { job, nvcc } = setup(mixed, Some(Side::Device), true, options)?;
+    // The output is compiled with this flag, but a snapshot has to be read with the flags that made it.
+    mixed.modes.extend(settings.reading.include_pch.is_none().then(|| vec!["--expt-relaxed-constexpr".into()]));
+    let Setup { job, nvcc, .. } = setup(mixed, Some(Side::Device), true, options)?;
     if job.uses_host_preprocessor() {
         return Err(Failure::Usage(
             "`rewrite` needs hdpp's own preprocessor, which keeps the places of the text".into(),
         ));
     }
     let output = job.flags.output.as_deref();
-    if output
-        .and_then(|path| path.canonicalize().ok())
-        .is_some_and(|path| job.input.canonicalize().is_ok_and(|input| input == path))
-    {
-        return Err(Failure::Usage(format!("the output would replace the input `{}`", job.input.display())));
-    }
+    job.refuse_to_replace_input()?;
     let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
     if diag::has_errors(&unit.diagnostics) {
         return Ok(outcome(&unit, &[]));
+    }
+    if let Some(loc) = unit.plugin_edit {
+        let error = Diagnostic::error(loc, "a plugin changes the text here, and plain nvcc would not");
+        return Ok(outcome(&unit, &[error.with_note(None, "build with `hdpp nvcc`, which runs plugins")]));
     }
     let tree = parse::parse(&unit.tokens);
     let program = Program::new(&unit, &tree);

@@ -2,6 +2,7 @@
 
 mod commands;
 mod setup;
+mod storage;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -22,11 +23,14 @@ Build through nvcc:
 Examples:
   hdpp nvcc -arch=sm_90 kernel.cu -o kernel
   hdpp rewrite kernel.cu -o lowered.cu
+  hdpp pch create common.cuh -arch=sm_90 -o common.pch
+  hdpp -include-pch common.pch nvcc -arch=sm_90 -c kernel.cu
   hdpp pp -std=c++20 -Iinclude main.cpp
 
 Environment:
-  HDPP_FLAGS   more options, read before those on the command line
-  HDPP_CACHE   the cache folder, or `off`";
+  HDPP_FLAGS        more options, read before those on the command line
+  HDPP_CACHE        the cache folder, or `off`
+  HDPP_CACHE_SIZE   its limit in MiB";
 
 /// Gives nvcc clang's `#pragma clang force_cuda_host_device`, so that unmodified C++ runs in a kernel
 #[derive(Parser)]
@@ -59,6 +63,12 @@ enum Command {
     },
     /// Write the lowered file, for plain `nvcc --expt-relaxed-constexpr`
     Rewrite(CompilerArguments),
+    /// Make, show and test snapshots
+    #[command(subcommand)]
+    Pch(storage::PchCommand),
+    /// Look at or empty the automatic cache
+    #[command(subcommand)]
+    Cache(storage::CacheCommand),
     /// List the declarations as parsed; for hdpp's own tests, and free to change
     #[command(hide = true)]
     DebugDeclarations(CompilerArguments),
@@ -102,6 +112,8 @@ fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Fail
         Command::Pp { side, compiler } => commands::pp(compiler.arguments, side, &options),
         Command::Rewrite(compiler) => commands::rewrite(compiler.arguments, &options),
         Command::DebugDeclarations(compiler) => commands::declarations(compiler.arguments, &options),
+        Command::Pch(command) => storage::pch(command, &options),
+        Command::Cache(command) => storage::cache(command),
         Command::Nvcc(mut words) => {
             let program = std::path::PathBuf::from(words.remove(0));
             if !program.file_name().is_some_and(|name| name.to_string_lossy().contains("nvcc")) {

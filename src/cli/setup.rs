@@ -1,4 +1,4 @@
-//! From a command's arguments to a job. A CUDA file gets the flags that nvcc would add, or our own prelude.
+//! From a command's arguments to jobs. A CUDA file gets the flags that nvcc would add, or our own prelude.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -25,44 +25,95 @@ pub struct Setup {
     pub job: Job,
     /// The nvcc whose flags and prelude the job has.
     pub nvcc: Option<PathBuf>,
+    /// Nothing says that the input is meant to be read this way.
+    pub is_a_guess: bool,
 }
 
-/// With `always_cuda`, the input is CUDA whatever its name.
-pub fn setup(mut mixed: Mixed, side: Option<Side>, always_cuda: bool, options: &Options) -> Result<Setup, Failure> {
+fn plain_job(mixed: &Mixed, options: &Options) -> Result<Job, Failure> {
     let [_, compiler] = nvcc::host_programs(mixed.host_compiler.as_deref());
-    let job = Job::new(compiler.clone(), std::mem::take(&mut mixed.gcc), options.settings.preprocessor)?;
-    if job.flags.is_cuda_pass() || !always_cuda && job.flags.language_of(&job.input, &compiler) != Language::Cuda {
-        return Ok(Setup { job, nvcc: None });
-    }
-    let device = side.map_or(mixed.architecture().is_some(), |side| side == Side::Device);
-    let nvcc = launch::find_nvcc(Path::new("nvcc")).ok().filter(|_| !options.nocudainc);
-    let mut added = match &nvcc {
-        Some(nvcc) => launch::pass_flags(nvcc, &mixed, device)?,
-        None => own_flags(&mixed, device),
-    };
-    // As under nvcc, the prelude is read first, but the user's folders are searched first.
-    added.retain(|word| word != "-include" && word != PRELUDE && word != "-x" && word != "c++");
-    let prelude = if options.nocudainc { &[][..] } else { &["-include", PRELUDE] };
-    let user = job.arguments.into_iter().map(|word| if word == "cu" || word == "cuda" { "c++".into() } else { word });
-    let arguments = ["-x", "c++"].iter().chain(prelude).map(OsString::from).chain(user).chain(added).collect();
-    Ok(Setup { job: Job::new(compiler, arguments, options.settings.preprocessor)?, nvcc })
+    Job::new(compiler, mixed.gcc.clone(), options.settings.reading.clone())
 }
 
-/// What stands in for nvcc's flags where there is no toolkit.
-fn own_flags(mixed: &Mixed, device: bool) -> Vec<OsString> {
-    let architecture = mixed.architecture().unwrap_or(DEFAULT_ARCHITECTURE) * 10;
-    let mut flags = vec!["-D__CUDACC__".into(), "-D__NVCC__".into(), format!("-D__CUDA_ARCH_LIST__={architecture}")];
+/// Whether the job is CUDA and still lacks nvcc's flags.
+fn needs_cuda_flags(job: &Job, assume_cuda: bool) -> bool {
+    !job.flags.is_cuda_pass() && (assume_cuda || job.flags.language_of(&job.input, &job.compiler) == Language::Cuda)
+}
+
+/// One pass over the input. With `always_cuda`, that is CUDA whatever its name.
+pub fn setup(mixed: Mixed, side: Option<Side>, always_cuda: bool, options: &Options) -> Result<Setup, Failure> {
+    let job = plain_job(&mixed, options)?;
+    if !needs_cuda_flags(&job, always_cuda) {
+        return Ok(Setup { job, nvcc: None, is_a_guess: false });
+    }
+    let device = side.map_or(!mixed.architectures().is_empty(), |side| side == Side::Device);
+    let mut passes = cuda_passes(&job, &mixed, options)?.into_iter();
+    passes
+        .find(|pass| pass.job.flags.device_architecture().is_some() == device)
+        .ok_or(Failure::Other("nvcc runs no such pass".into()))
+}
+
+/// Every pass over the input. A header may be included by a build for any one of the architectures, and,
+/// unless its name or a flag says which, by CUDA or by plain code.
+pub fn all_passes(mixed: Mixed, is_header: bool, options: &Options) -> Result<Vec<Setup>, Failure> {
+    let job = plain_job(&mixed, options)?;
+    if job.uses_host_preprocessor() {
+        return Err(Failure::Usage("snapshots need hdpp's own preprocessor".into()));
+    }
+    let is_open =
+        is_header && job.flags.language.is_none() && job.flags.language_of(&job.input, &job.compiler) == Language::Cxx;
+    if !needs_cuda_flags(&job, is_open) {
+        return Ok(vec![Setup { job, nvcc: None, is_a_guess: false }]);
+    }
+    let mut passes = Vec::new();
+    for build in mixed.builds() {
+        passes.extend(cuda_passes(&job, &build, options)?);
+    }
+    passes.extend((is_open && mixed.modes.is_empty()).then_some(Setup { job, nvcc: None, is_a_guess: true }));
+    Ok(passes)
+}
+
+fn cuda_passes(job: &Job, mixed: &Mixed, options: &Options) -> Result<Vec<Setup>, Failure> {
+    let nvcc = launch::find_nvcc(Path::new("nvcc")).ok().filter(|_| !options.nocudainc);
+    let passes = match &nvcc {
+        Some(nvcc) => launch::pass_flags(nvcc, mixed)?,
+        None => own_flags(mixed),
+    };
+    let pass = |mut added: Vec<OsString>| {
+        // As under nvcc, the prelude is read first, but the user's folders are searched first.
+        added.retain(|word| word != "-include" && word != PRELUDE && word != "-x" && word != "c++");
+        let prelude = if options.nocudainc { &[][..] } else { &["-include", PRELUDE] };
+        let user =
+            job.arguments.iter().map(|word| if word == "cu" || word == "cuda" { "c++".into() } else { word.clone() });
+        let arguments = ["-x", "c++"].iter().chain(prelude).map(OsString::from).chain(user).chain(added).collect();
+        Ok(Setup {
+            job: Job::new(job.compiler.clone(), arguments, job.reading.clone())?,
+            nvcc: nvcc.clone(),
+            is_a_guess: false,
+        })
+    };
+    passes.into_iter().map(pass).collect()
+}
+
+/// What stands in for nvcc's flags where there is no toolkit: those of the host pass, then of each device pass.
+fn own_flags(mixed: &Mixed) -> Vec<Vec<OsString>> {
+    let mut architectures = mixed.architectures();
+    architectures.extend(architectures.is_empty().then_some(DEFAULT_ARCHITECTURE));
+    let list: Vec<String> = architectures.iter().map(|number| format!("{number}0")).collect();
+    let mut flags =
+        vec!["-D__CUDACC__".into(), "-D__NVCC__".into(), format!("-D__CUDA_ARCH_LIST__={}", list.join(","))];
     flags.extend(
         ["-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0", "-idirafter", EMBEDDED_FOLDER].map(String::from),
     );
-    flags.extend(device.then(|| format!("-D__CUDA_ARCH__={architecture}")));
     let modes = [
         ("relaxed-constexpr", "RELAXED_CONSTEXPR"),
         ("extended-lambda", "EXTENDED_LAMBDA"),
         ("rdc=true", "RDC"),
         ("-G", "DEBUG"),
     ];
-    let given =
-        modes.into_iter().filter(|(flag, _)| mixed.modes.iter().any(|word| word.to_string_lossy().ends_with(flag)));
-    flags.into_iter().chain(given.map(|(_, name)| format!("-D__CUDACC_{name}__"))).map(OsString::from).collect()
+    let given = modes
+        .into_iter()
+        .filter(|(flag, _)| mixed.modes.iter().flatten().any(|word| word.to_string_lossy().ends_with(flag)));
+    flags.extend(given.map(|(_, name)| format!("-D__CUDACC_{name}__")));
+    let sides = [None].into_iter().chain(list.iter().map(|number| Some(format!("-D__CUDA_ARCH__={number}"))));
+    sides.map(|side| flags.iter().cloned().chain(side).map(OsString::from).collect()).collect()
 }

@@ -7,17 +7,18 @@ use std::io;
 use std::path::Path;
 
 pub use render::render;
+use serde::{Deserialize, Serialize};
 
 use crate::source::Loc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Severity {
     Note,
     Warning,
     Error,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub loc: Option<Loc>,

@@ -78,7 +78,8 @@ impl Renderer<'_> {
         let mut lines: Vec<_> = chain.iter().rev().map(|&pos| self.sources.presumed(pos)).collect();
         lines.dedup();
         for place in lines {
-            _ = writeln!(self.out, "In file included from {}:{}:", self.sources.names.text(place.name), place.line);
+            let line = if place.line == 0 { String::new() } else { format!(":{}", place.line) };
+            _ = writeln!(self.out, "In file included from {}{line}:", self.sources.names.text(place.name));
         }
     }
 

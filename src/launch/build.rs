@@ -135,9 +135,7 @@ impl Build {
 
     fn audit(&self, pass: &Pass) -> Result<Report, Failure> {
         let settings = &self.session.settings;
-        // The shim has shown the preprocessor's warnings already.
-        let arguments = pass.arguments.iter().cloned().chain(["-w".into()]).collect();
-        let job = Job::new(self.session.compiler().into(), arguments, settings.preprocessor)?;
+        let job = Job::new(self.session.compiler().into(), pass.arguments.clone(), settings.reading.clone())?;
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
         let tree = parse::parse(&unit.tokens);
         let mut options = lowering_options(&job, settings, Lessons::default());

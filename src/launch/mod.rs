@@ -23,7 +23,7 @@ use session::{Folder, Mode, Session};
 pub use shim::Shim;
 
 use crate::diag::{self, Diagnostic, Failure, Severity};
-use crate::job::{Job, PreprocessorKind};
+use crate::job::{Job, Reading};
 use crate::lower::{self, Lessons, OnThrow, Plan};
 use crate::pp::Unit;
 use crate::toolchain::nvcc::{self, Mixed};
@@ -50,9 +50,8 @@ pub struct Settings {
     /// Print each edit with its place and reason
     #[arg(long, global = true)]
     pub show_edits: bool,
-    /// Who preprocesses
-    #[arg(long, global = true, value_enum, default_value_t, value_name = "WHO")]
-    pub preprocessor: PreprocessorKind,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 /// What a command has to say on the standard error, and its exit status.
@@ -94,17 +93,19 @@ pub fn show_edits(unit: &Unit, plan: &Plan) -> String {
     diag::render(&log.into_iter().map(note).collect::<Vec<_>>(), &unit.sources)
 }
 
-/// The flags that nvcc adds to the user's for its host pass or its first device pass.
-pub fn pass_flags(nvcc: &Path, mixed: &Mixed, device: bool) -> Result<Vec<OsString>, Failure> {
+/// The flags that nvcc adds to the user's: for its host pass, then for each device pass.
+pub fn pass_flags(nvcc: &Path, mixed: &Mixed) -> Result<Vec<Vec<OsString>>, Failure> {
     let session = Session { mode: Mode::Record, ..Session::new(mixed.host_compiler.as_deref(), &Settings::default())? };
     let folder = Folder::new(&session)?;
     let mut command = folder.command(nvcc);
     // `-M` runs every preprocessing pass and nothing else.
-    command.args(&mixed.modes).args(["-M", "-x", "cu", "/dev/null"]).stdin(Stdio::null());
+    command.args(mixed.modes.iter().flatten()).args(["-M", "-x", "cu", "/dev/null"]).stdin(Stdio::null());
     let output = command.output().map_err(Failure::io("run", nvcc))?;
-    let Some(pass) = folder.passes().into_iter().find(|pass| pass.is_device == device) else {
+    let mut passes = folder.passes();
+    if passes.is_empty() {
         let said = String::from_utf8_lossy(&output.stderr);
         return Err(Failure::Other(format!("nvcc failed: {}", said.lines().last().unwrap_or("it gave no reason"))));
-    };
-    Ok(pass.arguments.into_iter().filter(|word| word != "/dev/null").collect())
+    }
+    passes.sort_by_key(|pass| pass.is_device);
+    Ok(passes.into_iter().map(|pass| pass.arguments.into_iter().filter(|word| word != "/dev/null").collect()).collect())
 }

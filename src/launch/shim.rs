@@ -39,7 +39,7 @@ impl Shim {
             return Err(Failure::io("run", &self.real)(Command::new(&self.real).args(arguments).exec()));
         }
         let session = &self.session;
-        let job = Job::new(self.real.clone(), arguments, session.settings.preprocessor)?;
+        let job = Job::new(self.real.clone(), arguments, session.settings.reading.clone())?;
         let is_device = job.flags.device_architecture().is_some();
         let mut pass = Pass { arguments: job.arguments_without_output(), is_device, ..Pass::default() };
         if session.mode == Mode::Record {

@@ -87,6 +87,15 @@ impl Lexer {
         self.at
     }
 
+    pub fn layout(&self) -> Flags {
+        self.layout
+    }
+
+    /// Goes on from `offset`, with `layout` already seen.
+    pub fn seek(&mut self, offset: usize, layout: Flags) {
+        (self.at, self.layout) = (offset.min(self.text.logical().len()), layout);
+    }
+
     /// The next token. `is_macro` tells whether a name that touches a literal is a macro, not its suffix.
     #[inline]
     pub fn next(&mut self, names: &mut Interner, is_macro: impl Fn(Symbol) -> bool) -> Token {
@@ -280,10 +289,10 @@ fn literal_suffix<'a>(rest: &'a [u8], names: &Interner, is_macro: &dyn Fn(Symbol
 }
 
 /// The tokens of text that stands in no file, such as a `_Pragma` operand. Positions count from zero.
-pub fn tokenize(text: &[u8], dialect: Dialect, names: &mut Interner) -> Vec<Token> {
+pub fn tokenize(text: &[u8], dialect: Dialect, names: &mut Interner, is_macro: impl Fn(Symbol) -> bool) -> Vec<Token> {
     let mut lexer = Lexer::new(Rc::new(Text::new(text.to_vec(), false)), Pos::default(), dialect);
     lexer.layout = Flags::empty();
-    std::iter::repeat_with(|| lexer.next(names, |_| false)).take_while(|token| token.kind != Kind::End).collect()
+    std::iter::repeat_with(|| lexer.next(names, &is_macro)).take_while(|token| token.kind != Kind::End).collect()
 }
 
 /// Whether `text` is one identifier of plain ASCII.

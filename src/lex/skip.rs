@@ -3,6 +3,7 @@
 //! Only newlines, comments and literals decide where the next directive starts, so only those are watched.
 
 use super::{Flags, Lexer, is_word_byte};
+use crate::source::Pos;
 
 const WATCHED: [bool; 256] = {
     let mut watched = [false; 256];
@@ -23,6 +24,15 @@ impl Lexer {
             self.skip_line();
         }
         false
+    }
+
+    /// The start of each directive, those in skipped groups too, and the start of the line after it.
+    pub fn directives(mut self) -> impl Iterator<Item = (Pos, Pos)> {
+        std::iter::from_fn(move || {
+            let start = self.skip_to_directive().then(|| self.pos())?;
+            self.leave_directive();
+            Some((start, self.pos()))
+        })
     }
 
     /// Moves to the newline that ends the logical line.

@@ -18,7 +18,7 @@ use super::edits::TokenEdit;
 use crate::diag::Diagnostic;
 use crate::lex::{self, Flags, Lexer};
 use crate::pp::{MarkKind, Span, Unit};
-use crate::source::{ExpansionId, FileId, InclusionId, Pos, sym};
+use crate::source::{ExpansionId, FileId, InclusionId, Pos, Sources, sym};
 
 /// Text that takes the place of a stretch of a file.
 struct Patch {
@@ -53,7 +53,7 @@ pub fn rewrite(unit: &Unit, edits: &Edits, support: &str, folder: &Path) -> Resu
         let (device, host) = (sides(" __VA_ARGS__", ""), sides("", " __VA_ARGS__"));
         out.extend(format!("// Lowered by hdpp. Compile with `nvcc --expt-relaxed-constexpr`.\n#ifdef __CUDA_ARCH__\n{device}{}#else\n{host}#endif\n", readable(support)).bytes());
     }
-    rewriter.write_file(unit.sources.inclusion_id(unit.main), &inlined, &mut out);
+    rewriter.write_file(Sources::MAIN_INCLUSION, &inlined, &mut out);
     Ok(out)
 }
 
@@ -111,7 +111,7 @@ impl Rewriter<'_> {
         let start = sources.site(token.loc);
         if token.loc.expansion == ExpansionId::NONE {
             let inclusion = sources.inclusion(start);
-            let lexer = Lexer::new(Rc::clone(&sources.files[inclusion.file].text), inclusion.start, self.unit.dialect);
+            let lexer = Lexer::new(Rc::clone(sources.files[inclusion.file].text()), inclusion.start, self.unit.dialect);
             let end = lexer.end_of_token(start, &token, &sources.names);
             return Item { span: Span { start, end }, tokens: at..at + 1 };
         }
@@ -255,13 +255,13 @@ impl Rewriter<'_> {
     /// since nvcc would not know that it has been read.
     fn inlined_headers(&self) -> Result<Inlined, Diagnostic> {
         let sources = &self.unit.sources;
-        let main = sources.inclusion_id(self.unit.main);
+        let main = Sources::MAIN_INCLUSION;
         let mut inlined = Inlined { inclusions: HashSet::from([main]), once: HashSet::new() };
         let mut work: Vec<Pos> = self.patches.values().map(|patches| patches[0].span.start).collect();
         let mut real_paths = HashMap::new();
         while let Some(pos) = work.pop() {
             let id = sources.inclusion_id(pos);
-            if id < main {
+            if self.unit.is_in_prelude(pos.into()) {
                 let error = Diagnostic::error(
                     crate::source::Loc::from(pos),
                     "this header needs an edit, but nvcc includes it by itself",
@@ -287,18 +287,15 @@ impl Rewriter<'_> {
     /// All directives of a file, those in skipped groups too: the host pass may take them.
     fn directives(&self, id: InclusionId) -> Vec<Directive> {
         let inclusion = &self.unit.sources.inclusions[id];
-        let text = &self.unit.sources.files[inclusion.file].text;
-        let mut lexer = Lexer::new(Rc::clone(text), inclusion.start, self.unit.dialect);
-        let mut directives = Vec::new();
-        while lexer.skip_to_directive() {
-            let (start, offset) = (lexer.pos(), lexer.offset());
-            lexer.leave_directive();
-            let line = &text.logical()[offset + if text.logical()[offset] == b'#' { 1 } else { 2 }..lexer.offset()];
+        let text = self.unit.sources.files[inclusion.file].text();
+        let directive = |(start, end)| {
+            let line = &text.logical()[inclusion.offset(start)..inclusion.offset(end)];
+            let line = line.strip_prefix(b"#").unwrap_or_else(|| &line[2..]);
             let words: Vec<&[u8]> = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect();
             let quoted = line.split(|&byte| byte == b'"').nth(1).map(<[u8]>::to_vec);
-            directives.push(Directive { span: Span { start, end: lexer.pos() }, words: words.join(&b' '), quoted });
-        }
-        directives
+            Directive { span: Span { start, end }, words: words.join(&b' '), quoted }
+        };
+        Lexer::new(Rc::clone(text), inclusion.start, self.unit.dialect).directives().map(directive).collect()
     }
 
     fn write_file(&mut self, id: InclusionId, inlined: &Inlined, out: &mut Vec<u8>) {

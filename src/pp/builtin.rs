@@ -7,8 +7,9 @@ use jiff::{Timestamp, ZonedDateTime};
 
 use super::Preprocessor;
 use super::macros::Macro;
+use crate::diag::Failure;
 use crate::lex::{self, Flags, Kind, Token};
-use crate::source::{ExpansionId, Loc, sym};
+use crate::source::{ExpansionId, Loc, Sources, sym};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
@@ -59,6 +60,7 @@ impl Preprocessor<'_> {
 
     /// The token that replaces `name`, if any.
     pub(super) fn expand_builtin(&mut self, builtin: Builtin, name: Token, expansion: ExpansionId) -> Option<Token> {
+        self.is_volatile |= matches!(builtin, Builtin::BaseFile | Builtin::Date | Builtin::Time | Builtin::Timestamp);
         let sources = &self.unit.sources;
         // Where the chain of macros that led here was written; that may be inside another macro's arguments.
         let written = sources.backtrace(name.loc).last().map_or(name.loc.pos, |expansion| expansion.call.pos);
@@ -67,7 +69,7 @@ impl Preprocessor<'_> {
         let spelling = match builtin {
             Builtin::File => self.file_literal(file()),
             Builtin::FileName => lex::quote(file().rsplit(|&byte| byte == b'/').next()?),
-            Builtin::BaseFile => self.file_literal(sources.names.get(self.base_file)),
+            Builtin::BaseFile => self.file_literal(sources.names.get(sources.files[Sources::MAIN_FILE].path)),
             Builtin::Line => number(sources.presumed(written).line as usize),
             Builtin::IncludeLevel => number(self.includers.len()),
             Builtin::Counter => {
@@ -152,12 +154,19 @@ impl Preprocessor<'_> {
         result
     }
 
+    /// Puts a question to the host compiler, and notes that the state depends on the answer.
+    pub fn ask(&mut self, question: &str) -> Result<String, Failure> {
+        let answer = self.host.ask(question)?.to_owned();
+        self.answers.insert(question.into(), answer.clone());
+        Ok(answer)
+    }
+
     fn ask_host(&mut self, name: Token) -> Option<Vec<u8>> {
         let operator = self.text(name.sym);
         let operand = self.operand(name, !self.modes.clang || operator.ends_with("attribute"))?;
         let names = &self.unit.sources.names;
         let operand: String = operand.iter().map(|token| names.text(token.sym)).collect();
-        match self.host.ask(&format!("{operator}({operand})")) {
+        match self.ask(&format!("{operator}({operand})")) {
             Ok(answer) => Some(answer.into()),
             Err(failure) => {
                 self.error(name.loc, failure.to_string());

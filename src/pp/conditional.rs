@@ -8,11 +8,14 @@ use super::Preprocessor;
 use crate::lex::{Kind, Token};
 use crate::source::{Loc, Symbol, sym};
 
-pub(super) struct Conditional {
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Conditional {
     pub loc: Loc,
     /// One of its groups has been entered.
     taken: bool,
     seen_else: bool,
+    /// Only a header's guard matters, and none is open when the state is stored.
+    #[serde(skip)]
     guard: Option<Symbol>,
 }
 

@@ -12,11 +12,12 @@ impl Preprocessor<'_> {
         let outer = (std::mem::take(&mut self.expander.carry), std::mem::take(&mut self.expander.outermost));
         self.file.lexer.in_directive = true;
         let name = self.lex();
+        let mut emitted = Vec::new();
         match name.sym {
             sym::EMPTY => {}
             sym::PRAGMA => {
                 let tokens = self.rest_of_line();
-                self.pragma(name.loc, &tokens);
+                emitted = self.pragma(name.loc, &tokens);
             }
             sym::IDENT | sym::SCCS => {
                 let operand = self.next_expanded();
@@ -43,6 +44,7 @@ impl Preprocessor<'_> {
             other => self.error(name.loc, format!("unknown directive `#{}`", self.text(other))),
         }
         self.end_directive();
+        self.push_emitted(emitted, name.loc);
         (self.expander.carry, self.expander.outermost) = outer;
     }
 

@@ -133,7 +133,10 @@ impl Preprocessor<'_> {
         }
         let floor = self.expander.arguments.len();
         let mut call = Call { definition, expansion, arguments: SmallVec::new(), omits_variadic: false };
-        if function_like && !self.collect_arguments(name, &mut call) {
+        self.open_calls += 1;
+        let is_complete = !function_like || self.collect_arguments(name, &mut call);
+        self.open_calls -= 1;
+        if !is_complete {
             self.expander.arguments.truncate(floor);
             return Some(name);
         }

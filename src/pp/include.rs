@@ -7,7 +7,7 @@ use super::headers::Found;
 use super::{Include, MarkKind, OpenFile, Preprocessor, Span};
 use crate::diag::describe;
 use crate::lex::{self, Flags, Kind, Lexer, Token};
-use crate::source::{Loc, Owner, Pos, Sources, Symbol, sym};
+use crate::source::{InclusionId, Loc, Pos, Sources, Symbol, sym};
 
 const MAX_INCLUDE_DEPTH: usize = 200;
 
@@ -38,7 +38,9 @@ impl Preprocessor<'_> {
             this.expect_after(operator, sym::R_PAREN).map(|()| header)
         });
         // A file that exists but cannot be read counts, so that the `#include` says what is wrong.
-        header.is_some_and(|header| !matches!(self.find(header, next), Ok(None)))
+        let found = header.map(|header| self.find(header, next));
+        self.is_volatile |= matches!(found, Some(Err(_)));
+        matches!(found, Some(Ok(Some(_)) | Err(_)))
     }
 
     fn header_name(&mut self) -> Option<HeaderName> {
@@ -126,12 +128,22 @@ impl Preprocessor<'_> {
             self.fatal(included_at.map(Loc::from), message);
             return None;
         };
-        let text = Rc::clone(&sources.files[found.file].text);
-        let mut lexer = Lexer::new(text, sources.inclusions[inclusion].start, self.unit.dialect);
-        lexer.origin.set(Flags::SYSTEM, found.owner != Owner::User);
+        Some(self.open_file(inclusion, found.next_dir))
+    }
+
+    pub(super) fn open_file(&self, id: InclusionId, next_dir: Option<usize>) -> OpenFile {
+        let inclusion = &self.unit.sources.inclusions[id];
+        let text = Rc::clone(self.unit.sources.files[inclusion.file].text());
+        let mut lexer = Lexer::new(text, inclusion.start, self.unit.dialect);
+        lexer.origin.set(Flags::SYSTEM, inclusion.notes[0].owner.is_system());
         lexer.peek();
-        let (first_token, outer_conditionals) = (lexer.offset(), self.conditionals.len());
-        Some(OpenFile { lexer, inclusion, next_dir: found.next_dir, outer_conditionals, first_token })
+        OpenFile {
+            first_token: lexer.offset(),
+            lexer,
+            inclusion: id,
+            next_dir,
+            outer_conditionals: self.conditionals.len(),
+        }
     }
 
     /// At the end of a file, goes back to its includer. False if there is none.

@@ -12,21 +12,29 @@ pub mod dependencies;
 mod directive;
 mod expand;
 mod headers;
+mod image;
 mod include;
 mod macros;
 mod pragma;
+mod preamble;
 pub mod print;
 mod start;
 mod substitute;
 mod unit;
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use hashbrown::HashSet;
+pub use headers::{StoredPath, read as read_file};
+pub use image::{Configuration, Image, Summary};
+pub use preamble::LeadingInclude;
 pub use unit::{ForceChange, Include, Mark, MarkKind, Span, Unit};
 
 use crate::diag::{Diagnostic, Severity};
 use crate::lex::{Flags, Kind, Lexer, Token};
-use crate::pragma::{Modes, Registry, State};
-use crate::source::{InclusionId, Loc, Owner, Symbol, sym};
+use crate::pragma::{Modes, Plugin, Registry, State};
+use crate::source::{InclusionId, Loc, Owner, Pos, Symbol, sym};
 use crate::toolchain::{HostCompiler, gcc};
 
 const MAX_TOKENS: usize = 1 << 26;
@@ -46,7 +54,15 @@ pub struct Preprocessor<'a> {
     pragmas: State,
     poisoned: HashSet<Symbol>,
     counter: u32,
-    base_file: Symbol,
+    plugins: Vec<Rc<Plugin>>,
+    /// What the host compiler has been asked.
+    answers: BTreeMap<String, String>,
+    /// The time, the main file's name or an unreadable file has played a part.
+    is_volatile: bool,
+    /// Reading pauses at the first line of the main file that starts here or later.
+    stop: Pos,
+    /// How many macro calls are collecting their arguments.
+    open_calls: usize,
     file: OpenFile,
     /// The files that wait for `file` to end, outermost first.
     includers: Vec<OpenFile>,
@@ -83,6 +99,9 @@ impl Preprocessor<'_> {
                 if self.unit.tokens.len() > MAX_TOKENS {
                     self.fatal(token.loc, format!("the translation unit has more than {MAX_TOKENS} tokens"));
                 }
+            } else if self.is_paused() {
+                self.expander.carry = token.flags;
+                return;
             } else if !self.leave_file() {
                 return;
             }
@@ -97,6 +116,12 @@ impl Preprocessor<'_> {
                 return Token::end(self.file.lexer.pos().into());
             }
             let token = self.lex();
+            if token.loc.pos >= self.stop && token.has(Flags::LINE_START) && self.open_calls + self.operator_depth == 0
+            {
+                let offset = self.unit.sources.inclusions[self.file.inclusion].offset(token.loc.pos);
+                self.seek(offset, token.flags & (Flags::LAYOUT | Flags::WRITTEN_SPACE));
+                return Token::end(token.loc);
+            }
             if token.sym != sym::HASH || !token.has(Flags::LINE_START) {
                 if !self.poisoned.is_empty() {
                     self.check_poison(token);
@@ -104,7 +129,20 @@ impl Preprocessor<'_> {
                 return token;
             }
             self.directive(token);
+            if let Some(emitted) = self.expander.pending.pop() {
+                return emitted;
+            }
         }
+    }
+
+    fn is_paused(&self) -> bool {
+        self.file.lexer.pos() >= self.stop
+    }
+
+    fn seek(&mut self, offset: usize, layout: Flags) {
+        self.file.lexer.seek(offset, layout);
+        let system = self.current_note().owner.is_system();
+        self.file.lexer.origin.set(Flags::SYSTEM, system);
     }
 
     #[inline]

@@ -15,19 +15,32 @@ impl Preprocessor<'_> {
         let names = &mut self.unit.sources.names;
         let text = destringize(names.get(string.sym));
         let loc = Loc { expansion, ..name.loc };
-        let mut tokens = lex::tokenize(&text, self.unit.dialect, names);
+        let mut tokens = lex::tokenize(&text, self.unit.dialect, names, |_| false);
         tokens.iter_mut().for_each(|token| token.loc = loc);
-        self.pragma(name.loc, &tokens);
+        let emitted = self.pragma(name.loc, &tokens);
+        self.push_emitted(emitted, loc);
         self.expander.carry |= Flags::LINE_START;
     }
 
-    /// Carries out the pragma whose tokens follow the word `pragma`.
-    pub(super) fn pragma(&mut self, loc: Loc, tokens: &[Token]) {
+    /// Has the tokens that a pragma at `loc` emitted read next.
+    pub(super) fn push_emitted(&mut self, tokens: Vec<Token>, loc: Loc) {
+        let origin = self.file.lexer.origin;
+        self.expander.pending.extend(tokens.iter().rev().map(|&token| Token {
+            loc,
+            flags: token.flags | origin,
+            ..token
+        }));
+    }
+
+    /// Carries out the pragma whose tokens follow the word `pragma`, and returns the tokens that it emits.
+    pub(super) fn pragma(&mut self, loc: Loc, tokens: &[Token]) -> Vec<Token> {
+        let mut emitted = Vec::new();
         let depth = self.pragmas.force.open.len();
         let (outcome, length) = match self.registry.find(tokens) {
-            Some((handler, length)) => {
-                (handler.handle(&mut Pragma { pp: self, loc, operands: &tokens[length..] }), length)
-            }
+            Some((handler, length)) => (
+                handler.handle(&mut Pragma { pp: self, loc, operands: &tokens[length..], emitted: &mut emitted }),
+                length,
+            ),
             None => (Outcome::Passed, 0),
         };
         if self.pragmas.force.open.len() != depth {
@@ -35,7 +48,7 @@ impl Preprocessor<'_> {
             self.unit.force_changes.push(change);
         }
         let (kind, tokens) = match outcome {
-            Outcome::Consumed => return,
+            Outcome::Consumed => return emitted,
             Outcome::Applied => (MarkKind::AppliedPragma, tokens.to_vec()),
             Outcome::Passed => (MarkKind::Directive, tokens.to_vec()),
             Outcome::PassedExpanded => {
@@ -45,6 +58,7 @@ impl Preprocessor<'_> {
         let text = [b"#pragma ", &*lex::spell(&tokens, &self.unit.sources.names)].concat();
         let text = self.intern(&text);
         self.mark(kind, loc, text);
+        emitted
     }
 }
 
@@ -66,6 +80,7 @@ struct Pragma<'p, 'a> {
     pp: &'p mut Preprocessor<'a>,
     loc: Loc,
     operands: &'p [Token],
+    emitted: &'p mut Vec<Token>,
 }
 
 impl Context for Pragma<'_, '_> {
@@ -91,6 +106,26 @@ impl Context for Pragma<'_, '_> {
 
     fn report(&mut self, diagnostic: Diagnostic) {
         self.pp.report(diagnostic);
+    }
+
+    fn is_valid(&self, loc: Loc) -> bool {
+        self.pp.unit.sources.contains(loc)
+    }
+
+    fn emit(&mut self, text: &[u8]) {
+        self.pp.unit.plugin_edit.get_or_insert(self.loc);
+        let tokens = lex::tokenize(text, self.pp.unit.dialect, &mut self.pp.unit.sources.names, |_| false);
+        self.emitted.extend(tokens.into_iter().map(|token| Token { flags: token.flags | Flags::SEAM, ..token }));
+    }
+
+    fn define(&mut self, definition: &[u8]) -> bool {
+        self.pp.unit.plugin_edit.get_or_insert(self.loc);
+        self.pp.define_from_text(definition, self.loc)
+    }
+
+    fn undefine(&mut self, name: Symbol) {
+        self.pp.unit.plugin_edit.get_or_insert(self.loc);
+        self.pp.macros.undefine(name);
     }
 
     fn push_macro(&mut self, name: Symbol) {

@@ -55,7 +55,7 @@ pub fn print<E: Editor>(
         line_is_open: false,
         after_system_token: false,
     };
-    printer.marker(Presumed { line: 0, ..unit.sources.presumed(unit.main) }, false, "");
+    printer.marker(Presumed { line: 0, ..unit.sources.presumed(Sources::MAIN) }, false, "");
     if !preamble.is_empty() {
         if markers {
             writeln!(printer.out, "# 1 \"{BUILT_IN}\" 3")?;
@@ -117,12 +117,11 @@ impl<'a> LineCache<'a> {
     fn seek(&mut self, pos: Pos, sources: &'a Sources) -> Presumed {
         let place = sources.presumed(pos);
         let inclusion = sources.inclusion(pos);
-        let (offset, text) = (inclusion.offset(pos), sources.text(inclusion));
-        let starts = text.line_starts();
+        let (offset, starts) = (inclusion.offset(pos), sources.files[inclusion.file].line_starts());
         self.base = inclusion.start.index();
         self.later = &starts[starts.partition_point(|&start| start as usize <= offset)..];
         let next_note = inclusion.notes.get(inclusion.notes.partition_point(|note| note.offset as usize <= offset));
-        self.note_end = self.base + next_note.map_or(text.logical().len() + 1, |note| note.offset as usize);
+        self.note_end = next_note.map_or(sources.end_of(pos).index(), |note| self.base + note.offset as usize);
         self.line_start = pos.index() + 1 - place.column as usize;
         self.range = pos.index()..self.note_end;
         *self.place.insert(place)

@@ -3,6 +3,7 @@
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::rc::Rc;
 
 use super::headers::{self, Found, Headers};
 use super::include::HeaderName;
@@ -10,16 +11,18 @@ use super::{MarkKind, OpenFile, Preprocessor, Unit};
 use crate::diag::Failure;
 use crate::files::Stamp;
 use crate::lex::{Dialect, Flags, Lexer};
-use crate::pragma::{Modes, Registry};
-use crate::source::{FileId, Loc, Owner, Pos, sym};
+use crate::pragma::{Modes, Plugin, Registry, State};
+use crate::source::{Loc, Owner, Pos, Sources, sym};
 use crate::toolchain::HostCompiler;
 use crate::toolchain::gcc::{self, MacroFlag};
 
 pub const BUILT_IN: &str = "<built-in>";
 pub const COMMAND_LINE: &str = "<command-line>";
+/// Past the end of any main file.
+const NEVER: Pos = Pos::MAX;
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(flags: &'a gcc::Flags, host: &'a mut HostCompiler) -> Self {
+    pub fn new(flags: &'a gcc::Flags, host: &'a mut HostCompiler, plugins: &[String]) -> Result<Self, Failure> {
         let profile = &host.profile;
         let cxx = profile.version("__cplusplus");
         let dialect = Dialect {
@@ -39,10 +42,13 @@ impl<'a> Preprocessor<'a> {
         };
         let mut unit = Unit { dialect, ..Unit::default() };
         let lexer = Lexer::new(Default::default(), Pos::default(), dialect);
-        Self {
+        let mut registry = Registry::with_builtins(modes, &mut unit.sources.names);
+        let plugins = plugins.iter().map(|request| Plugin::load(request, &mut registry, &mut unit.sources.names));
+        Ok(Self {
+            plugins: plugins.collect::<Result<_, _>>()?,
             strict: profile.value("__STRICT_ANSI__").is_some(),
             headers: Headers::new(flags, &profile.search_path, dialect.trigraphs, !modes.clang),
-            registry: Registry::with_builtins(modes, &mut unit.sources.names),
+            registry,
             file: OpenFile {
                 lexer,
                 inclusion: Default::default(),
@@ -59,7 +65,10 @@ impl<'a> Preprocessor<'a> {
             pragmas: Default::default(),
             poisoned: Default::default(),
             counter: 0,
-            base_file: sym::EMPTY,
+            answers: Default::default(),
+            is_volatile: false,
+            stop: NEVER,
+            open_calls: 0,
             includers: Vec::new(),
             conditionals: Vec::new(),
             marked_includers: Vec::new(),
@@ -68,34 +77,90 @@ impl<'a> Preprocessor<'a> {
             preprocessed: false,
             errors: 0,
             halted: false,
-        }
+        })
     }
 
-    /// Preprocesses `input`, or the standard input for `-`.
-    pub fn run(&mut self, input: &Path) -> Result<(), Failure> {
-        let sources = &mut self.unit.sources;
-        let main = if input == Path::new("-") {
-            let bytes = headers::read_source(io::stdin(), 0).map_err(Failure::io("read", "<stdin>"))?;
-            self.headers.add(Path::new("<stdin>"), bytes, Stamp::default(), sources)
-        } else {
-            self.headers.load(input, false, sources).map_err(Failure::io("read", input))?
+    /// Loads the main file, or the standard input for `-`, without reading into it.
+    pub fn load_main(&mut self, input: &Path) -> Result<(), Failure> {
+        let (name, bytes) = match input.to_str() {
+            Some("-") => (Path::new("<stdin>"), headers::read_source(io::stdin(), 0)),
+            _ => (input, headers::read(input)),
         };
-        self.base_file = sources.files[main].path;
-        self.predefine();
-        self.read_forced_includes();
-        self.read_main(main);
+        self.headers.set_main(name, bytes.map_err(Failure::io("read", name))?, &mut self.unit.sources);
         Ok(())
     }
 
-    /// Reads the host compiler's `-E` output for `input`.
-    pub fn run_preprocessed(&mut self, input: &Path, text: Vec<u8>) {
+    /// Loads the host compiler's `-E` output for `input`. It needs no prelude.
+    pub fn load_preprocessed(&mut self, input: &Path, text: Vec<u8>) {
         self.preprocessed = true;
-        let main = self.headers.add(input, text, Stamp::default(), &mut self.unit.sources);
-        self.read_main(main);
+        self.headers.set_main(input, text, &mut self.unit.sources);
+    }
+
+    /// Reads all that the compiler and the command line put before the main file.
+    pub fn read_prelude(&mut self) {
+        self.predefine();
+        self.read_forced_includes();
+    }
+
+    /// Reads a header as `-include` does.
+    pub fn read_forced(&mut self, path: &Path) {
+        self.read_forced_as(path, Owner::User);
+    }
+
+    pub fn enter_main(&mut self) {
+        self.unit.prelude_end = self.unit.sources.end;
+        self.file = self.open_file(Sources::MAIN_INCLUSION, None);
+        self.mark(MarkKind::Line, Sources::MAIN, sym::EMPTY);
+    }
+
+    /// Reads up to the first line from `stop` on that starts outside any macro call, and gives its place.
+    /// Nothing after a fatal error.
+    pub fn read_until(&mut self, stop: Pos) -> Option<Pos> {
+        self.stop = stop;
+        self.drain();
+        self.stop = NEVER;
+        (!self.halted).then(|| self.file.lexer.pos())
+    }
+
+    pub fn read_rest(&mut self) {
+        self.drain();
+    }
+
+    pub fn flags(&self) -> &'a gcc::Flags {
+        self.flags
+    }
+
+    pub fn unit(&self) -> &Unit {
+        &self.unit
+    }
+
+    pub fn pragma_state(&self) -> &State {
+        &self.pragmas
+    }
+
+    pub fn plugins(&self) -> &[Rc<Plugin>] {
+        &self.plugins
+    }
+
+    pub fn counter(&self) -> u32 {
+        self.counter
     }
 
     pub fn finish(self) -> Unit {
         self.unit
+    }
+
+    /// Carries out a `#define` for a plugin whose pragma is at `loc`. False after an error.
+    pub(super) fn define_from_text(&mut self, definition: &[u8], loc: Loc) -> bool {
+        let file = self.headers.add(Path::new("<plugin>"), definition.into(), Stamp::default(), &mut self.unit.sources);
+        let found = Found { file, next_dir: None, owner: self.current_note().owner };
+        let Some(file) = self.open(found, Some(self.unit.sources.site(loc))) else { return false };
+        let (outer, errors) = (std::mem::replace(&mut self.file, file), self.errors);
+        self.file.lexer.seek(0, Flags::empty());
+        self.file.lexer.in_directive = true;
+        self.define();
+        self.file = outer;
+        self.errors == errors
     }
 
     fn predefine(&mut self) {
@@ -119,16 +184,11 @@ impl<'a> Preprocessor<'a> {
 
     fn read_text(&mut self, name: &str, text: Vec<u8>, origin: Flags) {
         let file = self.headers.add(Path::new(name), text, Stamp::default(), &mut self.unit.sources);
-        self.start_file(file);
-        self.file.lexer.origin = origin;
-        self.drain();
-    }
-
-    fn start_file(&mut self, file: FileId) -> Pos {
         if let Some(file) = self.open(Found { file, next_dir: None, owner: Owner::User }, None) {
             self.file = file;
+            self.file.lexer.origin = origin;
+            self.drain();
         }
-        self.unit.sources.inclusions[self.file.inclusion].start
     }
 
     /// Reads `-imacros` files, the compiler's own forced headers and `-include` files, from `<command-line>`.
@@ -139,30 +199,24 @@ impl<'a> Preprocessor<'a> {
         self.mark(MarkKind::Line, self.file.lexer.pos(), sym::EMPTY);
         for path in &flags.macro_files {
             let kept = self.unit.tokens.len() as u32;
-            self.read_forced(path, Owner::User);
+            self.read_forced(path);
             self.unit.tokens.truncate(kept as usize);
             self.unit.marks.iter_mut().for_each(|mark| mark.at = mark.at.min(kept));
             self.unit.force_changes.iter_mut().for_each(|change| change.at = change.at.min(kept));
         }
         for path in self.host.profile.preincludes.clone() {
-            self.read_forced(&path, Owner::Implementation);
+            self.read_forced_as(&path, Owner::Implementation);
         }
         for path in &flags.forced_includes {
-            self.read_forced(path, Owner::User);
+            self.read_forced(path);
         }
     }
 
-    fn read_forced(&mut self, path: &Path, owner: Owner) {
+    fn read_forced_as(&mut self, path: &Path, owner: Owner) {
         let header = HeaderName { name: self.unit.sources.names.intern_path(path), angled: false, loc: Loc::default() };
         if let Some(found) = self.find_or_fail(header, false) {
             self.enter_header(Found { owner: found.owner.max(owner), ..found }, self.file.lexer.pos());
             self.drain();
         }
-    }
-
-    fn read_main(&mut self, main: FileId) {
-        self.unit.main = self.start_file(main);
-        self.mark(MarkKind::Line, self.unit.main, sym::EMPTY);
-        self.drain();
     }
 }

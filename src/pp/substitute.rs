@@ -161,7 +161,7 @@ impl Preprocessor<'_> {
         if lex::is_identifier(&text) {
             return Some(Token { sym: names.intern(&text), loc: left.loc, kind: Kind::Identifier, flags });
         }
-        if let [token] = *lex::tokenize(&text, self.unit.dialect, names) {
+        if let [token] = *lex::tokenize(&text, self.unit.dialect, names, |name| self.macros.is_defined(name)) {
             let whole = token.has(Flags::EXTENDED) || token.spelling(names).len() == text.len();
             if whole && token.kind != Kind::Other {
                 return Some(Token { loc: left.loc, flags: token.flags | flags, ..token });

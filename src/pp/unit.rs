@@ -68,15 +68,17 @@ pub struct Unit {
     /// The outermost macro calls, in the order read.
     pub macro_calls: Vec<Span>,
     pub includes: Vec<Include>,
-    /// The start of the main file.
-    pub main: Pos,
+    /// The positions below this were read before the main file.
+    pub prelude_end: Pos,
+    /// Where a plugin first emitted tokens or changed a macro.
+    pub plugin_edit: Option<Loc>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Unit {
     /// Whether `loc` was read before the main file: in nvcc's prelude, or another forced include.
     pub fn is_in_prelude(&self, loc: Loc) -> bool {
-        self.sources.site(loc) < self.main
+        self.sources.site(loc) < self.prelude_end
     }
 
     /// Whether a region was open when the token at `index` had been read.

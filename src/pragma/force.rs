@@ -4,7 +4,7 @@ use super::{Context, Outcome};
 use crate::diag::Diagnostic;
 use crate::source::{Loc, sym};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct ForceState {
     /// Where each open region began, outermost first.
     pub open: Vec<Loc>,

@@ -2,21 +2,26 @@
 //!
 //! A pragma's leading names walk down nested namespaces to a [`Handler`], which sees the rest as
 //! operands and acts through a [`Context`]. A pragma with no handler passes through untouched.
-//! Handlers keep nothing themselves: whatever outlives a pragma is plain data in [`State`].
+//! Built-in handlers keep nothing themselves: whatever outlives a pragma is plain data in [`State`].
+//! A plugin keeps its own state, and writes it out for a snapshot.
 
+mod abi;
 mod force;
+mod plugin;
 mod standard;
 
 use std::rc::Rc;
 
 pub use force::ForceState;
 use hashbrown::HashMap;
+pub use plugin::Plugin;
+use serde::{Deserialize, Serialize};
 
 use crate::diag::Diagnostic;
 use crate::lex::{Kind, Token};
 use crate::source::{Interner, Loc, Symbol};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     pub force: ForceState,
 }
@@ -43,6 +48,13 @@ pub trait Context {
     fn names(&mut self) -> &mut Interner;
     fn state(&mut self) -> &mut State;
     fn report(&mut self, diagnostic: Diagnostic);
+    /// Whether `loc`, which a plugin has handed back, is a place in the source.
+    fn is_valid(&self, loc: Loc) -> bool;
+    /// Puts the tokens of `text` where the pragma stands, to be macro-expanded.
+    fn emit(&mut self, text: &[u8]);
+    /// Carries out `#define` with the rest of its line. False after an error.
+    fn define(&mut self, definition: &[u8]) -> bool;
+    fn undefine(&mut self, name: Symbol);
     fn push_macro(&mut self, name: Symbol);
     fn pop_macro(&mut self, name: Symbol);
     fn poison(&mut self, name: Symbol);
@@ -88,13 +100,17 @@ impl Registry {
         registry
     }
 
-    /// Registers a handler under names separated by spaces. False if they already have one.
-    pub fn add(&mut self, path: &str, handler: Rc<dyn Handler>, names: &mut Interner) -> bool {
-        let path = path.split_whitespace().map(|name| names.intern(name.as_bytes()));
-        let node = path.fold(self, |node, name| node.children.entry(name).or_default());
-        let free = node.handler.is_none();
-        node.handler.get_or_insert(handler);
-        free
+    /// The namespace whose names, separated by spaces, are `path`.
+    fn node(&mut self, path: &str, names: &mut Interner) -> &mut Self {
+        path.split_whitespace().fold(self, |node, name| node.children.entry(names.intern(name.as_bytes())).or_default())
+    }
+
+    fn is_free(&mut self, path: &str, names: &mut Interner) -> bool {
+        self.node(path, names).handler.is_none()
+    }
+
+    fn add(&mut self, path: &str, handler: Rc<dyn Handler>, names: &mut Interner) {
+        self.node(path, names).handler = Some(handler);
     }
 
     /// The handler with the longest name that starts `tokens`, and that name's length.

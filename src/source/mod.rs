@@ -2,17 +2,20 @@
 //!
 //! Each inclusion of a file takes the next range of one 32-bit address space, so a [`Pos`] tells the
 //! file, the offset and the include chain. A [`Loc`] adds the macro expansion that delivered a token.
+//! The main file has a range of its own at the top, so its length moves nothing that a snapshot stores.
 //! Lines, columns and backtraces are worked out only when something is printed.
 
 mod id;
 mod symbol;
 mod text;
 
+use std::cell::{LazyCell, OnceCell};
 use std::rc::Rc;
 
 use bytemuck::{Pod, Zeroable};
 pub(crate) use id::define_id;
 pub use id::{Id, Table};
+use serde::{Deserialize, Serialize};
 pub use symbol::{Interner, Symbol, sym};
 pub use text::Text;
 
@@ -28,6 +31,8 @@ define_id!(
 );
 
 impl Pos {
+    pub const MAX: Self = Self(u32::MAX);
+
     #[inline]
     pub fn plus(self, offset: usize) -> Self {
         Self(self.0 + offset as u32)
@@ -38,7 +43,7 @@ impl ExpansionId {
     pub const NONE: Self = Self(0);
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Loc {
     /// Where the token is spelled.
@@ -64,11 +69,31 @@ pub struct Expansion {
 
 pub struct File {
     pub path: Symbol,
-    pub text: Rc<Text>,
+    /// A file that a snapshot stands for is read only if its text is needed.
+    text: LazyCell<Rc<Text>, Box<dyn FnOnce() -> Rc<Text>>>,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+impl File {
+    pub fn new(path: Symbol, text: Text) -> Self {
+        Self { path, text: LazyCell::new(Box::new(|| Rc::new(text))), line_starts: OnceCell::new() }
+    }
+
+    pub fn unread(path: Symbol, line_starts: Vec<u32>, read: impl FnOnce() -> Text + 'static) -> Self {
+        Self { path, text: LazyCell::new(Box::new(|| Rc::new(read()))), line_starts: line_starts.into() }
+    }
+
+    pub fn text(&self) -> &Rc<Text> {
+        &self.text
+    }
+
+    pub fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| self.text.line_starts())
+    }
 }
 
 /// Whose code a stretch of text is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Owner {
     #[default]
     User,
@@ -85,7 +110,7 @@ impl Owner {
 }
 
 /// How lines are presented from `offset` on: set by `#include`, `#line` and `#pragma GCC system_header`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct LineNote {
     pub offset: u32,
     pub name: Symbol,
@@ -94,7 +119,7 @@ pub struct LineNote {
     pub owner: Owner,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Inclusion {
     pub file: FileId,
     pub start: Pos,
@@ -107,6 +132,14 @@ pub struct Inclusion {
 impl Inclusion {
     pub fn offset(&self, pos: Pos) -> usize {
         pos.index() - self.start.index()
+    }
+
+    /// `starts` are those of its file's lines.
+    pub fn presumed(&self, pos: Pos, starts: &[u32]) -> Presumed {
+        let offset = self.offset(pos);
+        let line = starts.partition_point(|&start| start as usize <= offset);
+        let (note, column) = (self.note(offset), offset as u32 - starts[line - 1] + 1);
+        Presumed { name: note.name, line: (line as u32).wrapping_add(note.shift), column, owner: note.owner }
     }
 
     pub fn note(&self, offset: usize) -> &LineNote {
@@ -129,15 +162,16 @@ pub struct Sources {
     pub inclusions: Table<InclusionId, Inclusion>,
     pub expansions: Table<ExpansionId, Expansion>,
     /// The first unused position.
-    end: Pos,
+    pub end: Pos,
 }
 
 impl Default for Sources {
     fn default() -> Self {
+        let notes = vec![LineNote { offset: 0, name: sym::EMPTY, shift: 0, owner: Owner::User }];
         Self {
             names: Interner::default(),
-            files: Table::default(),
-            inclusions: Table::default(),
+            files: vec![File::new(sym::EMPTY, Text::default())].into(),
+            inclusions: vec![Inclusion { file: Self::MAIN_FILE, start: Self::MAIN, included_at: None, notes }].into(),
             expansions: vec![Expansion::default()].into(),
             end: Pos::default(),
         }
@@ -148,9 +182,25 @@ impl Sources {
     /// The most text that a unit may read, counting each inclusion.
     pub const MAX_SIZE: usize = 2 << 30;
 
+    /// The start of the main file, which is the first file and the first inclusion.
+    pub const MAIN: Pos = Pos(Self::MAX_SIZE as u32);
+    pub const MAIN_FILE: FileId = FileId(0);
+    pub const MAIN_INCLUSION: InclusionId = InclusionId(0);
+
+    pub fn set_main(&mut self, file: File) {
+        self.inclusions[Self::MAIN_INCLUSION].notes[0].name = file.path;
+        self.files[Self::MAIN_FILE] = file;
+    }
+
+    /// Whether `loc` is a place in these sources.
+    pub fn contains(&self, loc: Loc) -> bool {
+        let main = Self::MAIN..=Self::MAIN.plus(self.files[Self::MAIN_FILE].text().logical().len());
+        (loc.pos < self.end || main.contains(&loc.pos)) && loc.expansion.index() < self.expansions.len()
+    }
+
     /// Gives `file` its next range of positions, unless that would pass [`Self::MAX_SIZE`].
     pub fn include(&mut self, file: FileId, included_at: Option<Pos>, owner: Owner) -> Option<InclusionId> {
-        let (start, size) = (self.end, self.files[file].text.logical().len() + 1);
+        let (start, size) = (self.end, self.files[file].text().logical().len() + 1);
         if start.index() + size > Self::MAX_SIZE {
             return None;
         }
@@ -160,7 +210,14 @@ impl Sources {
     }
 
     pub fn inclusion_id(&self, pos: Pos) -> InclusionId {
-        InclusionId::from_index(self.inclusions.partition_point(|inclusion| inclusion.start <= pos) - 1)
+        let others = self.inclusions.get(1..).filter(|_| pos < Self::MAIN).unwrap_or_default();
+        InclusionId::from_index(others.partition_point(|inclusion| inclusion.start <= pos))
+    }
+
+    /// The end of the range of positions that `pos` is in.
+    pub fn end_of(&self, pos: Pos) -> Pos {
+        let next = self.inclusions.get(self.inclusion_id(pos).index() + 1);
+        if pos >= Self::MAIN { Pos::MAX } else { next.map_or(self.end, |next| next.start) }
     }
 
     pub fn inclusion(&self, pos: Pos) -> &Inclusion {
@@ -168,7 +225,7 @@ impl Sources {
     }
 
     pub fn text(&self, inclusion: &Inclusion) -> &Text {
-        &self.files[inclusion.file].text
+        self.files[inclusion.file].text()
     }
 
     /// Where `loc` entered the file being read: the token itself, or its outermost macro call.
@@ -185,12 +242,7 @@ impl Sources {
 
     pub fn presumed(&self, pos: Pos) -> Presumed {
         let inclusion = self.inclusion(pos);
-        let offset = inclusion.offset(pos);
-        let starts = self.text(inclusion).line_starts();
-        let line = starts.partition_point(|&start| start as usize <= offset);
-        let note = inclusion.note(offset);
-        let column = offset as u32 - starts[line - 1] + 1;
-        Presumed { name: note.name, line: (line as u32).wrapping_add(note.shift), column, owner: note.owner }
+        inclusion.presumed(pos, self.files[inclusion.file].line_starts())
     }
 
     /// The macro expansions that delivered `loc`, innermost first.

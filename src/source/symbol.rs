@@ -106,6 +106,11 @@ impl Interner {
         self.bounds.len() - 1
     }
 
+    /// All spellings end to end, and the bounds between them.
+    pub fn parts(&self) -> (&[u8], &[u32]) {
+        (&self.bytes, &self.bounds)
+    }
+
     /// The total length of all spellings.
     pub fn size(&self) -> usize {
         self.bytes.len()

@@ -4,8 +4,6 @@
 //! and splices removed. Most files need no change and are not copied. For the others, a list of
 //! seams maps logical offsets back to the bytes as saved, for raw strings, excerpts and `rewrite`.
 
-use std::cell::OnceCell;
-
 use memchr::{memchr_iter, memchr2, memchr3};
 
 #[derive(Debug, Default)]
@@ -17,7 +15,6 @@ pub struct Text {
     seams: Vec<(u32, u32)>,
     /// Logical offsets at which a spliced line starts.
     splices: Vec<u32>,
-    line_starts: OnceCell<Vec<u32>>,
 }
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -91,16 +88,14 @@ impl Text {
     }
 
     /// The logical offset of each physical line.
-    pub fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| {
-            let mut starts = vec![0];
-            starts.extend(memchr_iter(b'\n', &self.logical).map(|at| at as u32 + 1));
-            if !self.splices.is_empty() {
-                starts.extend(&self.splices);
-                starts.sort();
-            }
-            starts
-        })
+    pub fn line_starts(&self) -> Vec<u32> {
+        let mut starts = vec![0];
+        starts.extend(memchr_iter(b'\n', &self.logical).map(|at| at as u32 + 1));
+        if !self.splices.is_empty() {
+            starts.extend(&self.splices);
+            starts.sort();
+        }
+        starts
     }
 }
 

@@ -233,6 +233,11 @@ impl Flags {
         self.definition("__CUDA_ARCH__")
     }
 
+    pub fn has_relative_paths(&self) -> bool {
+        let lists = [&self.quote_dirs, &self.include_dirs, &self.system_dirs, &self.macro_files];
+        lists.into_iter().flatten().any(|path| path.is_relative())
+    }
+
     /// The value of the last `-std=`.
     pub fn standard(&self) -> Option<&str> {
         self.profile.iter().rev().find_map(|flag| flag.to_str()?.strip_prefix("-std="))

@@ -1,6 +1,6 @@
 //! nvcc's command line, as a table. A flag that is not listed is passed on, never refused.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
@@ -194,11 +194,11 @@ pub fn host_programs(ccbin: Option<&Path>) -> [PathBuf; 2] {
 }
 
 /// A command line in nvcc's and gcc's spellings, sorted by whose flags they are.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Mixed {
     pub gcc: Vec<OsString>,
-    /// Flags that only nvcc knows.
-    pub modes: Vec<OsString>,
+    /// Flags that only nvcc knows, each with its value.
+    pub modes: Vec<Vec<OsString>>,
     pub host_compiler: Option<PathBuf>,
 }
 
@@ -209,7 +209,7 @@ impl Mixed {
             match role {
                 _ if words.len() == 1 && value.is_empty() && role != Some(Role::Mode) => mixed.gcc.extend(words),
                 Some(Role::HostCompiler) => mixed.host_compiler = Some(value.into()),
-                Some(Role::Mode) => mixed.modes.extend(words),
+                Some(Role::Mode) => mixed.modes.push(words),
                 Some(Role::Output) => mixed.gcc.extend(["-o".into(), value]),
                 Some(Role::ToHostCompiler) => mixed.gcc.extend(split(value.as_bytes(), b", ")),
                 Some(Role::Gcc(flag)) => {
@@ -230,11 +230,31 @@ impl Mixed {
         mixed
     }
 
-    /// The number in the first architecture that is named, such as 90 for `-arch=sm_90a`.
-    pub fn architecture(&self) -> Option<u32> {
-        self.modes.iter().filter_map(|word| word.to_str()).find_map(|word| {
-            let (_, rest) = word.split_once("sm_").or(word.split_once("compute_"))?;
-            rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
-        })
+    /// The numbers of the architectures that are named, such as 90 for `-arch=sm_90a`, ascending.
+    pub fn architectures(&self) -> Vec<u32> {
+        let numbers: BTreeSet<u32> = self.modes.iter().filter_map(|mode| architecture(mode)).collect();
+        numbers.into_iter().collect()
     }
+
+    /// The builds that these flags stand for: the one for all their architectures, and one for each alone.
+    /// nvcc itself takes only one `-arch`, so several of those make no build together.
+    pub fn builds(&self) -> Vec<Self> {
+        let (targets, others): (Vec<_>, Vec<_>) =
+            self.modes.iter().cloned().partition(|mode| is_flag(mode, &["arch", "gpu-arch", "gen"]));
+        let together = targets.iter().filter(|mode| is_flag(mode, &["arch", "gpu-arch"])).count() < 2;
+        let alone = targets.iter().filter(|_| targets.len() > 1);
+        let alone =
+            alone.map(|target| Self { modes: [&others[..], std::slice::from_ref(target)].concat(), ..self.clone() });
+        together.then(|| self.clone()).into_iter().chain(alone).collect()
+    }
+}
+
+fn is_flag(mode: &[OsString], starts: &[&str]) -> bool {
+    starts.iter().any(|start| mode[0].to_string_lossy().trim_start_matches('-').starts_with(start))
+}
+
+fn architecture(mode: &[OsString]) -> Option<u32> {
+    let word = mode.last()?.to_str()?;
+    let (_, rest) = word.split_once("compute_").or(word.split_once("sm_"))?;
+    rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }

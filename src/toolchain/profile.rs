@@ -65,6 +65,15 @@ impl Profile {
         self.features.iter().any(|name| name == feature)
     }
 
+    /// The features that change how text is split into tokens and directives.
+    pub fn lexical_features(&self) -> String {
+        ["trigraphs", "elifdef", "raw", "unicode"]
+            .into_iter()
+            .filter(|name| self.has(name))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
     pub fn operators(&self) -> impl Iterator<Item = &'static str> {
         OPERATORS.split(' ').filter(|name| self.has(name))
     }

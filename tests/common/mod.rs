@@ -81,6 +81,12 @@ impl Project {
         fs::write(path, contents).unwrap();
     }
 
+    pub fn write_program(&self, name: &str, script: impl AsRef<[u8]>) {
+        // Written by a child, since a program that another thread's fork holds open for writing cannot be run.
+        self.write(&format!("{name}.text"), script);
+        self.run("install", &format!("'{name}.text' '{name}'")).ok();
+    }
+
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
         String::from_utf8_lossy(&fs::read(self.path().join(name)).unwrap()).into_owned()

@@ -3,16 +3,21 @@
 //! Each path is tried once, and each search, failed ones too, is remembered by name and starting folder.
 //! Folders are ordered and names are spelled as gcc does it, since both show in `__FILE__`.
 
+mod image;
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::time::SystemTime;
 
 use hashbrown::{HashMap, HashSet};
-use xxhash_rust::xxh3::xxh3_128;
+pub use image::{HeadersImage, StoredPath};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::start::COMMAND_LINE;
 use crate::files::Stamp;
@@ -32,6 +37,7 @@ pub struct Header {
     pub stamp: Stamp,
     /// While this macro is defined, including the file has no effect.
     pub guard: Option<Symbol>,
+    hash: OnceCell<u64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +49,7 @@ pub struct Found {
 }
 
 /// What gcc takes for the same file under `#pragma once`: equal time and contents, so copies count.
-type Identity = (i64, u128);
+type Identity = (i64, u64);
 
 #[derive(Default)]
 pub struct Headers {
@@ -64,6 +70,9 @@ pub struct Headers {
     /// By size.
     once: HashMap<u64, Vec<Identity>>,
     known_once: HashSet<FileId>,
+    /// The paths and folders that a restored image found absent.
+    absent: (BTreeSet<StoredPath>, BTreeSet<StoredPath>),
+    started: Option<SystemTime>,
 }
 
 impl Headers {
@@ -87,7 +96,16 @@ impl Headers {
         let implementation_dirs =
             compiler_dirs.iter().flat_map(|dir| [Some(dir.clone()), fs::canonicalize(dir).ok()]).flatten().collect();
         let (angled, dirs) = (quoted.len(), [quoted, user, system].concat());
-        Self { dirs, angled, implementation_dirs, trigraphs, shortens_system_paths: is_gcc, ..Self::default() }
+        Self {
+            dirs,
+            angled,
+            implementation_dirs,
+            trigraphs,
+            shortens_system_paths: is_gcc,
+            files: vec![Header::default()].into(),
+            started: Some(SystemTime::now()),
+            ..Self::default()
+        }
     }
 
     /// Looks for `name` in the folders from `start` on.
@@ -146,10 +164,11 @@ impl Headers {
     }
 
     /// Reads a file. With `shorten`, it goes by its real path if that is shorter, as gcc's system headers do.
-    pub fn load(&mut self, path: &Path, shorten: bool, sources: &mut Sources) -> io::Result<FileId> {
-        if let Ok(name) = path.strip_prefix(toolchain::EMBEDDED_FOLDER) {
-            let text = name.to_str().and_then(toolchain::embedded_header).ok_or(ErrorKind::NotFound)?;
-            return Ok(self.add(path, text.into(), Stamp::default(), sources));
+    fn load(&mut self, path: &Path, shorten: bool, sources: &mut Sources) -> io::Result<FileId> {
+        if path.starts_with(toolchain::EMBEDDED_FOLDER) {
+            let bytes = read(path)?;
+            let stamp = Stamp { size: bytes.len() as u64, ..Stamp::default() };
+            return Ok(self.add(path, bytes, stamp, sources));
         }
         // Not following a link at first tells, for free, that only the folder's real path is needed.
         let (file, real) = match OpenOptions::new().read(true).custom_flags(libc::O_NOFOLLOW).open(path) {
@@ -170,13 +189,23 @@ impl Headers {
     }
 
     pub fn add(&mut self, path: &Path, bytes: Vec<u8>, stamp: Stamp, sources: &mut Sources) -> FileId {
-        self.files.push(Header { stamp, guard: None });
+        self.files.push(Header { stamp, ..Header::default() });
         let path = sources.names.intern_path(path);
-        sources.files.push(File { path, text: Rc::new(Text::new(bytes, self.trigraphs)) })
+        sources.files.push(File::new(path, Text::new(bytes, self.trigraphs)))
+    }
+
+    pub fn set_main(&mut self, path: &Path, bytes: Vec<u8>, sources: &mut Sources) {
+        self.files[Sources::MAIN_FILE].stamp = Stamp::of_path(path).unwrap_or_default();
+        let path = sources.names.intern_path(path);
+        sources.set_main(File::new(path, Text::new(bytes, self.trigraphs)));
+    }
+
+    fn hash(&self, file: FileId, sources: &Sources) -> u64 {
+        *self.files[file].hash.get_or_init(|| xxh3_64(sources.files[file].text().physical()))
     }
 
     fn identity(&self, file: FileId, sources: &Sources) -> Identity {
-        (self.files[file].stamp.modified.0, xxh3_128(sources.files[file].text.physical()))
+        (self.files[file].stamp.modified.0, self.hash(file, sources))
     }
 
     pub fn mark_once(&mut self, file: FileId, sources: &Sources) {
@@ -198,6 +227,16 @@ impl Headers {
 
 fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory)
+}
+
+/// The bytes of a source file, or of an embedded header.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    if let Ok(name) = path.strip_prefix(toolchain::EMBEDDED_FOLDER) {
+        return Ok(name.to_str().and_then(toolchain::embedded_header).ok_or(ErrorKind::NotFound)?.into());
+    }
+    let file = fs::File::open(path)?;
+    let size = file.metadata()?.len();
+    read_source(file, size)
 }
 
 /// Reads source text of about `size` bytes.

@@ -1,0 +1,79 @@
+//! Snapshots: the preprocessor's state in a file.
+//!
+//! Invariant: a stored state is used only if reading the files again would give it, so a snapshot changes
+//! the time that a run takes and nothing else. A named snapshot that fails the check is an error; one from
+//! the automatic cache is passed over.
+
+mod automatic;
+mod check;
+mod format;
+mod show;
+mod verify;
+
+use std::path::Path;
+
+pub use automatic::read_start;
+pub use format::{Origin, Writer};
+pub use show::Description;
+pub use verify::{Progress, Verified, verify};
+
+use crate::diag::Failure;
+use crate::pp::{Preprocessor, StoredPath};
+
+fn warning_flags(preprocessor: &Preprocessor) -> String {
+    let flags = preprocessor.flags();
+    let given = [
+        (flags.no_warnings, "-w"),
+        (flags.warnings_are_errors, "-Werror"),
+        (flags.no_warning_directives, "-Wno-cpp"),
+        (flags.lenient_warning_directives, "-Wno-error=cpp"),
+    ];
+    given.iter().filter(|flag| flag.0).map(|flag| flag.1).collect::<Vec<_>>().join(" ")
+}
+
+/// The origin of the preprocessor's current state, which stands for `headers`.
+pub fn origin(preprocessor: &Preprocessor, headers: Vec<StoredPath>) -> Origin {
+    let flags = preprocessor.flags();
+    let mattered = flags.no_warnings || flags.no_warning_directives || !preprocessor.unit().diagnostics.is_empty();
+    Origin {
+        configuration: preprocessor.configuration(),
+        warning_flags: mattered.then(|| warning_flags(preprocessor)),
+        forced_includes: flags.forced_includes.iter().map(StoredPath::new).collect(),
+        headers,
+    }
+}
+
+/// Reads all that precedes the main file, from the snapshot at `path` as far as that goes. Returns the
+/// headers that the snapshot stands for.
+pub fn include(preprocessor: &mut Preprocessor, path: &Path) -> Result<Vec<StoredPath>, Failure> {
+    let refuse = |why: String| Failure::Other(format!("cannot use the snapshot `{}`: {why}", path.display()));
+    let origin = restore(preprocessor, &format::map(path).map_err(refuse)?).map_err(refuse)?;
+    for header in &preprocessor.flags().forced_includes[origin.forced_includes.len()..] {
+        preprocessor.read_forced(header);
+    }
+    Ok(origin.headers)
+}
+
+/// Restores the pass of a snapshot file that fits `preprocessor`, or says why none does.
+fn restore(preprocessor: &mut Preprocessor, bytes: &[u8]) -> Result<Origin, String> {
+    let current = origin(preprocessor, Vec::new());
+    let passes = format::read(bytes)?
+        .into_iter()
+        .map(|pass| (check::differences(&pass.origin.configuration, &current.configuration), pass));
+    let (differences, pass) = passes.min_by_key(|(differences, _)| differences.len()).ok_or("it is empty")?;
+    if let Some(difference) = differences.first() {
+        return Err(format!("it was made with other flags, plugins or compiler: {difference}"));
+    }
+    let flags = warning_flags(preprocessor);
+    if let Some(stored) = pass.origin.warning_flags.as_ref().filter(|&stored| *stored != flags) {
+        return Err(format!("its warnings depend on flags, which were `{stored}` and are now `{flags}`"));
+    }
+    let mut given = current.forced_includes.iter();
+    if let Some(header) = pass.origin.forced_includes.iter().find(|&header| given.next() != Some(header)) {
+        return Err(format!("it was made with `-include {}`", header.path().display()));
+    }
+    let mut image = pass.image()?;
+    check::inputs(&mut image, preprocessor)?;
+    preprocessor.restore(image).map_err(|failure| failure.to_string())?;
+    Ok(pass.origin)
+}
