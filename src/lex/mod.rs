@@ -97,7 +97,7 @@ impl Lexer {
     }
 
     /// The next token. `is_macro` tells whether a name that touches a literal is a macro, not its suffix.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, names: &mut Interner, is_macro: impl Fn(Symbol) -> bool) -> Token {
         let Some(first) = self.peek() else { return Token::end(self.pos().into()) };
         let flags = std::mem::take(&mut self.layout) | self.origin;
@@ -201,7 +201,7 @@ impl Lexer {
     }
 
     /// Moves to the next token and gives its first byte; nothing at the end of the file or directive.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
         loop {
             let text = self.text.logical();

@@ -177,6 +177,9 @@ pub fn quote(bytes: &[u8]) -> Vec<u8> {
 }
 
 pub fn escape_into(bytes: &[u8], out: &mut Vec<u8>) {
+    if memchr::memchr3(b'"', b'\\', b'\n', bytes).is_none() {
+        return out.extend_from_slice(bytes);
+    }
     for &byte in bytes {
         match byte {
             b'"' | b'\\' => out.extend([b'\\', byte]),

@@ -35,6 +35,14 @@ pub(super) struct Expander {
     pub outermost: OutermostCall,
 }
 
+impl Expander {
+    /// Whether the next token comes from the file as it is.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.frames.is_empty() && self.pending.is_empty() && self.carry.is_empty()
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct OutermostCall {
     site: Pos,
@@ -84,7 +92,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_unexpanded(&mut self) -> Token {
         self.close_frames();
         let mut token = match self.expander.pending.pop() {

@@ -34,7 +34,7 @@ pub use unit::{ForceChange, Include, Mark, MarkKind, Span, Unit};
 use crate::diag::{Diagnostic, Severity};
 use crate::lex::{Flags, Kind, Lexer, Token};
 use crate::pragma::{Modes, Plugin, Registry, State};
-use crate::source::{InclusionId, Loc, Owner, Pos, Symbol, sym};
+use crate::source::{InclusionId, Loc, Owner, Pos, Sources, Symbol, sym};
 use crate::toolchain::{HostCompiler, gcc};
 
 const MAX_TOKENS: usize = 1 << 26;
@@ -93,6 +93,7 @@ impl Preprocessor<'_> {
     /// Reads the current file, and all that it includes, into the unit.
     fn drain(&mut self) {
         loop {
+            self.copy_plain_tokens();
             let token = self.next_expanded();
             if token.kind != Kind::End {
                 self.unit.tokens.push(token);
@@ -105,6 +106,26 @@ impl Preprocessor<'_> {
             } else if !self.leave_file() {
                 return;
             }
+        }
+    }
+
+    /// The hot path: moves tokens from the file straight to the unit, up to one that needs any thought.
+    #[inline(never)]
+    fn copy_plain_tokens(&mut self) {
+        if !self.expander.is_idle()
+            || self.halted
+            || !self.poisoned.is_empty()
+            || self.file.lexer.pos() >= Sources::MAIN
+        {
+            return;
+        }
+        let Self { file: OpenFile { lexer, .. }, unit, macros, .. } = self;
+        while unit.tokens.len() < MAX_TOKENS && lexer.peek().is_some_and(|byte| byte != b'#' && byte != b'%') {
+            let token = lexer.next(&mut unit.sources.names, |name| macros.is_defined(name));
+            if token.kind == Kind::End || macros.is_defined(token.sym) {
+                return self.expander.pending.push(token);
+            }
+            unit.tokens.push(token);
         }
     }
 

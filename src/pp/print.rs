@@ -6,11 +6,10 @@
 //! a system header.
 
 use std::io::{self, Write};
-use std::ops::Range;
 
 use super::start::BUILT_IN;
 use super::{Mark, MarkKind, Unit};
-use crate::lex::{self, Flags, Token};
+use crate::lex::{self, Flags, Kind, Token};
 use crate::source::{Id, Pos, Presumed, Sources, Symbol, sym};
 
 /// A gap of fewer lines than this is written as blank lines.
@@ -85,8 +84,8 @@ pub fn print<E: Editor>(
 /// The physical line last asked about. Tokens come in order, so the next one is mostly on it or just below.
 #[derive(Default)]
 struct LineCache<'a> {
-    /// The positions for which `place` holds, but for its column.
-    range: Range<usize>,
+    /// The first position for which `place` holds, but for its column.
+    first: usize,
     place: Option<Presumed>,
     line_start: usize,
     /// The starts of the later lines that the same line note governs, as offsets from `base`.
@@ -96,16 +95,23 @@ struct LineCache<'a> {
 }
 
 impl<'a> LineCache<'a> {
+    /// Whether `pos` is on the line last asked about, and that has the presumed number `line`.
+    #[inline]
+    fn is_on_last_line(&self, pos: Pos, line: u32) -> bool {
+        let end = self.later.first().map_or(self.note_end, |&next| self.note_end.min(self.base + next as usize));
+        (self.first..end).contains(&pos.index()) && self.place.is_some_and(|place| place.line == line)
+    }
+
     #[inline]
     fn presumed(&mut self, pos: Pos, sources: &'a Sources) -> Presumed {
         let at = pos.index();
         let place = match &mut self.place {
-            Some(place) if (self.range.start..self.note_end).contains(&at) => {
+            Some(place) if (self.first..self.note_end).contains(&at) => {
                 while let [start, later @ ..] = self.later
                     && self.base + *start as usize <= at
                 {
                     (self.line_start, self.later) = (self.base + *start as usize, later);
-                    (self.range.start, place.line) = (self.line_start, place.line.wrapping_add(1));
+                    (self.first, place.line) = (self.line_start, place.line.wrapping_add(1));
                 }
                 *place
             }
@@ -123,7 +129,7 @@ impl<'a> LineCache<'a> {
         let next_note = inclusion.notes.get(inclusion.notes.partition_point(|note| note.offset as usize <= offset));
         self.note_end = next_note.map_or(sources.end_of(pos).index(), |note| self.base + note.offset as usize);
         self.line_start = pos.index() + 1 - place.column as usize;
-        self.range = pos.index()..self.note_end;
+        self.first = pos.index();
         *self.place.insert(place)
     }
 }
@@ -145,6 +151,24 @@ impl Printer<'_> {
     fn token(&mut self, tokens: &[Token], index: usize, edited: Option<&[u8]>) {
         let token = &tokens[index];
         let names = &self.sources.names;
+        // Most tokens just continue their line.
+        let unusual = Flags::LINE_START | Flags::SEAM | Flags::BUILTIN | Flags::DIGRAPH | Flags::EXTENDED;
+        if !token.has(unusual)
+            && token.has(Flags::SYSTEM) == self.after_system_token
+            && (token.kind != Kind::String && edited.is_none() && self.line_is_open)
+            && self.lines.is_on_last_line(self.sources.site(token.loc), self.line)
+        {
+            self.out.extend(token.has(Flags::SPACE).then_some(b' '));
+            return match names.get(token.sym) {
+                &[byte] => self.out.push(byte),
+                spelling => self.out.extend_from_slice(spelling),
+            };
+        }
+        self.place_token(tokens, index, edited);
+    }
+
+    fn place_token(&mut self, tokens: &[Token], index: usize, edited: Option<&[u8]>) {
+        let (token, names) = (&tokens[index], &self.sources.names);
         let place = self.lines.presumed(self.sources.site(token.loc), self.sources);
         let builtin = token.has(Flags::BUILTIN);
         let system = if builtin { place.owner.is_system() } else { token.has(Flags::SYSTEM) };
@@ -175,7 +199,7 @@ impl Printer<'_> {
             None => {
                 let spelling = token.spelling(names);
                 self.out.extend_from_slice(spelling);
-                if token.kind == lex::Kind::String {
+                if token.kind == Kind::String {
                     self.line = self.line.wrapping_add(memchr::memchr_iter(b'\n', spelling).count() as u32);
                 }
             }

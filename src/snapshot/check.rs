@@ -32,7 +32,9 @@ pub fn differences(stored: &Configuration, current: &Configuration) -> Vec<Strin
 pub fn inputs(image: &mut Image, preprocessor: &mut Preprocessor) -> Result<(), String> {
     let headers = &mut image.summary.headers;
     for file in &mut headers.files {
-        let Some(path) = file.found_at.as_ref().map(|(path, _)| path.path()) else { continue };
+        let Some(path) = file.found_at.as_ref().filter(|_| file.text.is_none()).map(|(path, _)| path.path()) else {
+            continue;
+        };
         let stamp = Stamp::of_path(path);
         if stamp.is_none() || stamp != file.stamp {
             let bytes = pp::read_file(path)

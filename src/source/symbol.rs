@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -54,10 +54,29 @@ impl Default for Interner {
     }
 }
 
+#[inline]
 fn hash(text: &[u8]) -> u64 {
-    FixedState::default().hash_one(text)
+    let mut hasher = FixedState::default().build_hasher();
+    hasher.write(text);
+    hasher.finish()
 }
 
+/// Most spellings are so short that calling `memcmp` costs more than comparing them.
+#[inline]
+fn equal(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => ends::<2>(a, b),
+            4..8 => ends::<4>(a, b),
+            8..=16 => ends::<8>(a, b),
+            _ => a == b,
+        }
+}
+
+#[inline]
 fn slice<'a>(bytes: &'a [u8], bounds: &[u32], symbol: Symbol) -> &'a [u8] {
     &bytes[bounds[symbol.index()] as usize..bounds[symbol.index() + 1] as usize]
 }
@@ -72,7 +91,7 @@ impl Interner {
     pub fn find(&self, text: &[u8]) -> Option<Symbol> {
         match *text {
             [byte] => Some(Symbol::byte(byte)),
-            _ => self.table.find(hash(text), |&symbol| self.get(symbol) == text).copied(),
+            _ => self.table.find(hash(text), |&symbol| equal(self.get(symbol), text)).copied(),
         }
     }
 

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Header, Headers};
 use crate::files::Stamp;
 use crate::source::{File, FileId, Id, Sources, Symbol};
+use crate::toolchain::EMBEDDED_FOLDER;
 
 /// A file changed this shortly before it was read could change again with no change to its stamp.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
@@ -45,7 +46,7 @@ pub struct StoredFile {
     pub name: Symbol,
     /// Where it was looked for, and whether as a system header; nothing for text that is in no file.
     pub found_at: Option<(StoredPath, bool)>,
-    /// That text.
+    /// That text, or that of an embedded header, which a later release may have changed.
     pub text: Option<Vec<u8>>,
     pub size: u64,
     pub hash: u64,
@@ -94,7 +95,10 @@ impl Headers {
                 (&self.files[id], found.get(&id).map(|(path, system)| (StoredPath::new(path), *system)));
             StoredFile {
                 name: file.path,
-                text: found_at.is_none().then(|| file.text().physical().into()),
+                text: found_at
+                    .as_ref()
+                    .is_none_or(|(path, _)| path.path().starts_with(EMBEDDED_FOLDER))
+                    .then(|| file.text().physical().into()),
                 found_at,
                 size: header.stamp.size,
                 hash: self.hash(id, sources),
