@@ -50,6 +50,13 @@ HDPP_HD constexpr T &copy(const Copy<typename Plain<T>::type> &temporary = tempo
   return __builtin_is_constant_evaluated() ? temporary.value : static_copy<T, Constant>();
 }
 
+// A tag has no value to copy, however it is constructed.
+template <class T> HDPP_HD T &empty_object() {
+  static_assert(__is_empty(T), "this constant is filled at run time, so the device has no copy of it");
+  alignas(T) static char storage[sizeof(T)];
+  return *reinterpret_cast<T *>(storage);
+}
+
 // A use of an array element's destructor that is never carried out.
 template <class T> HDPP_HD HDPP_CONSTEXPR14 void use_destructor(T &object) { if (false) object.~T(); }
 template <class T, size N> HDPP_HD HDPP_CONSTEXPR14 void use_destructor(T (&array)[N]) { use_destructor(array[0]); }

@@ -3,7 +3,7 @@
 //! An unoptimised compile shows each dropped call and fault marker under a kernel. If there are any, an
 //! optimised one, with the dropped calls marked too, shows which of them survive; only those are errors.
 //! When a compile fails over something that lowering could do differently, that is a *lesson*, and the
-//! unit is lowered again. Lessons only grow, so this ends.
+//! unit is lowered again. A limit on the rounds ends this.
 
 use std::fs;
 use std::path::Path;
@@ -14,7 +14,7 @@ use super::{messages, nvcc_command};
 use crate::cuda::Program;
 use crate::diag::{Diagnostic, Failure};
 use crate::job::Job;
-use crate::lower::{self, Edits, Markers, Options, Plan, probe};
+use crate::lower::{self, Edits, Lessons, Markers, Options, Plan, probe};
 use crate::source::{Loc, Owner, sym};
 
 const MAX_ROUNDS: usize = 16;
@@ -43,18 +43,32 @@ impl Audit<'_> {
     /// Lowers with `options` until nvcc has nothing more to teach, and leaves the lessons in them.
     pub fn run(&self, options: &mut Options) -> Result<Verdict, Failure> {
         let mut verdict = Verdict::Undecided;
+        // The lessons, errors and plan before the last lesson.
+        let mut earlier: Option<(Lessons, Errors, Plan)> = None;
         for _ in 0..MAX_ROUNDS {
+            let known = options.lessons.clone();
             let plan = lower::lower(self.program, options);
             let ptx = match self.compile(&plan.edits, options, false)? {
                 Ok(ptx) => ptx,
-                Err(errors) if self.learn(&errors, &plan, options) => continue,
+                Err(errors) if self.learn(&errors, &plan, true, options) => {
+                    earlier = Some((known, errors, plan));
+                    continue;
+                }
                 Err(errors) => {
                     let blamed: Vec<_> =
                         errors.iter().filter_map(|error| self.excluded_callee(error.0, options)).collect();
-                    return Ok(if blamed.is_empty() { verdict } else { faulty(blamed) });
+                    if !blamed.is_empty() {
+                        return Ok(faulty(blamed));
+                    }
+                    // A constant that cannot be copied after all leaves the function that uses it on the host.
+                    let copied = earlier.take().filter(|earlier| earlier.0.constant_uses != known.constant_uses);
+                    let Some((lessons, errors, plan)) = copied else { break };
+                    options.lessons = lessons;
+                    self.learn(&errors, &plan, false, options);
+                    continue;
                 }
             };
-            let module = Module::parse(&ptx);
+            let module = Module::parse(&ptx, probe::FILE);
             let suspects = Findings { markers: module.findings(false).markers, ..module.findings(true) };
             let Some(live) = self.survivors(suspects, &plan, options)? else { return Ok(verdict) };
             if live.dropped_calls.is_empty() && live.markers.is_empty() {
@@ -122,12 +136,12 @@ impl Audit<'_> {
     }
 
     /// Draws lessons from a failed compile. False if there is none.
-    fn learn(&self, errors: &Errors, plan: &Plan, options: &mut Options) -> bool {
+    fn learn(&self, errors: &Errors, plan: &Plan, may_copy: bool, options: &mut Options) -> bool {
         let program = self.program;
         let errors = errors.iter().filter(|error| messages::concerns_the_device(error.1.as_bytes()));
         let constant_uses = |(at, words): &(u32, String)| {
             messages::undefined_name(words)
-                .map_or(Vec::new(), |name| lower::constant_uses(program, *at, name.as_bytes()))
+                .map_or(Vec::new(), |name| lower::constant_uses(program, &plan.reach, *at, name.as_bytes()))
         };
         let wants_wide = |error: &(u32, String)| !constant_uses(error).is_empty() || error.1.contains("constexpr");
         if errors.clone().any(wants_wide) && self.widen(options) {
@@ -140,9 +154,10 @@ impl Audit<'_> {
             let is_lowered = entity
                 .is_some_and(|id| plan.reach.functions.contains(&id) && !program.entities[id].written.runs_on_device());
             let uses = constant_uses(error);
-            if uses.iter().any(|name| !before.constant_uses.contains(name)) {
+            let is_shared = || plan.reach.variables.iter().any(|&id| program.tree.decls[id].tokens.contains(at));
+            if may_copy && uses.iter().any(|name| !before.constant_uses.contains(name)) {
                 lessons.constant_uses.extend(uses);
-            } else if is_lowered {
+            } else if is_lowered || is_shared() {
                 lessons.excluded.entry(*at).or_insert_with(|| words.clone());
             }
         }
@@ -170,7 +185,7 @@ impl Audit<'_> {
         };
         let marks: Vec<_> = suspects.dropped_calls.iter().map(&mut mark).collect();
         let Ok(ptx) = self.compile(&edits, options, true)? else { return Ok(None) };
-        let module = Module::parse(&ptx);
+        let module = Module::parse(&ptx, probe::FILE);
         let (called, in_vtables) = (module.findings(false).markers, module.findings(true).markers);
         suspects.markers.retain(|marker| called.iter().any(|left| left.site == marker.site));
         // Another instantiation may make a sound call at the same place.
@@ -216,7 +231,8 @@ impl Audit<'_> {
 
     fn dropped_call(&self, call: &Finding, options: &Options) -> Diagnostic {
         let program = self.program;
-        let at = self.token_of_line(call.site).unwrap_or_default();
+        let mut lines = [call.site].into_iter().chain(call.callers.iter().map(|caller| caller.1));
+        let at = lines.find_map(|line| self.token_of_line(line)).unwrap_or_default();
         if let Some(error) = self.excluded_callee(at, options) {
             return error;
         }

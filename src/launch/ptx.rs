@@ -49,7 +49,10 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl<'a> Module<'a> {
-    pub fn parse(text: &'a str) -> Self {
+    /// Only lines of the source `file` count; any other line is 0.
+    pub fn parse(text: &'a str, file: &str) -> Self {
+        let declarations = text.lines().rev().filter_map(|line| line.trim().strip_prefix(".file"));
+        let file = declarations.filter(|line| line.contains(file)).find_map(|line| line.split_whitespace().next());
         let mut module = Self::default();
         let mut lines = text.lines();
         let mut heading = None;
@@ -60,7 +63,7 @@ impl<'a> Module<'a> {
                     names(line.trim_end_matches(['(', ')'])).last().map(|name| (name, is(".entry"), is(".visible")));
             } else if let Some((name, is_kernel, is_exported)) = heading.take_if(|_| line == "{") {
                 module.kernels.extend(is_kernel.then_some(name));
-                module.symbols.insert(name, Symbol { is_exported, ..function(&mut lines) });
+                module.symbols.insert(name, Symbol { is_exported, ..function(&mut lines, file) });
             } else if let Some((declaration, values)) = line.split_once(" = ").filter(|_| line.starts_with('.')) {
                 let references = names(values).map(|name| (name, 0, false)).collect();
                 module
@@ -114,7 +117,7 @@ impl<'a> Module<'a> {
 }
 
 /// Reads a function's body, after its opening brace.
-fn function<'a>(lines: &mut std::str::Lines<'a>) -> Symbol<'a> {
+fn function<'a>(lines: &mut std::str::Lines<'a>, file: Option<&str>) -> Symbol<'a> {
     let mut symbol = Symbol::default();
     let (mut null, mut not_null) = (HashSet::new(), HashSet::new());
     let mut indirect = Vec::new();
@@ -134,7 +137,8 @@ fn function<'a>(lines: &mut std::str::Lines<'a>) -> Symbol<'a> {
                 .extend(numbers.map(|number| (number, inlined_by_line.get(&(number + 1)).copied().unwrap_or(inlined))));
         } else if opcode == ".loc" {
             let mut words = operands.split([' ', ',', '\t']).filter(|word| !word.is_empty());
-            let number = words.nth(1).and_then(|word| word.parse().ok()).unwrap_or(0);
+            let is_ours = words.next() == file;
+            let number = words.next().and_then(|word| word.parse().ok()).filter(|_| is_ours).unwrap_or(0);
             inlined = words.find(|word| word.starts_with("$L__info_string"));
             inlined_by_line.insert(number, inlined);
             line = if number == 0 { line } else { number };

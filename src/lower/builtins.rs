@@ -86,8 +86,9 @@ impl Lowering<'_> {
         }
         let name = program.unit.sources.names.text(cursor.sym_at(at));
         let candidates = program.functions_named(cursor.sym_at(at));
-        let is_the_librarys =
-            candidates.clone().all(|entity| entity.owner == Owner::Implementation && entity.written.is_empty());
+        let is_the_librarys = start + 1 == at
+            || start + 2 == at && cursor.sym_at(start) == sym::STD
+            || candidates.clone().all(|entity| entity.owner == Owner::Implementation && entity.written.is_empty());
         if let Some(replacement) = supplied(&name).filter(|_| is_the_librarys) {
             self.plan.needs_support = true;
             self.plan.edits.replace(start..at + 1, &format!("::__hdpp::{replacement}"));

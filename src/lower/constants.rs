@@ -6,7 +6,9 @@
 use super::Lowering;
 use crate::cuda::{Program, Reach, Target};
 use crate::lex;
-use crate::parse::{BaseType, Chunk, Decl, DeclKind, NameUse, Specifier, Templated, Variable};
+use crate::parse::{
+    BaseType, Body, Chunk, Cursor, Decl, DeclId, DeclKind, NameUse, Specifier, Templated, Tokens, Variable,
+};
 use crate::source::{Owner, Symbol, sym};
 
 /// How far `is_constant_initialized` follows constants that are defined by other constants.
@@ -43,8 +45,13 @@ impl Lowering<'_> {
         // mostly empty tags; both get a copy where nvcc asks for one.
         let is_table = matches!(typed.declarator.chunks.first(), Some(Chunk::Array));
         let owner = self.program.owner(decl);
-        let worth_it = is_table || owner != Owner::Implementation && !self.is_scalar(variable, MAX_CHAIN);
-        worth_it
+        let is_constructed = variable
+            .initializer
+            .as_ref()
+            .is_some_and(|tokens| self.program.unit.tokens[tokens.start as usize].sym == sym::L_PAREN);
+        let is_plain_object = owner != Owner::Implementation && (typed.has(Specifier::CONSTEXPR) || !is_constructed);
+        (is_table || is_plain_object && !self.is_scalar(variable, MAX_CHAIN))
+            && self.options.lessons.excluded.range(decl.tokens.clone()).next().is_none()
             && !(self.options.spare_implementation && owner == Owner::Implementation)
             && decl.template == Templated::No
             && Target::written(typed, self.program.unit).is_empty()
@@ -93,30 +100,78 @@ impl Lowering<'_> {
 
     pub(super) fn copy_constants(&mut self) {
         let (tokens, names) = (&self.program.unit.tokens, &self.program.unit.sources.names);
+        let mut made_constexpr = hashbrown::HashSet::new();
         for &(at, end) in &self.options.lessons.constant_uses {
-            let name = at..end;
+            let program = self.program;
+            let text = String::from_utf8_lossy(&lex::spell(&tokens[at as usize..end as usize], names)).into_owned();
+            let name = program.cursor_in_function(at).name(NameUse::Expression).map_or(sym::EMPTY, |name| name.sym);
+            let variables = || program.named(name).iter().filter_map(|&id| program.tree.decls[id].variable());
+            let is_table = |variable: &Variable| matches!(variable.typed.declarator.chunks.first(), Some(Chunk::Array));
             self.plan.needs_support = true;
-            let text = lex::spell(&tokens[name.start as usize..name.end as usize], names);
-            self.plan.edits.wrap(name, &format!("::__hdpp::copy<decltype({}),", String::from_utf8_lossy(&text)), ">()");
+            if variables().any(|variable| {
+                variable.typed.has(Specifier::CONSTEXPR) || is_table(variable) || self.is_scalar(variable, MAX_CHAIN)
+            }) {
+                self.plan.edits.wrap(at..end, &format!("::__hdpp::copy<decltype({text}),"), ">()");
+            } else {
+                self.plan.edits.replace(at..end, &format!("::__hdpp::empty_object<decltype({text})>()"));
+            }
+            // Only a `constexpr` table can be copied at compile time.
+            let tables = variables()
+                .filter(|variable| is_table(variable) && variable.typed.is_const() && variable.initializer.is_some());
+            for table in tables.filter(|table| !table.typed.has(Specifier::CONSTEXPR)) {
+                let start = table.typed.specifiers.tokens.start;
+                if made_constexpr.insert(start) {
+                    self.plan.edits.insert_before(start, "constexpr");
+                }
+            }
             self.plan.edits.explain(at, "this use of a constant gets a copy on the device");
         }
     }
 }
 
-/// The uses of the constant `name` from the token `at` to the end of its statement, each with its qualifier.
-pub fn constant_uses(program: &Program, at: u32, name: &[u8]) -> Vec<(u32, u32)> {
-    let is_constant = |name: &Symbol| {
-        let mut variables = program.named(*name).iter().filter_map(|&id| program.tree.decls[id].variable());
-        variables.any(|variable| variable.typed.is_const() && variable.initializer.is_some())
-    };
-    let Some(wanted) = program.unit.sources.names.find(name).filter(is_constant) else { return Vec::new() };
-    let mut cursor = program.cursor_in_function(at);
-    let mut uses = Vec::new();
-    while !matches!(cursor.peek(), sym::SEMI | sym::EMPTY) {
+/// The uses of the constant `name`, each with its qualifier, that nvcc may mean by an error at the token `at`.
+/// If the name means nothing but constants, these are its uses in all reached functions: nvcc reports few at a time.
+pub fn constant_uses(program: &Program, reach: &Reach, at: u32, name: &[u8]) -> Vec<(u32, u32)> {
+    let Some(name) = program.unit.sources.names.find(name) else { return Vec::new() };
+    let is_constant =
+        |&id: &DeclId| program.tree.decls[id].variable().is_some_and(|variable| variable.typed.is_const());
+    if !program.named(name).iter().any(is_constant) {
+        return Vec::new();
+    }
+    let cursor = program.cursor_in_function(at);
+    let ends_statement = |at: &u32| matches!(cursor.sym_at(*at), sym::SEMI | sym::EMPTY);
+    let start =
+        (0..at).rev().find(|at| ends_statement(at) || cursor.sym_at(*at) == sym::L_BRACE).map_or(0, |end| end + 1);
+    let mut uses = uses_in(program, cursor, start..(at..).find(ends_statement).unwrap_or(at), name);
+    let functions = reach.functions.iter().filter(|_| matches!(program.named(name), [only] if is_constant(only)));
+    for (decl, function) in functions.flat_map(|&id| program.declarations(&program.entities[id])) {
+        let Body::Defined { whole, .. } = &function.body else { continue };
+        let may_declare = |at: u32| {
+            let before = cursor.sym_at(at - 1);
+            cursor.is_identifier(at - 1)
+                || before.is_fundamental_type()
+                || matches!(before, sym::AMP | sym::STAR | sym::GREATER)
+        };
+        if !decl.tokens.clone().any(|at| cursor.sym_at(at) == name && may_declare(at)) {
+            uses.extend(uses_in(program, program.cursor(decl.context, at), whole.clone(), name));
+        }
+    }
+    uses
+}
+
+/// The evaluated uses of `name` that stand in no template arguments and follow no `.` or `->`.
+fn uses_in(program: &Program, cursor: Cursor, tokens: Tokens, name: Symbol) -> Vec<(u32, u32)> {
+    let (mut cursor, mut uses) = (cursor.to(tokens.start), Vec::new());
+    while cursor.at() < tokens.end {
         let start = cursor.at();
         match cursor.starts_name().then(|| cursor.name(NameUse::Expression)) {
-            Some(Ok(name)) if name.sym == wanted && !program.is_member_access(start) => uses.push((start, cursor.at())),
+            Some(Ok(found)) if found.sym == name && !program.is_member_access(start) => uses.push((start, cursor.at())),
             Some(Ok(_)) => {}
+            _ if matches!(cursor.peek(), sym::DECLTYPE | sym::SIZEOF | sym::STATIC_ASSERT)
+                && cursor.sym_at(start + 1) == sym::L_PAREN =>
+            {
+                cursor = cursor.to(cursor.partner(start + 1));
+            }
             _ => cursor = cursor.to(start + 1),
         }
     }

@@ -41,7 +41,7 @@ pub enum OnThrow {
 pub struct Lessons {
     /// Device code uses `constexpr` functions or constants, though the unit has no region.
     pub wide: bool,
-    /// Functions that nvcc cannot compile for the device: the token that it objects to, and its words.
+    /// Functions and constants that nvcc cannot compile for the device: the token that it objects to, and its words.
     pub excluded: BTreeMap<u32, String>,
     /// Uses of constants that need an object on the device, as the start and end of their names.
     pub constant_uses: BTreeSet<(u32, u32)>,

@@ -191,7 +191,7 @@ pub mod sym {
 
         // Special only in some places or dialects.
         CONCEPT "concept" REQUIRES "requires" FINAL "final" GNU_FINAL "__final" OVERRIDE "override" TYPEOF "typeof"
-        NORETURN "_Noreturn" NOINLINE "__noinline__" MAIN "main" BEGIN "begin" END "end" GET "get"
+        NORETURN "_Noreturn" NOINLINE "__noinline__" MAIN "main" BEGIN "begin" END "end" GET "get" STD "std"
         AND "and" AND_EQ "and_eq" BITAND "bitand" BITOR "bitor" COMPL "compl" NOT "not" NOT_EQ "not_eq" OR "or"
         OR_EQ "or_eq" XOR "xor" XOR_EQ "xor_eq"
         HOST "host" DEVICE "device" GLOBAL "global" SHARED "shared" CONSTANT "constant" MANAGED "managed"
