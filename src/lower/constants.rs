@@ -5,7 +5,7 @@
 
 use super::Lowering;
 use crate::cuda::{Program, Reach, Target};
-use crate::lex;
+use crate::lex::{self, Kind};
 use crate::parse::{
     BaseType, Body, Chunk, Cursor, Decl, DeclId, DeclKind, NameUse, Specifier, Templated, Tokens, Variable,
 };
@@ -99,31 +99,38 @@ impl Lowering<'_> {
     }
 
     pub(super) fn copy_constants(&mut self) {
-        let (tokens, names) = (&self.program.unit.tokens, &self.program.unit.sources.names);
-        let mut made_constexpr = hashbrown::HashSet::new();
+        let program = self.program;
+        let tokens = |range: &Tokens| &program.unit.tokens[range.start as usize..range.end as usize];
+        let spell = |range: &Tokens| {
+            String::from_utf8_lossy(&lex::spell(tokens(range), &program.unit.sources.names)).into_owned()
+        };
         for &(at, end) in &self.options.lessons.constant_uses {
-            let program = self.program;
-            let text = String::from_utf8_lossy(&lex::spell(&tokens[at as usize..end as usize], names)).into_owned();
             let name = program.cursor_in_function(at).name(NameUse::Expression).map_or(sym::EMPTY, |name| name.sym);
-            let variables = || program.named(name).iter().filter_map(|&id| program.tree.decls[id].variable());
-            let is_table = |variable: &Variable| matches!(variable.typed.declarator.chunks.first(), Some(Chunk::Array));
-            self.plan.needs_support = true;
-            if variables().any(|variable| {
-                variable.typed.has(Specifier::CONSTEXPR) || is_table(variable) || self.is_scalar(variable, MAX_CHAIN)
-            }) {
-                self.plan.edits.wrap(at..end, &format!("::__hdpp::copy<decltype({text}),"), ">()");
+            let variables = program.named(name).iter().filter_map(|&id| program.tree.decls[id].variable());
+            let initializers: Vec<&Tokens> =
+                variables.clone().filter_map(|variable| variable.initializer.as_ref()).collect();
+            let is_literal = |range: &Tokens| {
+                matches!(tokens(range)[0].sym, sym::EQUAL | sym::L_BRACE)
+                    && tokens(range).iter().all(|token| token.kind != Kind::Identifier)
+            };
+            let ty = format!("decltype({})", spell(&(at..end)));
+            if variables
+                .clone()
+                .any(|variable| variable.typed.has(Specifier::CONSTEXPR) || self.is_scalar(variable, MAX_CHAIN))
+            {
+                self.plan.edits.wrap(at..end, &format!("::__hdpp::copy<{ty},"), ">()");
+            } else if let [only] = initializers[..]
+                && is_literal(only)
+            {
+                // The compiler cannot read a table that is only `const`, but literals mean the same anywhere.
+                self.plan.edits.replace(
+                    at..end,
+                    &format!("([]() -> {ty} & {{ static {ty} __copy {}; return __copy; }}())", spell(only)),
+                );
             } else {
-                self.plan.edits.replace(at..end, &format!("::__hdpp::empty_object<decltype({text})>()"));
+                self.plan.edits.replace(at..end, &format!("::__hdpp::empty_object<{ty}>()"));
             }
-            // Only a `constexpr` table can be copied at compile time.
-            let tables = variables()
-                .filter(|variable| is_table(variable) && variable.typed.is_const() && variable.initializer.is_some());
-            for table in tables.filter(|table| !table.typed.has(Specifier::CONSTEXPR)) {
-                let start = table.typed.specifiers.tokens.start;
-                if made_constexpr.insert(start) {
-                    self.plan.edits.insert_before(start, "constexpr");
-                }
-            }
+            self.plan.needs_support = true;
             self.plan.edits.explain(at, "this use of a constant gets a copy on the device");
         }
     }
