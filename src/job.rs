@@ -65,6 +65,28 @@ impl Job {
         Ok(Self { compiler, arguments, flags, input, reading })
     }
 
+    /// The host pass that goes with this device pass.
+    pub fn host_pass(&self) -> Result<Self, Failure> {
+        let only_on_device = [
+            "__CUDA_ARCH__",
+            "__CUDA_ARCH_FEAT_",
+            "__CUDA_ARCH_SPECIFIC__",
+            "__CUDA_ARCH_FAMILY_",
+            "CUDA_DOUBLE_MATH_FUNCTIONS",
+        ];
+        let is_shared = |word: &OsString| {
+            !word
+                .to_str()
+                .and_then(|word| word.strip_prefix("-D"))
+                .is_some_and(|name| only_on_device.iter().any(|start| name.starts_with(start)))
+        };
+        Self::new(
+            self.compiler.clone(),
+            self.arguments.iter().cloned().filter(is_shared).collect(),
+            self.reading.clone(),
+        )
+    }
+
     /// Whether the host compiler preprocesses: by request, or for a flag that hdpp does not implement.
     pub fn uses_host_preprocessor(&self) -> bool {
         self.reading.preprocessor == PreprocessorKind::Host || self.flags.unsupported.is_some()

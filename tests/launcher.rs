@@ -155,3 +155,18 @@ fn a_rewritten_library_builds_with_plain_nvcc() {
     assert_eq!(project.run(nvcc(), "--expt-relaxed-constexpr -ptx out/lowered.cu").ok().err, "");
     assert_lowered(&project, "lowered.ptx");
 }
+
+#[test]
+fn an_interrupt_stops_the_build_and_leaves_no_folder() {
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
+    let (project, temporary) = (project(), tempfile::tempdir().unwrap());
+    let mut command = hdpp(project.path());
+    let mut build = command.env("TMPDIR", temporary.path()).args(["nvcc", "main.cu"]).process_group(0).spawn().unwrap();
+    let folders =
+        || std::fs::read_dir(temporary.path()).unwrap().flatten().filter(|entry| entry.path().is_dir()).count();
+    while folders() == 0 && build.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    project.run("sh", &format!("-c 'kill -INT -{}'", build.id())).ok();
+    assert_eq!((build.wait().unwrap().signal(), folders()), (Some(2), 0));
+}

@@ -191,6 +191,7 @@ impl<'a> Program<'a> {
     fn follow_templates(&mut self) {
         let specializations =
             self.tree.decls.enumerate().filter(|(_, decl)| decl.template == Templated::Specialization);
+        let mut is_forced: HashMap<(NameKind, Symbol, ScopeId), bool> = HashMap::new();
         for (id, decl) in specializations {
             let Some(entity) = self.entity_id(id) else { continue };
             let peers = if decl.name.kind == NameKind::Identifier {
@@ -203,9 +204,10 @@ impl<'a> Program<'a> {
                     && self.entity(peer).is_some_and(|peer| peer.origin == Origin::Forced)
             };
             let is_free_operator = decl.name.kind == NameKind::Operator && peers.is_empty();
-            if peers.iter().any(is_forced_template)
-                || is_free_operator && self.is_in_region(decl.name.at, self.owner(decl))
-            {
+            let follows = *is_forced
+                .entry((decl.name.kind, decl.name.sym, decl.scope))
+                .or_insert_with(|| peers.iter().any(is_forced_template));
+            if follows || is_free_operator && self.is_in_region(decl.name.at, self.owner(decl)) {
                 self.entities[entity].origin = Origin::Forced;
             }
         }

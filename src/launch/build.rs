@@ -1,13 +1,18 @@
 //! `hdpp nvcc`: run nvcc through the shims, audit beside it, and build again if the audit has lessons.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{fs, thread};
+
+use signal_hook::consts::SIGINT;
 
 use super::audit::{Audit, Verdict};
 use super::session::{Folder, Mode, Pass, Session};
@@ -26,11 +31,14 @@ struct Build {
     nvcc: PathBuf,
     call: Call,
     session: Session,
+    /// The inputs whose audit has begun.
+    audited: RefCell<Vec<PathBuf>>,
+    /// Ctrl-C reaches nvcc too. The launcher outlives it to remove its folders.
+    interrupted: Arc<AtomicBool>,
 }
 
 /// The audit's answer for one device pass.
 struct Report {
-    input: PathBuf,
     lessons: Lessons,
     settled: bool,
     errors: Option<String>,
@@ -40,57 +48,81 @@ pub fn build(nvcc: &Path, arguments: Vec<OsString>, settings: &Settings, colour:
     let call = Call::parse(arguments)?;
     let session =
         Session { traps: call.link_time_optimized, colour, ..Session::new(call.host_compiler.as_deref(), settings)? };
-    let mut build = Build { nvcc: find_nvcc(nvcc)?, call, session };
-    let mut reports = BTreeMap::new();
-    let (mut outcome, passes) = build.attempt(&[], Some(&mut reports))?;
-    if !build.call.compiles {
-        return Ok(outcome);
+    let mut build =
+        Build { nvcc: find_nvcc(nvcc)?, call, session, audited: RefCell::default(), interrupted: Arc::default() };
+    signal_hook::flag::register(SIGINT, Arc::clone(&build.interrupted)).map_err(Failure::io("handle", "SIGINT"))?;
+    let outcome = build.run();
+    if build.interrupted.load(Ordering::Relaxed) {
+        // The build may have finished with its audit cut short.
+        build.remove_outputs();
+        _ = signal_hook::low_level::emulate_default_handler(SIGINT);
     }
-
-    let failed = outcome.status != 0;
-    let warned = messages::warns_of_wrong_side(&outcome.messages) && settings.audit != AuditMode::Off;
-    if warned || failed && messages::has_error_about_the_device(&outcome.messages) {
-        build.audit_new(passes.iter(), &mut reports)?;
-    }
-    let mut errors: Vec<&String> = reports.values().filter_map(|report| report.errors.as_ref()).collect();
-    errors.dedup();
-    if !errors.is_empty() {
-        // Left in place, the output would look up to date to the next build.
-        let outputs = reports.values().map(|report| build.call.output_for(&report.input));
-        outputs.filter(|path| path.is_file()).for_each(|path| _ = fs::remove_file(path));
-        return Ok(Outcome { messages: errors.into_iter().flat_map(|text| text.bytes()).collect(), status: 1 });
-    }
-
-    let settled = !reports.is_empty() && reports.values().all(|report| report.settled);
-    let changes_edits =
-        |report: &Report| Lessons { faults_are_dead: false, ..report.lessons.clone() } != Lessons::default();
-    if reports.values().any(changes_edits) || failed && settled {
-        build.session.lessons = reports.iter().map(|(key, report)| (key.clone(), report.lessons.clone())).collect();
-        // `-Werror` may have made errors of the warnings that are now settled.
-        let quiet = [format!("-diag-suppress={}", messages::WRONG_SIDE.join(","))];
-        outcome = build.attempt(if settled { &quiet } else { &[] }, None)?.0;
-    }
-    // With no region, whatever plain nvcc builds must build.
-    if outcome.status != 0 && passes.iter().any(|pass| pass.has_edits) && !passes.iter().any(|pass| pass.has_regions) {
-        build.session.mode = Mode::Plain;
-        let (plain, _) = build.attempt(&[], None)?;
-        if plain.status == 0 {
-            return Ok(plain);
-        }
-    }
-    if settled {
-        outcome.messages = messages::without_wrong_side_warnings(&outcome.messages);
-    }
-    Ok(outcome)
+    outcome
 }
 
 impl Build {
+    fn run(&mut self) -> Result<Outcome, Failure> {
+        let mut reports = BTreeMap::new();
+        let (mut outcome, passes) = self.attempt(&[], Some(&mut reports))?;
+        if !self.call.compiles {
+            return Ok(outcome);
+        }
+
+        let failed = outcome.status != 0;
+        let warned = messages::warns_of_wrong_side(&outcome.messages) && self.session.settings.audit != AuditMode::Off;
+        if warned || failed && messages::has_error_about_the_device(&outcome.messages) {
+            self.audit_new(passes.iter(), &mut reports)?;
+        }
+        let mut errors: Vec<&String> = reports.values().filter_map(|report| report.errors.as_ref()).collect();
+        errors.dedup();
+        if !errors.is_empty() {
+            self.remove_outputs();
+            return Ok(Outcome { messages: errors.into_iter().flat_map(|text| text.bytes()).collect(), status: 1 });
+        }
+
+        let settled = !reports.is_empty() && reports.values().all(|report| report.settled);
+        let changes_edits =
+            |report: &Report| Lessons { faults_are_dead: false, ..report.lessons.clone() } != Lessons::default();
+        if reports.values().any(changes_edits) || failed && settled {
+            self.session.lessons = reports.iter().map(|(key, report)| (key.clone(), report.lessons.clone())).collect();
+            // `-Werror` may have made errors of the warnings that are now settled.
+            let quiet = [format!("-diag-suppress={}", messages::WRONG_SIDE.join(","))];
+            outcome = self.attempt(if settled { &quiet } else { &[] }, None)?.0;
+        }
+        // With no region, whatever plain nvcc builds must build.
+        if outcome.status != 0
+            && passes.iter().any(|pass| pass.has_edits)
+            && !passes.iter().any(|pass| pass.has_regions)
+        {
+            self.session.mode = Mode::Plain;
+            let (plain, _) = self.attempt(&[], None)?;
+            if plain.status == 0 {
+                return Ok(plain);
+            }
+        }
+        if settled {
+            outcome.messages = messages::without_wrong_side_warnings(&outcome.messages);
+        }
+        Ok(outcome)
+    }
+
+    /// Removes what nvcc has made of the audited files. Left in place, it would look up to date to the next build.
+    fn remove_outputs(&self) {
+        let outputs = self.audited.borrow().iter().map(|input| self.call.output_for(input)).collect::<Vec<_>>();
+        outputs.iter().filter(|path| path.is_file()).for_each(|path| _ = fs::remove_file(path));
+    }
+
+    fn check_interrupt(&self) -> Result<(), Failure> {
+        if self.interrupted.load(Ordering::Relaxed) { Err(Failure::Other("interrupted".into())) } else { Ok(()) }
+    }
+
     /// Runs nvcc once. With `reports`, the passes that want an audit get it meanwhile.
     fn attempt(
         &self,
         extra: &[String],
         mut reports: Option<&mut BTreeMap<String, Report>>,
     ) -> Result<(Outcome, Vec<Pass>), Failure> {
+        self.check_interrupt()?;
         let folder = Folder::new(&self.session)?;
         let mut command = folder.command(&self.nvcc);
         let child = command.args(extra).args(&self.call.arguments).stderr(Stdio::piped()).spawn();
@@ -136,6 +168,8 @@ impl Build {
     fn audit(&self, pass: &Pass) -> Result<Report, Failure> {
         let settings = &self.session.settings;
         let job = Job::new(self.session.compiler().into(), pass.arguments.clone(), settings.reading.clone())?;
+        self.check_interrupt()?;
+        self.audited.borrow_mut().push(job.input.clone());
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
         let tree = parse::parse(&unit.tokens);
         let mut options = lowering_options(&job, settings, Lessons::default());
@@ -143,6 +177,6 @@ impl Build {
             Audit { nvcc: &self.nvcc, job: &job, program: &Program::new(&unit, &tree), cplusplus }.run(&mut options)?;
         let errors =
             if let Verdict::Faulty(errors) = &verdict { Some(diag::render(errors, &unit.sources)) } else { None };
-        Ok(Report { input: job.input, lessons: options.lessons, settled: matches!(verdict, Verdict::Sound), errors })
+        Ok(Report { lessons: options.lessons, settled: matches!(verdict, Verdict::Sound), errors })
     }
 }

@@ -11,6 +11,8 @@ mod ptx;
 mod session;
 mod shim;
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -25,6 +27,7 @@ pub use shim::Shim;
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Reading};
 use crate::lower::{self, Lessons, OnThrow, Plan};
+use crate::parse;
 use crate::pp::Unit;
 use crate::toolchain::nvcc::{self, Mixed};
 
@@ -77,13 +80,23 @@ fn nvcc_command(nvcc: &Path, ccbin: &Path) -> Command {
 
 pub fn lowering_options(job: &Job, settings: &Settings, lessons: Lessons) -> lower::Options {
     let relaxed_constexpr = job.flags.definition("__CUDACC_RELAXED_CONSTEXPR__").is_some();
+    let host_pass = job.host_pass();
     lower::Options {
+        host_variables: LazyCell::new(Box::new(move || host_pass.and_then(|job| variables(&job)).unwrap_or_default())),
         on_throw: settings.on_throw,
         relaxed_constexpr,
         spare_implementation: false,
         unaudited: settings.audit == AuditMode::Off,
         lessons,
     }
+}
+
+/// The qualified names of a unit's variables. If it fails here, its own pass reports why.
+fn variables(job: &Job) -> Result<HashSet<String>, Failure> {
+    let unit = job.preprocess()?.unit;
+    let tree = parse::parse(&unit.tokens);
+    let variables = tree.decls.iter().filter(|decl| decl.variable().is_some());
+    Ok(variables.map(|decl| tree.qualified_name(decl, &unit.sources.names)).collect())
 }
 
 pub fn show_edits(unit: &Unit, plan: &Plan) -> String {

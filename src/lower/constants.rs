@@ -22,6 +22,11 @@ impl Lowering<'_> {
             let Some(variable) = decl.variable().filter(|variable| self.needs_sharing(decl, variable)) else {
                 continue;
             };
+            // nvcc's host code registers each `__device__` variable by name.
+            let name = program.tree.qualified_name(decl, &program.unit.sources.names);
+            if !self.options.host_variables.contains(&name) {
+                continue;
+            }
             let is_redeclaration = |other: &&Decl| {
                 other.variable().is_some()
                     && program.tree.scopes.namespace(other.scope) == program.tree.scopes.namespace(decl.scope)
@@ -34,7 +39,6 @@ impl Lowering<'_> {
             for variable in earlier.filter_map(Decl::variable).chain([variable]) {
                 self.plan.edits.insert_after(variable.typed.declarator.end - 1, "__attribute__((device))");
             }
-            let name = program.tree.qualified_name(decl, &program.unit.sources.names);
             self.plan.edits.explain(decl.name.at, format!("`{name}` becomes `__device__`: it is a reached constant"));
         }
     }

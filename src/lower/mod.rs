@@ -15,7 +15,8 @@ pub mod probe;
 pub mod rewrite;
 mod support;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 pub use constants::constant_uses;
 pub use edits::Edits;
@@ -49,8 +50,11 @@ pub struct Lessons {
     pub faults_are_dead: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+/// The qualified names of the host pass's variables, worked out only if they are needed.
+pub type HostVariables = LazyCell<HashSet<String>, Box<dyn FnOnce() -> HashSet<String>>>;
+
 pub struct Options {
+    pub host_variables: HostVariables,
     pub on_throw: OnThrow,
     pub relaxed_constexpr: bool,
     /// Leave the implementation's headers as they are, as `rewrite` does.

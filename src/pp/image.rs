@@ -114,6 +114,7 @@ impl Preprocessor<'_> {
             ("the map of file prefixes", format!("{:?}", flags.file_prefixes)),
         ];
         settings.extend(lists.map(|(what, value)| (what.to_owned(), value)));
+        settings.extend(flags.expands_simd_pragmas().then(|| ("the flag `-fopenmp-simd`".into(), "given".into())));
         settings
     }
 

@@ -59,7 +59,8 @@ impl Preprocessor<'_> {
             let mut tokens = Vec::new();
             while !matches!(last.sym, sym::GREATER | sym::EMPTY) {
                 last = self.next_expanded();
-                tokens.push(Token { flags: last.flags - Flags::SEAM, ..last });
+                let spacing = if last.has(Flags::WRITTEN_SPACE) { Flags::SEAM } else { Flags::LAYOUT };
+                tokens.push(Token { flags: last.flags - spacing, ..last });
             }
             name =
                 (last.sym == sym::GREATER).then(|| lex::spell(&tokens[..tokens.len() - 1], &self.unit.sources.names));

@@ -37,7 +37,7 @@ impl<'a> Preprocessor<'a> {
         let modes = Modes {
             cuda: flags.is_cuda_pass(),
             clang: profile.value("__clang__").is_some(),
-            openmp: profile.value("_OPENMP").is_some(),
+            openmp: profile.value("_OPENMP").is_some() || flags.expands_simd_pragmas(),
             openacc: profile.value("_OPENACC").is_some(),
         };
         let mut unit = Unit { dialect, ..Unit::default() };

@@ -149,6 +149,9 @@ const TABLE: &[(&str, Form, Action)] = &[
     ("-finput-charset=UTF-8", Alone, Ignore),
     ("-finput-charset=", Joined, Unsupported),
     ("-fms-extensions", Alone, Unsupported),
+    ("-fno-operator-names", Alone, Unsupported),
+    ("-fno-dollars-in-identifiers", Alone, Unsupported),
+    ("-fno-canonical-system-headers", Alone, Unsupported),
     ("-fmodules", Joined, Unsupported),
 ];
 
@@ -231,6 +234,11 @@ impl Flags {
     /// The value of `__CUDA_ARCH__`, in a device pass.
     pub fn device_architecture(&self) -> Option<&str> {
         self.definition("__CUDA_ARCH__")
+    }
+
+    /// `-fopenmp-simd` has OpenMP's pragmas macro-expanded, though no predefined macro shows it.
+    pub fn expands_simd_pragmas(&self) -> bool {
+        self.profile.iter().any(|flag| flag == "-fopenmp-simd")
     }
 
     pub fn has_relative_paths(&self) -> bool {

@@ -12,3 +12,5 @@
 #include "include/not_guarded.h"
 #include ANGLED(layered)
 FLAG PAIR(1, 2) GONE FROM_MACROS FROM_SYSTEM
+#define SPACED(name) <../first/ name.h>
+#include SPACED(layered)

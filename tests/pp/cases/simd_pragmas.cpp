@@ -1,0 +1,3 @@
+// flags: -fopenmp-simd
+#define N 4
+#pragma omp simd simdlen(N)
