@@ -25,7 +25,9 @@ pub enum Verdict {
     /// No kernel gets to a dropped call or a fault.
     Sound,
     Faulty(Vec<Diagnostic>),
-    /// The audit cannot tell, and nvcc's own messages stand.
+    /// Kernels of other units might get to one, so nvcc's own warnings stand.
+    Open,
+    /// nvcc has refused the audit's own compile, or was not asked.
     Undecided,
 }
 
@@ -70,12 +72,12 @@ impl Audit<'_> {
             };
             let module = Module::parse(&ptx, probe::FILE);
             let suspects = Findings { markers: module.findings(false).markers, ..module.findings(true) };
-            let Some(live) = self.survivors(suspects, &plan, options)? else { return Ok(verdict) };
+            let Some(live) = self.survivors(suspects, &module, &plan, options)? else { return Ok(verdict) };
             if live.dropped_calls.is_empty() && live.markers.is_empty() {
                 options.lessons.faults_are_dead = true;
                 let unknown_callers =
                     self.job.flags.definition("__CUDACC_RDC__").is_some() && module.exports_dropped_call();
-                return Ok(if unknown_callers && !plan.wants_audit { Verdict::Undecided } else { Verdict::Sound });
+                return Ok(if unknown_callers && !plan.wants_audit { Verdict::Open } else { Verdict::Sound });
             }
             let calls = live.dropped_calls.iter().map(|call| self.dropped_call(call, options));
             let faults =
@@ -165,7 +167,13 @@ impl Audit<'_> {
     }
 
     /// Those of `suspects` that nvcc's optimiser leaves a path to; nothing if it cannot be asked.
-    fn survivors(&self, mut suspects: Findings, plan: &Plan, options: &Options) -> Result<Option<Findings>, Failure> {
+    fn survivors(
+        &self,
+        mut suspects: Findings,
+        unoptimized: &Module,
+        plan: &Plan,
+        options: &Options,
+    ) -> Result<Option<Findings>, Failure> {
         suspects.markers.retain(|marker| plan.faults.contains_key(&marker.site));
         if suspects.dropped_calls.is_empty() && suspects.markers.is_empty() {
             return Ok(Some(suspects));
@@ -174,7 +182,9 @@ impl Audit<'_> {
         let mut edits = plan.edits.clone();
         let mut marked = hashbrown::HashMap::new();
         let mut mark = |call: &Finding| {
-            let mut sites = [(call.function.clone(), call.site)].into_iter().chain(call.callers.iter().cloned());
+            let mut sites = [(call.function.clone(), self.defaulting_call(call).unwrap_or(call.site))]
+                .into_iter()
+                .chain(call.callers.iter().cloned());
             sites.find_map(|(function, line)| {
                 let at = self.token_of_line(line)?;
                 marked
@@ -189,8 +199,11 @@ impl Audit<'_> {
         let (called, in_vtables) = (module.findings(false).markers, module.findings(true).markers);
         suspects.markers.retain(|marker| called.iter().any(|left| left.site == marker.site));
         // Another instantiation may make a sound call at the same place.
-        let is_left =
-            |(function, at): (String, u32)| in_vtables.iter().any(|left| left.site == at && left.function == function);
+        let is_left = |(function, at): (String, u32)| {
+            in_vtables
+                .iter()
+                .any(|left| left.site == at && (left.function == function || !unoptimized.has_function(&left.function)))
+        };
         let mut marks = marks.into_iter();
         // Nothing survives after a dropped call, so those that follow a live one in its function count too.
         let mut broken = hashbrown::HashSet::new();
@@ -201,6 +214,21 @@ impl Audit<'_> {
             broken.contains(&call.function)
         });
         Ok(Some(suspects))
+    }
+
+    /// If a dropped call is in a default argument: the line of the call that it is an argument of.
+    fn defaulting_call(&self, call: &Finding) -> Option<u32> {
+        let (program, at) = (self.program, self.token_of_line(call.site)?);
+        let decl = &program.tree.decls[program.function_at(at)?];
+        let calls_it = |line: &u32| {
+            let mut names = self.token_of_line(*line).into_iter().flat_map(|at| self.called_names(at));
+            names.any(|name| program.unit.tokens[name as usize].sym == decl.name.sym)
+        };
+        call.later_calls
+            .iter()
+            .copied()
+            .find(calls_it)
+            .filter(|_| decl.function().is_some_and(|function| at < function.typed.declarator.end))
     }
 
     fn loc(&self, at: u32) -> Loc {

@@ -18,7 +18,7 @@ use super::audit::{Audit, Verdict};
 use super::session::{Folder, Mode, Pass, Session};
 use super::{AuditMode, Outcome, Settings, find_nvcc, lowering_options, messages};
 use crate::cuda::Program;
-use crate::diag::{self, Failure};
+use crate::diag::{self, Diagnostic, Failure};
 use crate::job::{Job, Preprocessed};
 use crate::lower::Lessons;
 use crate::parse;
@@ -41,6 +41,8 @@ struct Build {
 struct Report {
     lessons: Lessons,
     settled: bool,
+    /// What to say if the build succeeds although the audit could not.
+    warning: Option<String>,
     errors: Option<String>,
 }
 
@@ -102,6 +104,10 @@ impl Build {
         }
         if settled {
             outcome.messages = messages::without_wrong_side_warnings(&outcome.messages);
+        } else if outcome.status == 0 && !messages::warns_of_wrong_side(&outcome.messages) {
+            outcome
+                .messages
+                .extend(reports.values().find_map(|report| report.warning.clone()).unwrap_or_default().bytes());
         }
         Ok(outcome)
     }
@@ -177,6 +183,10 @@ impl Build {
             Audit { nvcc: &self.nvcc, job: &job, program: &Program::new(&unit, &tree), cplusplus }.run(&mut options)?;
         let errors =
             if let Verdict::Faulty(errors) = &verdict { Some(diag::render(errors, &unit.sources)) } else { None };
-        Ok(Report { lessons: options.lessons, settled: matches!(verdict, Verdict::Sound), errors })
+        let message =
+            format!("`{}` could not be audited, so nvcc may have dropped calls to host functions", job.input.display());
+        let warning = matches!(verdict, Verdict::Undecided)
+            .then(|| diag::render(&[Diagnostic::warning(None, message)], &unit.sources));
+        Ok(Report { warning, lessons: options.lessons, settled: matches!(verdict, Verdict::Sound), errors })
     }
 }

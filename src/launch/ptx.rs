@@ -14,6 +14,18 @@ pub struct Module<'a> {
     strings: HashMap<&'a str, String>,
 }
 
+/// A source line, and the function that it is in if that was inlined here.
+#[derive(Clone, Debug, Default)]
+struct Place<'a> {
+    line: u32,
+    /// The label of that function's name.
+    inlined: Option<&'a str>,
+    /// The line of the call that was inlined.
+    inlined_at: u32,
+    /// The lines of the later calls in its basic block.
+    later_calls: Vec<u32>,
+}
+
 /// A function or a variable.
 #[derive(Debug, Default)]
 struct Symbol<'a> {
@@ -21,7 +33,7 @@ struct Symbol<'a> {
     references: Vec<(&'a str, u32, bool)>,
     calls_indirectly: bool,
     is_exported: bool,
-    dropped_calls: Vec<u32>,
+    dropped_calls: Vec<Place<'a>>,
     /// Each marker's number, and the label of the function that it was written in, if that was inlined here.
     markers: Vec<(u32, Option<&'a str>)>,
 }
@@ -35,6 +47,8 @@ pub struct Finding {
     pub site: u32,
     /// The calls that lead there, innermost first: the caller's mangled name, and the source line.
     pub callers: Vec<(String, u32)>,
+    /// The lines of the calls that come after a dropped one with no branch between.
+    pub later_calls: Vec<u32>,
 }
 
 #[derive(Debug, Default)]
@@ -100,14 +114,23 @@ impl<'a> Module<'a> {
             let finding = |site, function: &str| {
                 let chain = std::iter::successors(parents[name], |(caller, _)| parents[caller]);
                 let callers = chain.filter(|call| call.1 > 0).map(|(caller, line)| (caller.to_owned(), line)).collect();
-                Finding { function: function.into(), site, callers }
+                Finding { function: function.into(), site, callers, later_calls: Vec::new() }
             };
-            findings.dropped_calls.extend(symbol.dropped_calls.iter().map(|&line| finding(line, name)));
             let written_in =
                 |label: Option<&str>| label.and_then(|label| self.strings.get(label)).map_or(name, String::as_str);
+            findings.dropped_calls.extend(symbol.dropped_calls.iter().map(|place| {
+                let mut call = finding(place.line, written_in(place.inlined));
+                call.callers.splice(..0, (place.inlined_at > 0).then(|| (name.to_owned(), place.inlined_at)));
+                Finding { later_calls: place.later_calls.clone(), ..call }
+            }));
             findings.markers.extend(symbol.markers.iter().map(|&(number, label)| finding(number, written_in(label))));
         }
         findings
+    }
+
+    /// Whether the function with this mangled name is here, on its own or inlined.
+    pub fn has_function(&self, name: &str) -> bool {
+        self.symbols.contains_key(name) || self.strings.values().any(|inlined| inlined == name)
     }
 
     /// Whether a function that another unit's kernels could call drops a call.
@@ -120,9 +143,8 @@ impl<'a> Module<'a> {
 fn function<'a>(lines: &mut std::str::Lines<'a>, file: Option<&str>) -> Symbol<'a> {
     let mut symbol = Symbol::default();
     let (mut null, mut not_null) = (HashSet::new(), HashSet::new());
-    let mut indirect = Vec::new();
-    // The current source line, and the function of the last location that is not inside a marker.
-    let (mut line, mut inlined) = (0, None);
+    let (mut indirect, mut block_start) = (Vec::<(&str, Place)>::new(), 0);
+    let mut place = Place::default();
     let mut inlined_by_line: HashMap<u32, Option<&str>> = HashMap::new();
     while let Some(text) = lines.next().filter(|&text| text != "}") {
         let text = text.trim();
@@ -132,34 +154,44 @@ fn function<'a>(lines: &mut std::str::Lines<'a>, file: Option<&str>) -> Symbol<'
                 .take_while(|text| text.trim() != "// end inline asm")
                 .filter_map(|text| text.trim().strip_prefix("// hdpp_site "));
             let numbers = comments.filter_map(|number| number.trim().parse::<u32>().ok());
-            symbol
-                .markers
-                .extend(numbers.map(|number| (number, inlined_by_line.get(&(number + 1)).copied().unwrap_or(inlined))));
+            symbol.markers.extend(
+                numbers.map(|number| (number, inlined_by_line.get(&(number + 1)).copied().unwrap_or(place.inlined))),
+            );
         } else if opcode == ".loc" {
-            let mut words = operands.split([' ', ',', '\t']).filter(|word| !word.is_empty());
-            let is_ours = words.next() == file;
-            let number = words.next().and_then(|word| word.parse().ok()).filter(|_| is_ours).unwrap_or(0);
-            inlined = words.find(|word| word.starts_with("$L__info_string"));
-            inlined_by_line.insert(number, inlined);
-            line = if number == 0 { line } else { number };
+            // `.loc FILE LINE COLUMN[, function_name LABEL, inlined_at FILE LINE COLUMN]`
+            let words: Vec<&str> = operands.split([' ', ',', '\t']).filter(|word| !word.is_empty()).collect();
+            let line_at = |at: usize| {
+                words.get(at + 1).filter(|_| Some(words[at]) == file).and_then(|word| word.parse().ok()).unwrap_or(0)
+            };
+            let (line, inlined) = (line_at(0), words.get(4).copied());
+            inlined_by_line.insert(line, inlined);
+            place = Place {
+                line: if line == 0 { place.line } else { line },
+                inlined,
+                inlined_at: line_at(6),
+                later_calls: Vec::new(),
+            };
         } else if opcode == "call" || opcode == "call.uni" {
             let target = lines.next().unwrap_or_default().trim().trim_end_matches(',');
             if target.starts_with('%') {
-                indirect.push((target, line));
+                indirect.push((target, place.clone()));
             } else {
-                symbol.references.push((target, line, true));
+                symbol.references.push((target, place.line, true));
+                indirect[block_start..].iter_mut().for_each(|(_, earlier)| earlier.later_calls.push(place.line));
             }
+        } else if text.starts_with("$L__BB") {
+            block_start = indirect.len();
         } else if let Some((destination, source)) = operands.split_once(',').filter(|_| !opcode.starts_with("//")) {
             let (destination, source) = (destination.trim(), source.trim().trim_end_matches(';'));
             let is_null =
                 opcode.starts_with("mov.") && (source == "0" || null.contains(source) && !not_null.contains(source));
             if is_null { &mut null } else { &mut not_null }.insert(destination);
-            symbol.references.extend(names(source).map(|name| (name, line, false)));
+            symbol.references.extend(names(source).map(|name| (name, place.line, false)));
         }
     }
-    for (register, line) in indirect {
+    for (register, place) in indirect {
         if null.contains(register) && !not_null.contains(register) {
-            symbol.dropped_calls.push(line);
+            symbol.dropped_calls.push(place);
         } else {
             symbol.calls_indirectly = true;
         }

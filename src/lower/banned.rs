@@ -188,10 +188,7 @@ fn evaluated(cursor: Cursor, tokens: Tokens) -> impl Iterator<Item = u32> {
 fn starts_statement(cursor: Cursor, at: u32) -> bool {
     match cursor.sym_at(at - 1) {
         sym::SEMI | sym::L_BRACE | sym::R_BRACE | sym::COLON | sym::ELSE | sym::DO | sym::EXTENSION => true,
-        sym::R_PAREN => matches!(
-            cursor.sym_at(cursor.partner(at - 1).wrapping_sub(1)),
-            sym::IF | sym::WHILE | sym::FOR | sym::CONSTEXPR
-        ),
+        sym::R_PAREN => cursor.closes_condition(at - 1),
         _ => false,
     }
 }

@@ -68,7 +68,7 @@ pub fn mark_call(program: &Program, edits: &mut Edits, at: u32) -> bool {
     }
     let (cursor, mark) = (program.cursor(decl.context, at), format!("::__hdpp::mark<{at}>()"));
     if starts_expression(program, decl.context, cursor) && !edits.is_removed(at) {
-        edits.wrap(postfix_expression(cursor), &format!("({mark},"), ")");
+        edits.wrap(marked_expression(cursor), &format!("({mark},"), ")");
     } else {
         match statement_start(cursor, block.start) {
             (start, true) => edits.insert_before(start, &format!("if ({mark}) {{}} else")),
@@ -76,6 +76,21 @@ pub fn mark_call(program: &Program, edits: &mut Edits, at: u32) -> bool {
         }
     }
     true
+}
+
+/// As much of the expression under `cursor` as can go in parentheses. Its first operand alone might be evaluated
+/// after the dropped call, as on the left of an assignment, and then the optimiser would delete the marker.
+fn marked_expression(cursor: Cursor) -> Tokens {
+    let at = cursor.at();
+    let starts_whole = match cursor.sym_at(at - 1) {
+        sym::R_PAREN => cursor.closes_condition(at - 1),
+        sym::L_PAREN | sym::L_BRACKET | sym::L_BRACE | sym::R_BRACE | sym::SEMI | sym::COMMA | sym::EQUAL => true,
+        before => matches!(before, sym::QUESTION | sym::COLON | sym::RETURN | sym::ELSE | sym::DO),
+    };
+    let mut end = cursor;
+    // A pack expansion must stay outside the parentheses.
+    let is_whole = starts_whole && end.expression(false).is_ok() && cursor.sym_at(end.at() - 1) != sym::ELLIPSIS;
+    if is_whole { at..end.at() } else { postfix_expression(cursor) }
 }
 
 /// Whether a name or `this` under `cursor` surely starts an expression, not a declaration or a declarator.
@@ -113,12 +128,7 @@ fn statement_start(cursor: Cursor, block: u32) -> (u32, bool) {
             sym::L_BRACE if opens_block(before) => break,
             sym::R_BRACE if opens_block(cursor.partner(before)) && cursor.sym_at(start) != sym::ELSE => break,
             sym::ELSE | sym::DO => return (start, true),
-            sym::R_PAREN
-                if matches!(
-                    cursor.sym_at(cursor.partner(before) - 1),
-                    sym::IF | sym::CONSTEXPR | sym::WHILE | sym::FOR
-                ) =>
-            {
+            sym::R_PAREN if cursor.closes_condition(before) => {
                 return (start, true);
             }
             sym::R_PAREN | sym::R_BRACKET | sym::R_BRACE => start = cursor.partner(before).min(before),

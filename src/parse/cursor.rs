@@ -211,6 +211,11 @@ impl<'a> Cursor<'a> {
             || self.kind_at(at) == Kind::String
     }
 
+    /// Whether the `)` at `at` is that of an `if` or a loop, so that a statement follows.
+    pub fn closes_condition(&self, at: u32) -> bool {
+        matches!(self.sym_at(self.partner(at).wrapping_sub(1)), sym::IF | sym::CONSTEXPR | sym::WHILE | sym::FOR)
+    }
+
     pub fn starts_name(&self) -> bool {
         !self.position.half
             && match self.peek() {

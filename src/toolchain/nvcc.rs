@@ -24,8 +24,10 @@ enum Role {
     ToHostCompiler,
     /// It shows in the macros that nvcc defines.
     Mode,
-    /// Listed only because its value is a word of its own.
+    /// It concerns only steps after preprocessing.
     Other,
+    /// gcc has it too.
+    Shared,
 }
 
 /// Short name, long name, whether a value follows, and what it means to us.
@@ -69,11 +71,15 @@ const TABLE: &[(&str, &str, bool, Role)] = &[
     ("-Xptxas", "--ptxas-options", true, Role::Other),
     ("-Xnvlink", "--nvlink-options", true, Role::Other),
     ("-Xarchive", "--archive-options", true, Role::Other),
+    ("-maxrregcount", "--maxrregcount", true, Role::Other),
+    ("-diag-suppress", "--diag-suppress", true, Role::Other),
+    ("-t", "--threads", true, Role::Other),
+    ("-forward-unknown-to-host-compiler", "--forward-unknown-to-host-compiler", false, Role::Other),
     ("-Xcicc", "", true, Role::Other),
     ("-Xcudafe", "", true, Role::Other),
     ("-Xfatbin", "", true, Role::Other),
-    ("-MF", "--dependency-output", true, Role::Other),
-    ("-MT", "--dependency-target-name", true, Role::Other),
+    ("-MF", "--dependency-output", true, Role::Shared),
+    ("-MT", "--dependency-target-name", true, Role::Shared),
 ];
 
 /// One flag with its value, or one other word.
@@ -207,6 +213,10 @@ impl Mixed {
         let (mut words, mut mixed) = (VecDeque::from(arguments), Self::default());
         while let Some(Argument { words, role, value }) = next_argument(&mut words) {
             match role {
+                Some(Role::Compiles(_)) if words[0] == "-dc" || words[0] == "--device-c" => {
+                    mixed.modes.push(vec!["-rdc=true".into()])
+                }
+                Some(Role::Compiles(_) | Role::Other) => {}
                 _ if words.len() == 1 && value.is_empty() && role != Some(Role::Mode) => mixed.gcc.extend(words),
                 Some(Role::HostCompiler) => mixed.host_compiler = Some(value.into()),
                 Some(Role::Mode) => mixed.modes.push(words),
