@@ -7,7 +7,8 @@ use super::Lowering;
 use crate::cuda::{Program, Reach, Target};
 use crate::lex::{self, Kind};
 use crate::parse::{
-    BaseType, Body, Chunk, Cursor, Decl, DeclId, DeclKind, NameUse, Specifier, Templated, Tokens, Variable,
+    BaseType, Body, Chunk, Cursor, Decl, DeclId, DeclKind, NameUse, Qualifier, ScopeKind, Specifier, Templated, Tokens,
+    Variable,
 };
 use crate::source::{Owner, Symbol, sym};
 
@@ -118,10 +119,19 @@ impl Lowering<'_> {
                     && tokens(range).iter().all(|token| token.kind != Kind::Identifier)
             };
             let ty = format!("decltype({})", spell(&(at..end)));
-            if variables
-                .clone()
-                .any(|variable| variable.typed.has(Specifier::CONSTEXPR) || self.is_scalar(variable, MAX_CHAIN))
-            {
+            // Whatever its type is called, a static member that is initialized in its class is a constant expression.
+            let is_member_constant = |&id: &DeclId| {
+                let decl = &program.tree.decls[id];
+                let in_class =
+                    program.tree.scopes[decl.scope].kind == ScopeKind::Class && decl.name.qualifier == Qualifier::None;
+                in_class
+                    && decl
+                        .variable()
+                        .is_some_and(|variable| variable.initializer.is_some() && variable.typed.has(Specifier::STATIC))
+            };
+            let is_readable =
+                |variable: &Variable| variable.typed.has(Specifier::CONSTEXPR) || self.is_scalar(variable, MAX_CHAIN);
+            if variables.clone().any(is_readable) || program.named(name).iter().any(is_member_constant) {
                 self.plan.edits.wrap(at..end, &format!("::__hdpp::copy<{ty},"), ">()");
             } else if let [only] = initializers[..]
                 && is_literal(only)
