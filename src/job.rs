@@ -74,7 +74,7 @@ impl Job {
             "__CUDA_ARCH_FAMILY_",
             "CUDA_DOUBLE_MATH_FUNCTIONS",
         ];
-        let is_shared = |word: &OsString| {
+        let is_shared = |word: &&OsString| {
             !word
                 .to_str()
                 .and_then(|word| word.strip_prefix("-D"))
@@ -82,7 +82,7 @@ impl Job {
         };
         Self::new(
             self.compiler.clone(),
-            self.arguments.iter().cloned().filter(is_shared).collect(),
+            self.arguments.iter().filter(is_shared).cloned().collect(),
             self.reading.clone(),
         )
     }

@@ -15,7 +15,7 @@ use std::{fs, thread};
 use signal_hook::consts::SIGINT;
 
 use super::audit::{Audit, Verdict};
-use super::session::{Folder, Mode, Pass, Session};
+use super::handover::{Folder, Handover, Mode, Pass};
 use super::{AuditMode, Outcome, Settings, find_nvcc, lowering_options, messages};
 use crate::cuda::Program;
 use crate::diag::{self, Diagnostic, Failure};
@@ -30,7 +30,7 @@ const POLL: Duration = Duration::from_millis(20);
 struct Build {
     nvcc: PathBuf,
     call: Call,
-    session: Session,
+    handover: Handover,
     /// The inputs whose audit has begun.
     audited: RefCell<Vec<PathBuf>>,
     /// Ctrl-C reaches nvcc too. The launcher outlives it to remove its folders.
@@ -48,10 +48,10 @@ struct Report {
 
 pub fn build(nvcc: &Path, arguments: Vec<OsString>, settings: &Settings, colour: bool) -> Result<Outcome, Failure> {
     let call = Call::parse(arguments)?;
-    let session =
-        Session { traps: call.link_time_optimized, colour, ..Session::new(call.host_compiler.as_deref(), settings)? };
+    let handover =
+        Handover { traps: call.link_time_optimized, colour, ..Handover::new(call.host_compiler.as_deref(), settings)? };
     let mut build =
-        Build { nvcc: find_nvcc(nvcc)?, call, session, audited: RefCell::default(), interrupted: Arc::default() };
+        Build { nvcc: find_nvcc(nvcc)?, call, handover, audited: RefCell::default(), interrupted: Arc::default() };
     signal_hook::flag::register(SIGINT, Arc::clone(&build.interrupted)).map_err(Failure::io("handle", "SIGINT"))?;
     let outcome = build.run();
     if build.interrupted.load(Ordering::Relaxed) {
@@ -71,7 +71,7 @@ impl Build {
         }
 
         let failed = outcome.status != 0;
-        let warned = messages::warns_of_wrong_side(&outcome.messages) && self.session.settings.audit != AuditMode::Off;
+        let warned = messages::warns_of_wrong_side(&outcome.messages) && self.handover.settings.audit != AuditMode::Off;
         if warned || failed && messages::has_error_about_the_device(&outcome.messages) {
             self.audit_new(passes.iter(), &mut reports)?;
         }
@@ -86,7 +86,7 @@ impl Build {
         let changes_edits =
             |report: &Report| Lessons { faults_are_dead: false, ..report.lessons.clone() } != Lessons::default();
         if reports.values().any(changes_edits) || failed && settled {
-            self.session.lessons = reports.iter().map(|(key, report)| (key.clone(), report.lessons.clone())).collect();
+            self.handover.lessons = reports.iter().map(|(key, report)| (key.clone(), report.lessons.clone())).collect();
             // `-Werror` may have made errors of the warnings that are now settled.
             let quiet = [format!("-diag-suppress={}", messages::WRONG_SIDE.join(","))];
             outcome = self.attempt(if settled { &quiet } else { &[] }, None)?.0;
@@ -96,7 +96,7 @@ impl Build {
             && passes.iter().any(|pass| pass.has_edits)
             && !passes.iter().any(|pass| pass.has_regions)
         {
-            self.session.mode = Mode::Plain;
+            self.handover.mode = Mode::Plain;
             let (plain, _) = self.attempt(&[], None)?;
             if plain.status == 0 {
                 return Ok(plain);
@@ -129,11 +129,11 @@ impl Build {
         mut reports: Option<&mut BTreeMap<String, Report>>,
     ) -> Result<(Outcome, Vec<Pass>), Failure> {
         self.check_interrupt()?;
-        let folder = Folder::new(&self.session)?;
+        let folder = Folder::new(&self.handover)?;
         let mut command = folder.command(&self.nvcc);
         let child = command.args(extra).args(&self.call.arguments).stderr(Stdio::piped()).spawn();
         let child = child.map_err(Failure::io("run", &self.nvcc))?;
-        let wants_audit = |pass: &&Pass| match self.session.settings.audit {
+        let wants_audit = |pass: &&Pass| match self.handover.settings.audit {
             AuditMode::Auto => pass.wants_audit && self.call.compiles,
             mode => mode == AuditMode::On && self.call.compiles,
         };
@@ -172,8 +172,8 @@ impl Build {
     }
 
     fn audit(&self, pass: &Pass) -> Result<Report, Failure> {
-        let settings = &self.session.settings;
-        let job = Job::new(self.session.compiler().into(), pass.arguments.clone(), settings.reading.clone())?;
+        let settings = &self.handover.settings;
+        let job = Job::new(self.handover.compiler().into(), pass.arguments.clone(), settings.reading.clone())?;
         self.check_interrupt()?;
         self.audited.borrow_mut().push(job.input.clone());
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;

@@ -6,9 +6,9 @@
 
 mod audit;
 mod build;
+mod handover;
 mod messages;
 mod ptx;
-mod session;
 mod shim;
 
 use std::cell::LazyCell;
@@ -19,9 +19,9 @@ use std::process::{Command, Stdio};
 
 pub use audit::{Audit, Verdict};
 pub use build::build;
+use handover::{Folder, Handover, Mode};
 pub use messages::WRONG_SIDE;
 use serde::{Deserialize, Serialize};
-use session::{Folder, Mode, Session};
 pub use shim::Shim;
 
 use crate::diag::{self, Diagnostic, Failure, Severity};
@@ -108,8 +108,9 @@ pub fn show_edits(unit: &Unit, plan: &Plan) -> String {
 
 /// The flags that nvcc adds to the user's: for its host pass, then for each device pass.
 pub fn pass_flags(nvcc: &Path, mixed: &Mixed) -> Result<Vec<Vec<OsString>>, Failure> {
-    let session = Session { mode: Mode::Record, ..Session::new(mixed.host_compiler.as_deref(), &Settings::default())? };
-    let folder = Folder::new(&session)?;
+    let handover =
+        Handover { mode: Mode::Record, ..Handover::new(mixed.host_compiler.as_deref(), &Settings::default())? };
+    let folder = Folder::new(&handover)?;
     let mut command = folder.command(nvcc);
     // `-M` runs every preprocessing pass and nothing else.
     command.args(mixed.modes.iter().flatten()).args(["-M", "-x", "cu", "/dev/null"]).stdin(Stdio::null());

@@ -5,7 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::session::{Mode, Pass, Session};
+use super::handover::{Handover, Mode, Pass};
 use super::{Outcome, lowering_options, show_edits};
 use crate::cuda::Program;
 use crate::diag::{self, Failure};
@@ -17,18 +17,18 @@ use crate::source::{Owner, sym};
 use crate::toolchain::gcc::Flags;
 
 pub struct Shim {
-    session: Session,
+    handover: Handover,
     folder: PathBuf,
     real: PathBuf,
 }
 
 impl Shim {
     pub fn started_as(program: &Path) -> Option<Self> {
-        Session::join(program).map(|(session, folder, real)| Self { session, folder, real })
+        Handover::join(program).map(|(handover, folder, real)| Self { handover, folder, real })
     }
 
     pub fn wants_colour(&self) -> bool {
-        self.session.colour
+        self.handover.colour
     }
 
     pub fn run(&self, arguments: Vec<OsString>) -> Result<Outcome, Failure> {
@@ -38,11 +38,11 @@ impl Shim {
         if !Flags::parse(arguments.iter().cloned()).is_ok_and(is_pass) {
             return Err(Failure::io("run", &self.real)(Command::new(&self.real).args(arguments).exec()));
         }
-        let session = &self.session;
-        let job = Job::new(self.real.clone(), arguments, session.settings.reading.clone())?;
+        let handover = &self.handover;
+        let job = Job::new(self.real.clone(), arguments, handover.settings.reading.clone())?;
         let is_device = job.flags.device_architecture().is_some();
         let mut pass = Pass { arguments: job.arguments_without_output(), is_device, ..Pass::default() };
-        if session.mode == Mode::Record {
+        if handover.mode == Mode::Record {
             pass.save(&self.folder)?;
             return job.write_output(|_| Ok(())).map(|()| Outcome::default());
         }
@@ -51,23 +51,23 @@ impl Shim {
         if diag::has_errors(&unit.diagnostics) {
             return Ok(Outcome { messages: messages.into(), status: 1 });
         }
-        let lessons = session.lessons.get(&pass.key()).cloned().unwrap_or_default();
-        let markers = if session.traps || lessons.faults_are_dead { Markers::Trap } else { Markers::Reject };
-        let options = lowering_options(&job, &session.settings, lessons);
+        let lessons = handover.lessons.get(&pass.key()).cloned().unwrap_or_default();
+        let markers = if handover.traps || lessons.faults_are_dead { Markers::Trap } else { Markers::Reject };
+        let options = lowering_options(&job, &handover.settings, lessons);
         pass.has_regions = !unit.force_changes.is_empty();
         let may_edit = pass.has_regions
             || is_device && (options.lessons.wide || !options.relaxed_constexpr && has_user_constexpr(&unit));
         let mut plan = Plan::default();
-        if session.mode == Mode::Lower && may_edit {
+        if handover.mode == Mode::Lower && may_edit {
             let tree = parse::parse(&unit.tokens);
             let program = Program::new(&unit, &tree);
             plan = if is_device { lower::lower(&program, &options) } else { lower::lower_host_pass(&program) };
         }
-        if session.settings.show_edits {
+        if handover.settings.show_edits {
             messages += &show_edits(&unit, &plan);
         }
         pass.has_edits = !plan.edits.is_empty();
-        pass.wants_audit = plan.wants_audit || session.traps && !plan.faults.is_empty();
+        pass.wants_audit = plan.wants_audit || handover.traps && !plan.faults.is_empty();
         pass.save(&self.folder)?;
         let support = if pass.has_edits && is_device {
             lower::support_text(markers, plan.needs_support, cplusplus)

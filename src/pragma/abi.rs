@@ -37,6 +37,9 @@ pub struct Token {
     follows_space: u32,
 }
 
+/// Tokens, each with the text that it points to.
+type Operands = Vec<(Token, Vec<u8>)>;
+
 /// `hdpp_context`: what the plugin may do during one call, and what it has done.
 pub enum Call<'a> {
     Create {
@@ -44,10 +47,10 @@ pub enum Call<'a> {
         is_free: &'a mut dyn FnMut(&str) -> bool,
         error: Option<String>,
     },
-    /// The operands, as written and expanded, are converted when first asked for. Each owns its text.
+    /// The operands, as written and expanded, are converted when first asked for.
     Handle {
         pragma: &'a mut dyn Context,
-        operands: [Option<Vec<(Token, Vec<u8>)>>; 2],
+        operands: [Option<Operands>; 2],
     },
     Save(Vec<u8>),
 }

@@ -1,6 +1,6 @@
 //! What the launcher and its shims share: a temporary folder that nvcc takes for the host compiler's.
 //!
-//! It holds `gcc` and `g++` as links to hdpp, the session's settings, and a record of each pass.
+//! It holds `gcc` and `g++` as links to hdpp, the handover's settings, and a record of each pass.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -18,8 +18,8 @@ use crate::files::write_atomically;
 use crate::lower::Lessons;
 use crate::toolchain::nvcc;
 
-const VARIABLE: &str = "HDPP_SESSION";
-const SETTINGS_FILE: &str = "session.json";
+const VARIABLE: &str = "HDPP_HANDOVER";
+const SETTINGS_FILE: &str = "handover.json";
 const PROGRAMS: [&str; 2] = ["gcc", "g++"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ pub enum Mode {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Session {
+pub struct Handover {
     /// The real programs behind `gcc` and `g++`.
     pub programs: [OsString; 2],
     pub settings: Settings,
@@ -74,7 +74,7 @@ fn load<T: for<'a> Deserialize<'a>>(path: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
-impl Session {
+impl Handover {
     pub fn new(ccbin: Option<&Path>, settings: &Settings) -> Result<Self, Failure> {
         let [compiler, linker] = nvcc::host_programs(ccbin);
         let missing = |_| Failure::Other(format!("cannot find the host compiler `{}`", compiler.display()));
@@ -86,20 +86,20 @@ impl Session {
         self.programs[0].as_ref()
     }
 
-    /// If hdpp was started as `program` by an nvcc of ours: the session, its folder and the real program.
+    /// If hdpp was started as `program` by an nvcc of ours: the handover, its folder and the real program.
     pub fn join(program: &Path) -> Option<(Self, PathBuf, PathBuf)> {
         let index = PROGRAMS.iter().position(|&name| program.file_name() == Some(name.as_ref()))?;
         let folder = PathBuf::from(env::var_os(VARIABLE)?);
-        let session: Self = load(&folder.join(SETTINGS_FILE))?;
-        let real = session.programs[index].clone().into();
-        Some((session, folder, real))
+        let handover: Self = load(&folder.join(SETTINGS_FILE))?;
+        let real = handover.programs[index].clone().into();
+        Some((handover, folder, real))
     }
 }
 
 pub struct Folder(TempDir);
 
 impl Folder {
-    pub fn new(session: &Session) -> Result<Self, Failure> {
+    pub fn new(handover: &Handover) -> Result<Self, Failure> {
         let folder = tempfile::Builder::new()
             .prefix("hdpp-")
             .tempdir()
@@ -108,7 +108,7 @@ impl Folder {
         for link in PROGRAMS.map(|name| folder.path().join(name)) {
             std::os::unix::fs::symlink(&hdpp, &link).map_err(Failure::io("make", &link))?;
         }
-        save(&folder.path().join(SETTINGS_FILE), session)?;
+        save(&folder.path().join(SETTINGS_FILE), handover)?;
         Ok(Self(folder))
     }
 
