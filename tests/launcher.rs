@@ -170,3 +170,16 @@ fn an_interrupt_stops_the_build_and_leaves_no_folder() {
     project.run("sh", &format!("-c 'kill -INT -{}'", build.id())).ok();
     assert_eq!((build.wait().unwrap().signal(), folders()), (Some(2), 0));
 }
+
+#[test]
+fn each_file_and_architecture_gets_its_own_second_build() {
+    let project = project();
+    let library = "struct Limits { static constexpr int top = 7777; };\ninline int same(const int &x) { return x; }\n";
+    project.write("lib.h", format!("{library}inline int scale(int x) {{ return x * same(Limits::top); }}\n"));
+    project.write("other.cu", MAIN.replace("kernel", "second").replace("main", "unused"));
+    let flags = "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 --keep";
+    assert_eq!(project.hdpp(&format!("nvcc {flags} -c main.cu other.cu")).ok().err, "");
+    for ptx in ["main.compute_80.ptx", "main.compute_90.ptx", "other.compute_80.ptx", "other.compute_90.ptx"] {
+        assert_lowered(&project, ptx);
+    }
+}
