@@ -146,6 +146,9 @@ template <class T> HDPP_HD constexpr int isinf_sign(T x) { return x == x && x - 
 template <class T> HDPP_HD constexpr bool isnormal(T x) {
   return x - x == 0 && (x < 0 ? -x : x) >= (sizeof(T) == 4 ? 1.1754943508222875e-38 : 2.2250738585072014e-308);
 }
+template <class T> HDPP_HD constexpr int fpclassify(int nan, int infinite, int normal, int subnormal, int zero, T x) {
+  return x != x ? nan : isinf_sign(x) ? infinite : isnormal(x) ? normal : x == 0 ? zero : subnormal;
+}
 
 // Hints.
 HDPP_HD constexpr long expect_with_probability(long value, long, double) { return value; }

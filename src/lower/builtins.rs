@@ -8,7 +8,7 @@ use crate::source::{Owner, sym};
 /// Builtins that `include/hdpp/device.h` supplies under the same name, less `__builtin_`.
 const SUPPLIED: &str = "clzl ctz ctzl ctzll popcountl parity parityl parityll ffsl clrsb clrsbl clrsbll bswap16 \
     bswap32 bswap64 expect_with_probability prefetch trap abort isgreater isgreaterequal isless islessequal \
-    islessgreater isunordered isnormal isinf_sign ia32_addcarryx_u32 ia32_addcarryx_u64 ia32_sbb_u32 ia32_sbb_u64";
+    islessgreater isunordered isnormal isinf_sign fpclassify ia32_addcarryx_u32 ia32_addcarryx_u64 ia32_sbb_u32 ia32_sbb_u64";
 
 /// C library functions that it supplies, with or without `__builtin_`.
 const LIBRARY: &str = "memmove memcmp memchr strlen strcmp strncmp";
