@@ -102,7 +102,8 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
         }
     };
     let folder = Path::new(".").join(output.and_then(Path::parent).unwrap_or(Path::new("")));
-    match lower::rewrite::rewrite(&unit, &plan.edits, &support, &folder) {
+    let host_plan = lower::lower_host_pass(&program, &lowering);
+    match lower::rewrite::rewrite(&unit, &plan.edits, &host_plan.edits, &support, &folder) {
         Ok(text) => job.write_output(|out| out.write_all(&text))?,
         Err(error) => return Ok(outcome(&unit, &[error])),
     }

@@ -61,7 +61,8 @@ impl Shim {
         if handover.mode == Mode::Lower && may_edit {
             let tree = parse::parse(&unit.tokens);
             let program = Program::new(&unit, &tree);
-            plan = if is_device { lower::lower(&program, &options) } else { lower::lower_host_pass(&program) };
+            plan =
+                if is_device { lower::lower(&program, &options) } else { lower::lower_host_pass(&program, &options) };
         }
         if handover.settings.show_edits {
             messages += &show_edits(&unit, &plan);

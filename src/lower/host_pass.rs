@@ -2,13 +2,13 @@
 //! forced `__device__` one: there nvcc checks calls that clang lets pass because the host never makes them.
 
 use super::attributes::HOST_DEVICE;
-use super::{Edits, Plan};
+use super::{Edits, Options, Plan};
 use crate::cuda::{Origin, Program, Reach, ReachOptions, Sides, Target};
 use crate::parse::Body;
 
 const UNCHECKED: &str = "_Pragma(\"nv_exec_check_disable\")";
 
-pub fn lower_host_pass(program: &Program) -> Plan {
+pub fn lower_host_pass(program: &Program, options: &Options) -> Plan {
     let sides = Sides::new(program);
     let mut edits = Edits::default();
     add_host(program, &sides, &mut edits);
@@ -16,7 +16,11 @@ pub fn lower_host_pass(program: &Program) -> Plan {
         return Plan { edits, ..Plan::default() };
     }
     // Any forced function that the device reaches may be the one that calls them, say through an operator.
-    let reach = Reach::new(program, &sides, &ReachOptions { wide: true, ..ReachOptions::default() });
+    let reach = Reach::new(
+        program,
+        &sides,
+        &ReachOptions { wide: true, spare_implementation: options.spare_implementation, ..ReachOptions::default() },
+    );
     let forced = reach.functions.iter().filter(|&&id| program.entities[id].origin == Origin::Forced);
     for &id in forced.chain(&reach.relatives).collect::<std::collections::BTreeSet<_>>() {
         let entity = &program.entities[id];

@@ -1,6 +1,6 @@
 //! Lowering as source text: the user's own file with the edits written into it.
 //!
-//! Each edit is conditional on `__CUDA_ARCH__`, so the host pass reads the original. A header is inlined
+//! Each edit is conditional on `__CUDA_ARCH__`, so each pass reads only its own. A header is inlined
 //! only if it, or one that it includes, is edited; a macro call is expanded only if an edit falls inside it.
 //! Line directives keep nvcc's messages on the user's files and lines.
 
@@ -42,13 +42,20 @@ struct Rewriter<'a> {
 }
 
 /// The text of the main file, lowered, for a file in `folder`.
-pub fn rewrite(unit: &Unit, edits: &Edits, support: &str, folder: &Path) -> Result<Vec<u8>, Diagnostic> {
+pub fn rewrite(
+    unit: &Unit,
+    edits: &Edits,
+    host_edits: &Edits,
+    support: &str,
+    folder: &Path,
+) -> Result<Vec<u8>, Diagnostic> {
     let calls = unit.macro_calls.iter().map(|call| (call.start, call.end)).collect();
     let mut rewriter = Rewriter { unit, edits, folder: folder.canonicalize().ok(), calls, patches: BTreeMap::new() };
+    rewriter.patch_for_host(host_edits);
     rewriter.patch_tokens();
     let inlined = rewriter.inlined_headers()?;
     let mut out = Vec::new();
-    if !edits.is_empty() {
+    if !edits.is_empty() || !host_edits.is_empty() {
         let sides = |device, host| format!("#define HDPP_DEVICE(...){device}\n#define HDPP_HOST(...){host}\n");
         let (device, host) = (sides(" __VA_ARGS__", ""), sides("", " __VA_ARGS__"));
         out.extend(format!("// Lowered by hdpp. Compile with `nvcc --expt-relaxed-constexpr`.\n#ifdef __CUDA_ARCH__\n{device}{}#else\n{host}#endif\n", readable(support)).bytes());
@@ -58,7 +65,9 @@ pub fn rewrite(unit: &Unit, edits: &Edits, support: &str, folder: &Path) -> Resu
 }
 
 fn readable(text: &str) -> String {
-    text.replace(HOST_DEVICE, "__host__ __device__").replace("__attribute__((device))", "__device__")
+    text.replace(HOST_DEVICE, "__host__ __device__")
+        .replace("__attribute__((device))", "__device__")
+        .replace("__attribute__((host))", "__host__")
 }
 
 fn is_balanced(text: &str) -> bool {
@@ -119,6 +128,17 @@ impl Rewriter<'_> {
         let first = (0..at).rev().take_while(same_call).last().unwrap_or(at);
         let last = (at..tokens.len() as u32).take_while(same_call).last().unwrap_or(at);
         Item { span: Span { start, end: self.calls.get(&start).copied().unwrap_or(start) }, tokens: first..last + 1 }
+    }
+
+    /// The host pass only gains attributes. One inside a macro call is left out, for nvcc to complain of.
+    fn patch_for_host(&mut self, edits: &Edits) {
+        for (&at, TokenEdit { before, after, .. }) in &edits.by_token {
+            let Item { span, tokens } = self.item(at);
+            let edges = [(span.start, before, at == tokens.start), (span.end, after, at + 1 == tokens.end)];
+            for (pos, text, _) in edges.into_iter().filter(|(_, text, is_edge)| *is_edge && !text.is_empty()) {
+                self.patch(pos, pos, format!(" HDPP_HOST({}) ", readable(text.trim())));
+            }
+        }
     }
 
     fn patch_tokens(&mut self) {
