@@ -37,9 +37,13 @@ fn usage_errors_exit_with_2() {
 
 #[test]
 fn nvcc_spellings_work_in_any_order() {
-    let project = Project::new(&[("a.cu", "#include <h.h>\nA B __cplusplus __CUDA_ARCH__"), ("my dir/h.h", "found")]);
+    let project = Project::new(&[
+        ("cuda/empty.h", ""),
+        ("a.cu", "#include <empty.h>\n#include <h.h>\nA B __cplusplus __CUDA_ARCH__"),
+        ("my dir/h.h", "found"),
+    ]);
     let run = project
-        .hdpp("pp a.cu -isystem='my dir' --define-macro A=1,B=2 -nocudainc -std c++14 -arch sm_86 -Xcompiler -P -dc -Xptxas -v")
+        .hdpp("pp -x cu a.cu -I cuda -isystem='my dir' --define-macro A=1,B=2 -nocudainc -std c++14 -arch sm_86 -Xcompiler -P -dc -Xptxas -v")
         .ok();
     assert_eq!(run.out.split_whitespace().collect::<Vec<_>>(), ["found", "1", "2", "201402L", "860"]);
 }

@@ -82,8 +82,12 @@ fn cuda_passes(job: &Job, mixed: &Mixed, options: &Options) -> Result<Vec<Setup>
         // As under nvcc, the prelude is read first, but the user's folders are searched first.
         added.retain(|word| word != "-include" && word != PRELUDE && word != "-x" && word != "c++");
         let prelude = if options.nocudainc { &[][..] } else { &["-include", PRELUDE] };
-        let user =
-            job.arguments.iter().map(|word| if word == "cu" || word == "cuda" { "c++".into() } else { word.clone() });
+        let names_language = |at: usize| at > 0 && job.arguments[at - 1] == "-x";
+        let user = job
+            .arguments
+            .iter()
+            .enumerate()
+            .map(|(at, word)| if names_language(at) { "c++".into() } else { word.clone() });
         let arguments = ["-x", "c++"].iter().chain(prelude).map(OsString::from).chain(user).chain(added).collect();
         Ok(Setup {
             job: Job::new(job.compiler.clone(), arguments, job.reading.clone())?,

@@ -29,8 +29,7 @@ impl Lowering<'_> {
                 continue;
             }
             let is_redeclaration = |other: &&Decl| {
-                other.variable().is_some()
-                    && program.tree.scopes.namespace(other.scope) == program.tree.scopes.namespace(decl.scope)
+                program.tree.scopes.namespace(other.scope) == program.tree.scopes.namespace(decl.scope)
                     && other
                         .variable()
                         .is_some_and(|other| other.typed.has(Specifier::EXTERN) && other.initializer.is_none())
@@ -114,6 +113,8 @@ impl Lowering<'_> {
             let variables = program.named(name).iter().filter_map(|&id| program.tree.decls[id].variable());
             let initializers: Vec<&Tokens> =
                 variables.clone().filter_map(|variable| variable.initializer.as_ref()).collect();
+            let scopes: hashbrown::HashSet<_> =
+                program.named(name).iter().map(|&id| program.tree.decls[id].scope).collect();
             let is_literal = |range: &Tokens| {
                 matches!(tokens(range)[0].sym, sym::EQUAL | sym::L_BRACE)
                     && tokens(range).iter().all(|token| token.kind != Kind::Identifier)
@@ -135,6 +136,7 @@ impl Lowering<'_> {
                 self.plan.edits.wrap(at..end, &format!("::__hdpp::copy<{ty},"), ">()");
             } else if let [only] = initializers[..]
                 && is_literal(only)
+                && scopes.len() == 1
             {
                 // The compiler cannot read a table that is only `const`, but literals mean the same anywhere.
                 self.plan.edits.replace(
