@@ -4,7 +4,7 @@
 use super::attributes::HOST_DEVICE;
 use super::{Edits, Options, Plan};
 use crate::cuda::{Origin, Program, Reach, ReachOptions, Sides, Target};
-use crate::parse::Body;
+use crate::parse::{Body, Templated};
 
 const UNCHECKED: &str = "_Pragma(\"nv_exec_check_disable\")";
 
@@ -31,7 +31,8 @@ pub fn lower_host_pass(program: &Program, options: &Options) -> Plan {
                 edits.explain(decl.name.at, "this template calls device-only functions, so it becomes `__device__`");
                 continue;
             }
-            if matches!(function.body, Body::Defined { .. }) {
+            // nvcc takes no such pragma on an explicit specialization.
+            if matches!(function.body, Body::Defined { .. }) && decl.template != Templated::Specialization {
                 edits.insert_before(decl.tokens.start, UNCHECKED);
             }
             let is_inferred = function.body == Body::Defaulted && !reach.relatives.contains(&id);

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::Preprocessor;
 use super::expand::{Call, MAX_LIVE_TOKENS, widen};
 use super::macros::Traits;
-use crate::lex::{self, Flags, Kind, Token};
+use crate::lex::{self, Flags, Kind, Token, literal};
 use crate::source::{ExpansionId, Id, Loc, sym};
 
 /// The most text that pasting and stringizing may bring a unit's spellings to.
@@ -128,6 +128,7 @@ impl Preprocessor<'_> {
             }
             match token.kind {
                 Kind::String | Kind::Character => lex::escape_into(token.spelling(names), &mut text),
+                _ if token.has(Flags::EXTENDED) => text.extend_from_slice(self.as_written(token)),
                 _ => text.extend_from_slice(token.spelling(names)),
             }
             if names.size() + text.len() > MAX_SPELLINGS {
@@ -141,6 +142,20 @@ impl Preprocessor<'_> {
         }
         text.push(b'"');
         Token { sym: self.intern(&text), loc, kind: Kind::String, flags: self.file.lexer.origin }
+    }
+
+    /// An identifier with its universal character names as they were written, unless it was pasted together.
+    fn as_written(&self, token: &Token) -> &[u8] {
+        let sources = &self.unit.sources;
+        let (inclusion, spelling) = (sources.inclusion(token.loc.pos), token.spelling(&sources.names));
+        let rest = sources.text(inclusion).logical().get(inclusion.offset(token.loc.pos)..).unwrap_or_default();
+        let length = rest
+            .iter()
+            .take_while(|&&byte| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_$\\".contains(&byte))
+            .count();
+        let is_whole =
+            literal::code_units(&rest[..length], false).into_iter().eq(spelling.iter().map(|&byte| u32::from(byte)));
+        if is_whole { &rest[..length] } else { spelling }
     }
 
     fn paste(&mut self, left: Token, right: Token, loc: Loc) -> Option<Token> {

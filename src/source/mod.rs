@@ -234,10 +234,15 @@ impl Sources {
         if loc.expansion == ExpansionId::NONE { loc.pos } else { self.expansions[loc.expansion].site }
     }
 
-    pub fn owner(&self, loc: Loc) -> Owner {
+    /// The line note in force where `loc` entered its file.
+    pub fn note(&self, loc: Loc) -> &LineNote {
         let pos = self.site(loc);
         let inclusion = self.inclusion(pos);
-        inclusion.note(inclusion.offset(pos)).owner
+        inclusion.note(inclusion.offset(pos))
+    }
+
+    pub fn owner(&self, loc: Loc) -> Owner {
+        self.note(loc).owner
     }
 
     pub fn presumed(&self, pos: Pos) -> Presumed {

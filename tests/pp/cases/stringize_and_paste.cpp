@@ -22,3 +22,4 @@ wide(text)
 suffix(1) "%"PRI "%"_PRI 1'000'0 0x1p-3 1.e+x
 #define minus(a) str(-a)
 minus(nothing a) minus( nothing+) minus(pair(, x)) minus(pair(x, )+)
+str(\u00C1b) str(é)
