@@ -39,10 +39,11 @@ fn statistics(project: &Project) -> serde_json::Value {
     serde_json::from_str(&run(&mut cached(project, "cache stats --format json")).ok().out).unwrap()
 }
 
-/// The inode of each entry, which a rewrite would change.
+/// The inode of each snapshot, which a rewrite would change.
 fn entries(project: &Project) -> std::collections::BTreeSet<u64> {
-    let entries = fs::read_dir(project.path().join("cache")).unwrap();
-    entries.map(|entry| std::os::unix::fs::DirEntryExt::ino(&entry.unwrap())).collect()
+    let entries = fs::read_dir(project.path().join("cache")).unwrap().map(Result::unwrap);
+    let snapshots = entries.filter(|entry| entry.path().extension() == Some("snapshot".as_ref()));
+    snapshots.map(|entry| std::os::unix::fs::DirEntryExt::ino(&entry)).collect()
 }
 
 #[test]
