@@ -6,6 +6,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 use crate::diag::Failure;
 
@@ -59,4 +60,13 @@ pub fn write_output(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> io
             _ => Ok(()),
         },
     }
+}
+
+pub fn temporary_folder() -> Result<TempDir, Failure> {
+    tempfile::Builder::new().prefix("hdpp-").tempdir().map_err(Failure::io("make a folder in", std::env::temp_dir()))
+}
+
+/// The folder of `path` exactly as it is spelled, final slash included; empty if it has none.
+pub fn spelled_folder(path: &[u8]) -> &[u8] {
+    &path[..path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)]
 }

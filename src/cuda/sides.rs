@@ -25,7 +25,7 @@ pub struct Sides {
 impl Sides {
     pub fn new(program: &Program) -> Self {
         let mut sides = Self::default();
-        if program.unit.force_changes.is_empty() {
+        if !program.unit.has_regions() {
             return sides;
         }
         let own = program

@@ -13,6 +13,7 @@ use super::ptx::{Finding, Findings, Module};
 use super::{messages, nvcc_command};
 use crate::cuda::Program;
 use crate::diag::{Diagnostic, Failure};
+use crate::files::temporary_folder;
 use crate::job::Job;
 use crate::lower::{self, Edits, Lessons, Markers, Options, Plan, probe};
 use crate::source::{Loc, Owner, sym};
@@ -91,14 +92,11 @@ impl Audit<'_> {
     }
 
     fn widen(&self, options: &mut Options) -> bool {
-        self.program.unit.force_changes.is_empty() && !std::mem::replace(&mut options.lessons.wide, true)
+        !self.program.unit.has_regions() && !std::mem::replace(&mut options.lessons.wide, true)
     }
 
     fn compile(&self, edits: &Edits, options: &Options, optimized: bool) -> Result<Result<String, Errors>, Failure> {
-        let folder = tempfile::Builder::new()
-            .prefix("hdpp-")
-            .tempdir()
-            .map_err(Failure::io("make a folder in", std::env::temp_dir()))?;
+        let folder = temporary_folder()?;
         let [source, ptx] = ["probe.cup", "probe.ptx"].map(|name| folder.path().join(name));
         let text = probe::text(self.program.unit, edits, &lower::support_text(Markers::Trap, true, self.cplusplus));
         fs::write(&source, text).map_err(Failure::io("write", &source))?;

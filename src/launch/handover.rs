@@ -14,9 +14,9 @@ use tempfile::TempDir;
 use super::Settings;
 use crate::cache::Key;
 use crate::diag::Failure;
-use crate::files::write_atomically;
+use crate::files::{temporary_folder, write_atomically};
 use crate::lower::Lessons;
-use crate::toolchain::nvcc;
+use crate::toolchain::{HostCompiler, nvcc};
 
 const VARIABLE: &str = "HDPP_HANDOVER";
 const SETTINGS_FILE: &str = "handover.json";
@@ -77,8 +77,7 @@ fn load<T: for<'a> Deserialize<'a>>(path: &Path) -> Option<T> {
 impl Handover {
     pub fn new(ccbin: Option<&Path>, settings: &Settings) -> Result<Self, Failure> {
         let [compiler, linker] = nvcc::host_programs(ccbin);
-        let missing = |_| Failure::Other(format!("cannot find the host compiler `{}`", compiler.display()));
-        let programs = [which::which(&compiler).map_err(missing)?, which::which(&linker).unwrap_or(linker)];
+        let programs = [HostCompiler::find(&compiler)?, which::which(&linker).unwrap_or(linker)];
         Ok(Self { programs: programs.map(PathBuf::into_os_string), settings: settings.clone(), ..Self::default() })
     }
 
@@ -100,10 +99,7 @@ pub struct Folder(TempDir);
 
 impl Folder {
     pub fn new(handover: &Handover) -> Result<Self, Failure> {
-        let folder = tempfile::Builder::new()
-            .prefix("hdpp-")
-            .tempdir()
-            .map_err(Failure::io("make a folder in", env::temp_dir()))?;
+        let folder = temporary_folder()?;
         let hdpp = env::current_exe().map_err(Failure::io("find", "hdpp"))?;
         for link in PROGRAMS.map(|name| folder.path().join(name)) {
             std::os::unix::fs::symlink(&hdpp, &link).map_err(Failure::io("make", &link))?;

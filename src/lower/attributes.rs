@@ -4,6 +4,7 @@ use super::Lowering;
 use crate::cuda::{Entity, Origin, Target, attribute_name};
 use crate::parse::{BaseType, Body, Chunk, Decl, Function, NameKind, Qualifier};
 
+pub(super) const DEVICE: &str = "__attribute__((device))";
 pub(super) const HOST_DEVICE: &str = "__attribute__((host)) __attribute__((device))";
 
 impl Lowering<'_> {
@@ -28,8 +29,7 @@ impl Lowering<'_> {
 
     fn add_attributes(&mut self, decl: &Decl, function: &Function, reason: &str) {
         let typed = &function.typed;
-        let text =
-            if Target::written(typed, self.program.unit).is_empty() { HOST_DEVICE } else { "__attribute__((device))" };
+        let text = if Target::written(typed, self.program.unit).is_empty() { HOST_DEVICE } else { DEVICE };
         if function.shares_specifiers {
             self.plan.edits.insert_after(typed.declarator.end - 1, text);
         } else {

@@ -4,6 +4,7 @@
 //! member or a variable template cannot, so a use that nvcc objects to gets a copy of its own.
 
 use super::Lowering;
+use super::attributes::DEVICE;
 use crate::cuda::{Program, Reach, Target};
 use crate::lex::{self, Kind};
 use crate::parse::{
@@ -37,7 +38,7 @@ impl Lowering<'_> {
             let earlier =
                 program.named(decl.name.sym).iter().map(|&id| &program.tree.decls[id]).filter(is_redeclaration);
             for variable in earlier.filter_map(Decl::variable).chain([variable]) {
-                self.plan.edits.insert_after(variable.typed.declarator.end - 1, "__attribute__((device))");
+                self.plan.edits.insert_after(variable.typed.declarator.end - 1, DEVICE);
             }
             self.plan.edits.explain(decl.name.at, format!("`{name}` becomes `__device__`: it is a reached constant"));
         }

@@ -1,7 +1,7 @@
 //! The host pass. It needs edits only where forced code calls device-only functions, or the host calls a
 //! forced `__device__` one: there nvcc checks calls that clang lets pass because the host never makes them.
 
-use super::attributes::HOST_DEVICE;
+use super::attributes::{DEVICE, HOST_DEVICE};
 use super::{Edits, Options, Plan};
 use crate::cuda::{Origin, Program, Reach, ReachOptions, Sides, Target};
 use crate::parse::{Body, Templated};
@@ -27,7 +27,7 @@ pub fn lower_host_pass(program: &Program, options: &Options) -> Plan {
         for (decl, function) in program.declarations(entity) {
             let start = function.typed.specifiers.tokens.start;
             if sides.device_templates.contains(&id) {
-                edits.insert_before(start, "__attribute__((device))");
+                edits.insert_before(start, DEVICE);
                 edits.explain(decl.name.at, "this template calls device-only functions, so it becomes `__device__`");
                 continue;
             }

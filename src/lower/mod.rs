@@ -1,6 +1,6 @@
 //! Lowering: the edits that let nvcc compile, for the device, what was not written for it.
 //!
-//! Only reached functions are edited, and only in the device pass. Reach goes by name and so takes in
+//! Only reached functions are edited and, but for `host_pass`, only in the device pass. Reach goes by name, so takes in
 //! functions that never run there; each construct that nvcc bans is therefore replaced by a *fault
 //! marker*, and nvcc's optimiser decides whether a kernel can get to it. Starts no processes.
 
@@ -91,7 +91,7 @@ struct Site<'a> {
 }
 
 pub fn lower(program: &Program, options: &Options) -> Plan {
-    let wide = options.lessons.wide || !program.unit.force_changes.is_empty();
+    let wide = options.lessons.wide || program.unit.has_regions();
     let excluded = options.lessons.excluded.keys().copied().collect();
     let sides = Sides::new(program);
     let &Options { relaxed_constexpr, spare_implementation, .. } = options;

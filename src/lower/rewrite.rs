@@ -13,7 +13,7 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 
 use super::Edits;
-use super::attributes::HOST_DEVICE;
+use super::attributes::{DEVICE, HOST_DEVICE};
 use super::edits::TokenEdit;
 use crate::diag::Diagnostic;
 use crate::lex::{self, Flags, Lexer};
@@ -66,7 +66,7 @@ pub fn rewrite(
 
 fn readable(text: &str) -> String {
     text.replace(HOST_DEVICE, "__host__ __device__")
-        .replace("__attribute__((device))", "__device__")
+        .replace(DEVICE, "__device__")
         .replace("__attribute__((host))", "__host__")
 }
 

@@ -81,6 +81,10 @@ impl Unit {
         self.sources.site(loc) < self.prelude_end
     }
 
+    pub fn has_regions(&self) -> bool {
+        !self.force_changes.is_empty()
+    }
+
     /// Whether a region was open when the token at `index` had been read.
     pub fn is_forced(&self, index: u32) -> bool {
         let known = self.force_changes.partition_point(|change| change.at <= index);

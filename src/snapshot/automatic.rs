@@ -8,6 +8,7 @@ use std::path::Path;
 
 use super::{format, origin, restore, warning_flags};
 use crate::cache::{Cache, Key};
+use crate::files::spelled_folder;
 use crate::pp::{LeadingInclude, Preprocessor};
 
 /// How many of a file's leading includes are considered.
@@ -26,9 +27,7 @@ pub fn read_start(preprocessor: &mut Preprocessor, input: &Path, cache: &Cache) 
     let key = |count: usize| {
         let names: Vec<&[u8]> = leading[..count].iter().map(|include| &*include.name).collect();
         // A name in quotes is looked for beside the file, under the path as it is spelled.
-        let spelled = input.as_os_str().as_encoded_bytes();
-        let folder = (count > angled)
-            .then(|| &spelled[..spelled.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)]);
+        let folder = (count > angled).then(|| spelled_folder(input.as_os_str().as_encoded_bytes()));
         // Relative paths mean other files in another folder, which should not displace these.
         let is_relative =
             folder.is_some_and(|folder| !folder.starts_with(b"/")) || preprocessor.flags().has_relative_paths();

@@ -128,9 +128,13 @@ pub struct HostCompiler {
 }
 
 impl HostCompiler {
+    pub fn find(program: &Path) -> Result<PathBuf, Failure> {
+        which::which(program)
+            .map_err(|_| Failure::Other(format!("cannot find the host compiler `{}`", program.display())))
+    }
+
     pub fn new(program: &Path, language: Language, flags: &[OsString], cache: Option<&Cache>) -> Result<Self, Failure> {
-        let missing = |_| Failure::Other(format!("cannot find the host compiler `{}`", program.display()));
-        let program = which::which(program).map_err(missing)?;
+        let program = Self::find(program)?;
         let name = if language == Language::C { "c" } else { "c++" };
         let arguments: Vec<OsString> = flags.iter().cloned().chain(["-w", "-E", "-x", name].map(Into::into)).collect();
         // `-march=native` means something else on each machine that shares the cache.

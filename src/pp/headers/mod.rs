@@ -20,7 +20,7 @@ pub use image::{HeadersImage, StoredPath};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::start::COMMAND_LINE;
-use crate::files::Stamp;
+use crate::files::{Stamp, spelled_folder};
 use crate::source::{File, FileId, Owner, Sources, Symbol, Table, Text};
 use crate::toolchain::{self, gcc};
 
@@ -256,6 +256,5 @@ pub fn read_source(file: impl Read, size: u64) -> io::Result<Vec<u8>> {
 
 /// `name` in the folder of `includer`, spelled by joining the two as they are.
 fn beside(includer: &[u8], name: &[u8]) -> PathBuf {
-    let folder = &includer[..includer.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)];
-    OsStr::from_bytes(&[folder, name].concat()).into()
+    OsStr::from_bytes(&[spelled_folder(includer), name].concat()).into()
 }
