@@ -16,6 +16,7 @@ mod pp;
 mod pragma;
 mod snapshot;
 mod source;
+mod syntax;
 mod toolchain;
 
 use std::ffi::OsString;

@@ -5,6 +5,8 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
+use bumpalo::Bump;
+
 use super::Options;
 use super::setup::{Setup, Side, setup};
 use crate::cuda::Program;
@@ -14,6 +16,7 @@ use crate::launch::{self, Audit, AuditMode, Outcome, Verdict};
 use crate::lower::{self, Markers};
 use crate::parse;
 use crate::pp::{Unit, print};
+use crate::syntax::{self, Syntax};
 use crate::toolchain::nvcc::Mixed;
 
 /// The unit's diagnostics, then `more`.
@@ -51,6 +54,14 @@ pub fn declarations(arguments: Vec<OsString>, options: &Options) -> Result<Outco
     let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, options)?;
     let Preprocessed { unit, .. } = job.preprocess()?;
     job.write_output(|out| out.write_all(parse::dump(&unit, &parse::parse(&unit.tokens)).as_bytes()))?;
+    Ok(outcome(&unit, &[]))
+}
+
+pub fn syntax(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
+    let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, options)?;
+    let Preprocessed { unit, .. } = job.preprocess()?;
+    let (tree, arena) = (parse::parse(&unit.tokens), Bump::new());
+    job.write_output(|out| out.write_all(syntax::dump(&Syntax::new(&unit, &tree, &arena)).as_bytes()))?;
     Ok(outcome(&unit, &[]))
 }
 

@@ -72,6 +72,9 @@ enum Command {
     /// List the declarations as parsed; for hdpp's own tests, and free to change
     #[command(hide = true)]
     DebugDeclarations(CompilerArguments),
+    /// Parse everything in full and list what is not understood; for hdpp's own tests, and free to change
+    #[command(hide = true)]
+    DebugSyntax(CompilerArguments),
     #[command(external_subcommand)]
     Nvcc(Vec<OsString>),
 }
@@ -112,6 +115,7 @@ fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Fail
         Command::Pp { side, compiler } => commands::pp(compiler.arguments, side, &options),
         Command::Rewrite(compiler) => commands::rewrite(compiler.arguments, &options),
         Command::DebugDeclarations(compiler) => commands::declarations(compiler.arguments, &options),
+        Command::DebugSyntax(compiler) => commands::syntax(compiler.arguments, &options),
         Command::Pch(command) => storage::pch(command, &options),
         Command::Cache(command) => storage::cache(command),
         Command::Nvcc(mut words) => {

@@ -65,6 +65,11 @@ impl<'a> Cursor<'a> {
         self.position.at
     }
 
+    /// The index after the last token that has been read, if only by half.
+    pub fn end(&self) -> u32 {
+        self.at() + u32::from(self.position.half)
+    }
+
     pub fn context(&self) -> ScopeId {
         self.context
     }
@@ -124,6 +129,22 @@ impl<'a> Cursor<'a> {
         }
         self.position.at = close + 1;
         Ok(start..close + 1)
+    }
+
+    /// Crosses what was not understood: up to the next `;` or closing brace, but not past the token `end`.
+    pub fn recover(&mut self, end: u32) {
+        while self.at() < end && !self.eat(sym::SEMI) {
+            let symbol = self.peek();
+            if !matches!(symbol, sym::L_PAREN | sym::L_BRACKET | sym::L_BRACE) || self.group(symbol).is_err() {
+                self.bump();
+                if symbol == sym::R_BRACE {
+                    break;
+                }
+            } else if symbol == sym::L_BRACE && !matches!(self.peek(), sym::SEMI | sym::COMMA | sym::L_BRACE) {
+                break;
+            }
+        }
+        *self = self.to(self.at().min(end));
     }
 
     /// Reads one `>`, which may be half of a `>>`.

@@ -14,28 +14,11 @@ impl Parser<'_> {
         while self.at() < end {
             let head = Head { start: self.at(), template: Templated::No };
             if self.declaration(head).is_err() || self.at() > end {
-                self.recover(head.start, end);
+                self.seek(head.start);
+                self.read(|cursor| cursor.recover(end));
                 self.add(head, Name::default(), DeclKind::Opaque);
             }
         }
-    }
-
-    fn recover(&mut self, start: u32, end: u32) {
-        self.read(|cursor| {
-            *cursor = cursor.to(start);
-            while cursor.at() < end && !cursor.eat(sym::SEMI) {
-                let symbol = cursor.peek();
-                if !matches!(symbol, sym::L_PAREN | sym::L_BRACKET | sym::L_BRACE) || cursor.group(symbol).is_err() {
-                    cursor.bump();
-                    if symbol == sym::R_BRACE {
-                        break;
-                    }
-                } else if symbol == sym::L_BRACE && !matches!(cursor.peek(), sym::SEMI | sym::COMMA | sym::L_BRACE) {
-                    break;
-                }
-            }
-            *cursor = cursor.to(cursor.at().min(end));
-        });
     }
 
     /// Parses the declarations between the braces that come next.
@@ -105,6 +88,7 @@ impl Parser<'_> {
             }
             scope =
                 self.tree.scopes.open(scope, scope, ScopeKind::Namespace, name.sym, inline || name.sym == sym::EMPTY);
+            self.tree.namespaces.push((scope, head.start..self.at()));
             if !self.eat(sym::SCOPE) {
                 break;
             }

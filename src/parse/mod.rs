@@ -17,7 +17,8 @@ mod tree;
 use cursor::Position;
 pub use cursor::{Cursor, NameUse};
 pub use dump::dump;
-pub use scope::{Meaning, ScopeId, ScopeKind};
+pub use scope::{Meaning, ScopeId, ScopeKind, Scopes};
+pub use specifier::flag;
 pub use tree::*;
 
 use crate::lex::Token;

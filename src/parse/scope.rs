@@ -40,7 +40,7 @@ pub struct Scope {
     pub name: Symbol,
     pub parent: Option<ScopeId>,
     /// An inline or unnamed namespace, whose members are visible in its parent.
-    transparent: bool,
+    pub transparent: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -143,12 +143,22 @@ impl Scopes {
         }
     }
 
+    /// What `scope` itself declares `name` as, and the namespace or class that it then names.
+    pub fn member(&self, scope: ScopeId, name: Symbol) -> Option<(Meaning, Option<ScopeId>)> {
+        self.entries.get(&(scope, name)).map(|entry| (entry.meaning, entry.scope))
+    }
+
+    /// All that `name` has been declared as, in any scope.
+    pub fn anywhere(&self, name: Symbol) -> Meaning {
+        self.anywhere.get(name.index()).copied().unwrap_or_default()
+    }
+
     /// What `name` means in `context`. A dependent name means nothing yet.
     pub fn meaning(&self, context: ScopeId, qualifier: Qualifier, name: Symbol) -> Meaning {
         match self.find(context, qualifier, name) {
             Some(entry) => entry.meaning,
             None if qualifier == Qualifier::Dependent => Meaning::empty(),
-            None => self.anywhere.get(name.index()).copied().unwrap_or_default(),
+            None => self.anywhere(name),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::lex::Kind;
 use crate::source::{Symbol, sym};
 
 /// The flag that a keyword sets; none for a keyword that is only passed over.
-pub(super) fn flag(keyword: Symbol) -> Option<Specifier> {
+pub fn flag(keyword: Symbol) -> Option<Specifier> {
     Some(match keyword {
         sym::CONST | sym::GNU_CONST | sym::GNU_CONST_SHORT => Specifier::CONST,
         sym::VOLATILE | sym::GNU_VOLATILE | sym::GNU_VOLATILE_SHORT => Specifier::VOLATILE,

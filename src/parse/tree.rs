@@ -18,6 +18,8 @@ pub struct Tree {
     /// In the order in which they end, so a class follows its members.
     pub decls: Table<DeclId, Decl>,
     pub scopes: Scopes,
+    /// Each opening of a namespace, with its tokens up to the name.
+    pub namespaces: Vec<(ScopeId, Tokens)>,
     /// For each bracket, the index of its partner; for one that has none, the number of tokens.
     pub(super) partners: Vec<u32>,
 }

@@ -1,0 +1,148 @@
+//! The full parser, run on demand: C++20 with GNU and CUDA extensions, down to every expression.
+//!
+//! The outline of `parse` says where each declaration stands. One at namespace scope is parsed when its name
+//! is asked for, and a class's members or a function's body when they are.
+//!
+//! Invariant: nothing is parsed twice, so the address of a class, function or variable identifies it, and
+//! what is parsed does not depend on the order of the questions. Knows nothing of types or of overloads.
+
+pub mod ast;
+mod builtin;
+mod dump;
+mod index;
+mod oracle;
+mod parser;
+
+use std::cell::OnceCell;
+use std::fmt;
+
+use ast::{Body, Declaration, DeclarationKind, Key, Span};
+use builtin::Builtin;
+pub use builtin::takes_types;
+use bumpalo::Bump;
+pub use dump::dump;
+use hashbrown::HashMap;
+use index::{Entry, Index, Listing};
+use oracle::Oracle;
+use parser::{Context, Parser};
+
+use crate::parse::{self, Tree};
+use crate::pp::Unit;
+use crate::source::{Symbol, Table, define_id};
+
+define_id!(
+    /// The default value is the global namespace.
+    NamespaceId
+);
+
+pub struct Namespace<'a> {
+    /// Empty if it has none.
+    pub name: Symbol,
+    pub parent: Option<NamespaceId>,
+    pub is_inline: bool,
+    /// Its inline and unnamed child namespaces.
+    pub transparent: Vec<NamespaceId>,
+    /// Its using-directives, in order.
+    pub directives: Vec<&'a ast::Name<'a>>,
+}
+
+/// Tokens that are parsed when they are first asked for.
+pub struct Lazy<'a, T> {
+    pub span: Span,
+    context: Context<'a>,
+    parsed: OnceCell<T>,
+}
+
+impl<T> fmt::Debug for Lazy<'_, T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Lazy").field(&self.span).finish()
+    }
+}
+
+pub struct Syntax<'a> {
+    pub unit: &'a Unit,
+    tree: &'a Tree,
+    arena: &'a Bump,
+    oracle: Oracle<'a>,
+    builtins: HashMap<Symbol, Builtin>,
+    index: Index<'a>,
+    namespaces: Table<NamespaceId, Namespace<'a>>,
+}
+
+impl<'a> Syntax<'a> {
+    /// Builds the index, and parses only the using-directives.
+    pub fn new(unit: &'a Unit, tree: &'a Tree, arena: &'a Bump) -> Self {
+        let (index, namespaces) = Index::new(unit, tree);
+        let oracle = Oracle::new(&unit.tokens, tree);
+        let builtins = builtin::mentioned(&unit.sources.names);
+        let mut syntax = Self { unit, tree, arena, oracle, builtins, index, namespaces };
+        for &entry in &syntax.index.directives {
+            if let Some(&Declaration { kind: DeclarationKind::UsingNamespace(name), namespace, .. }) =
+                syntax.declaration(entry)
+            {
+                syntax.namespaces[namespace].directives.push(name);
+            }
+        }
+        syntax
+    }
+
+    pub fn namespace(&self, id: NamespaceId) -> &Namespace<'a> {
+        &self.namespaces[id]
+    }
+
+    /// The declarations with an unqualified name that stand directly in `namespace`, in source order. An
+    /// unscoped enumeration is also found by its enumerators.
+    pub fn declared(&self, namespace: NamespaceId, key: Key) -> &'a [Declaration<'a>] {
+        self.listed(self.index.unqualified.get(&(namespace, key)))
+    }
+
+    /// The declarations in any namespace whose name is qualified and ends in `key`, in source order.
+    pub fn qualified(&self, key: Key) -> &'a [Declaration<'a>] {
+        self.listed(self.index.qualified.get(&key))
+    }
+
+    /// The declarations at namespace scope, namespaces aside, whose outline passes `filter`, in source order.
+    pub fn select(&self, filter: impl Fn(&parse::Decl) -> bool) -> Vec<&'a Declaration<'a>> {
+        self.declarations(self.index.outlines.iter().filter(|(decl, _)| filter(decl)).map(|&(_, entry)| entry))
+    }
+
+    pub fn members(&self, lazy: &'a Lazy<'a, &'a [Declaration<'a>]>) -> &'a [Declaration<'a>] {
+        lazy.parsed.get_or_init(|| Parser::new(self, lazy.context, lazy.span).members(lazy.span))
+    }
+
+    pub fn body(&self, lazy: &'a Lazy<'a, &'a Body<'a>>) -> &'a Body<'a> {
+        lazy.parsed.get_or_init(|| Parser::new(self, lazy.context, lazy.span).body(lazy.span))
+    }
+
+    /// What the literal operators for `suffix` are filed under, if the unit can have any.
+    pub fn literal_key(&self, suffix: &[u8]) -> Option<Key> {
+        parser::literal_suffix(&self.unit.sources.names, suffix).map(Key::Literal)
+    }
+
+    fn listed(&self, listing: Option<&Listing<'a>>) -> &'a [Declaration<'a>] {
+        let Some(Listing { entries, parsed }) = listing else { return &[] };
+        parsed.get_or_init(|| {
+            self.arena.alloc_slice_fill_iter(self.declarations(entries.iter().copied()).into_iter().copied())
+        })
+    }
+
+    fn declarations(&self, entries: impl Iterator<Item = Entry>) -> Vec<&'a Declaration<'a>> {
+        let mut declarations: Vec<_> = entries.filter_map(|entry| self.declaration(entry)).collect();
+        declarations.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        declarations
+    }
+
+    /// Parses the entry's group, and picks the declaration that ends where the outline's does.
+    fn declaration(&self, entry: Entry) -> Option<&'a Declaration<'a>> {
+        let group = &self.index.groups[entry.group];
+        let declarations = *group.parsed.get_or_init(|| match group.opens {
+            Some(child) => {
+                let declaration = Declaration::plain(DeclarationKind::Namespace(child), group.namespace, group.span);
+                self.arena.alloc_slice_copy(&[declaration])
+            }
+            None => Parser::new(self, Context::new(group.namespace, group.scope), group.span).group(group.span),
+        });
+        let before = declarations.partition_point(|declaration| declaration.span.end < entry.end);
+        declarations.get(before).or(declarations.last())
+    }
+}
