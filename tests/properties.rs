@@ -93,6 +93,8 @@ proptest! {
     fn token_soup_is_lowered_without_a_crash(words in prop::collection::vec(select(SOUP.split_whitespace().collect::<Vec<_>>()), 0..300)) {
         let soup = words.join(" ");
         let source = format!("#pragma clang force_cuda_host_device begin\n__global__ void k() {{ f(); a(); }}\nint f() {{ {soup} }}\n{soup}\n");
-        Project::new(&[("main.cu", &source)]).hdpp("rewrite -nocudainc main.cu").ok();
+        let project = Project::new(&[("main.cu", &source)]);
+        project.hdpp("rewrite -nocudainc main.cu").ok();
+        project.hdpp("debug-syntax -nocudainc main.cu").ok();
     }
 }

@@ -9,10 +9,11 @@ mod types;
 use std::fmt::Write;
 
 use super::Syntax;
-use super::ast::{self, At, Span};
+use super::ast::{self, At, Declaration, DeclarationKind, Key, Name, Span};
 use crate::source::{Sources, Symbol, sym};
 
-/// The declarations of the main file, then the place of everything in the unit that is not understood.
+/// The declarations of the main file, then the place of everything in the unit that is not understood,
+/// or cannot be found by its name.
 pub fn dump(syntax: &Syntax) -> String {
     let sources = &syntax.unit.sources;
     let site = |at: At| sources.site(syntax.unit.tokens[at as usize].loc);
@@ -25,6 +26,9 @@ pub fn dump(syntax: &Syntax) -> String {
             _ = writeln!(out, "{}", printer.text);
         }
         printer.text.clear();
+        if !is_filed(syntax, declaration) {
+            printer.unknown.push(declaration.span.start);
+        }
     }
     for &at in &printer.unknown {
         let (place, token) = (sources.presumed(site(at)), sources.names.text(syntax.unit.tokens[at as usize].sym));
@@ -32,6 +36,25 @@ pub fn dump(syntax: &Syntax) -> String {
     }
     _ = writeln!(out, "{} unknown of {} declarations and statements", printer.unknown.len(), printer.lines);
     out
+}
+
+/// Whether the index, which goes by the outline, has `declaration` under the name that it was parsed with.
+fn is_filed<'a>(syntax: &Syntax<'a>, declaration: &Declaration<'a>) -> bool {
+    let of = |name: &Name| (name.key(), name.is_qualified());
+    let (key, is_qualified) = match declaration.kind {
+        DeclarationKind::Class(class) => of(class.name),
+        DeclarationKind::Enum(enumeration) => of(enumeration.name),
+        DeclarationKind::Function(function) => of(function.name),
+        DeclarationKind::Variable(variable) => of(variable.name),
+        DeclarationKind::Using(name, _) => (name.key(), false),
+        DeclarationKind::Guide(guide) => (Key::Guide(guide.name.identifier().unwrap_or(sym::EMPTY)), false),
+        DeclarationKind::Alias { name, .. }
+        | DeclarationKind::Concept { name, .. }
+        | DeclarationKind::NamespaceAlias(name, _) => (Key::Identifier(name), false),
+        _ => return true,
+    };
+    let filed = if is_qualified { syntax.qualified(key) } else { syntax.declared(declaration.namespace, key) };
+    key == Key::Identifier(sym::EMPTY) || filed.iter().any(|other| other.span == declaration.span)
 }
 
 /// Deeper lines are indented no further, so that the text stays linear in the input.

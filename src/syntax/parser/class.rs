@@ -38,8 +38,8 @@ impl<'a> Parser<'_, 'a> {
         if is_final {
             self.bump();
         }
-        // In a type-id, a brace after a named class may be a function's body.
-        let defines = matches!(self.peek(), sym::L_BRACE | sym::COLON) && (head.is_some() || identifier == sym::EMPTY);
+        let defines =
+            matches!(self.peek(), sym::L_BRACE | sym::COLON) && (head.is_some() || self.may_define(start, name));
         let declares = head.is_some() && self.peek() == sym::SEMI && !flags.contains(Specifier::FRIEND);
         if !defines && !declares {
             self.context = outer;
@@ -71,6 +71,11 @@ impl<'a> Parser<'_, 'a> {
         self.add(head.unwrap_or(Head::at(start)), DeclarationKind::Class(class));
         self.seek(resume);
         Ok(Type::Class(class))
+    }
+
+    /// In a type-id, a brace after a name may be a function's body, except in an alias declaration.
+    fn may_define(&self, key: At, name: &Name) -> bool {
+        name.identifier() == Some(sym::EMPTY) || self.cursor.sym_at(key.wrapping_sub(1)) == sym::EQUAL
     }
 
     /// The name after the keyword at `key`, or an empty one.
@@ -128,7 +133,7 @@ impl<'a> Parser<'_, 'a> {
             });
         }
         let identifier = name.identifier().unwrap_or(sym::EMPTY);
-        let may_define = head.is_some() || identifier == sym::EMPTY;
+        let may_define = head.is_some() || self.peek() == sym::L_BRACE && self.may_define(start, name);
         if !may_define || !matches!(self.peek(), sym::L_BRACE | sym::SEMI) {
             return Ok(Type::Elaborated(name));
         }

@@ -1,7 +1,7 @@
 //! Recursive descent over one declaration, class body or function body.
 //!
 //! Where the grammar is ambiguous, `lookup` says what a name is, and failing that one reading is tried and
-//! rewound. Template argument lists are remembered by their token, so that nested trials stay linear.
+//! rewound. Template arguments and the operands of `decltype` are remembered, so nested trials stay linear.
 //!
 //! Invariant: after an error the state is unspecified until `tentatively` or `or_skip` restores it. Depth
 //! and work are both limited, so every token sequence gives a tree.
@@ -25,7 +25,7 @@ pub use name::{literal_suffix, operator_id};
 use smallvec::SmallVec;
 
 use super::Syntax;
-use super::ast::{At, Declaration, Packs, Span, TemplateParameter};
+use super::ast::{Argument, At, Declaration, Expr, Packs, Span, TemplateParameter};
 use crate::parse::{Cursor, Parsed, ScopeId, Unknown};
 use crate::source::{Symbol, sym};
 
@@ -47,11 +47,24 @@ pub struct Parser<'s, 'a> {
     invented: Vec<TemplateParameter<'a>>,
     /// The declarations that have ended, until their list takes them.
     declared: Vec<Declaration<'a>>,
-    argument_lists: HashMap<At, Parsed<template::ArgumentList<'a>>>,
+    argument_lists: Memo<'a, &'a [Argument<'a>]>,
+    decltype_operands: Memo<'a, &'a Expr<'a>>,
     /// Where the reading that got furthest failed.
     furthest: At,
     depth: usize,
     fuel: usize,
+}
+
+/// What has been parsed, by its first token.
+type Memo<'a, T> = HashMap<At, Parsed<Remembered<'a, T>>>;
+
+/// A node, with the effects that parsing it had.
+#[derive(Clone, Copy)]
+struct Remembered<'a, T> {
+    node: T,
+    end: Cursor<'a>,
+    unexpanded: Packs<'a>,
+    is_dependent: bool,
 }
 
 /// The innermost brackets, if a `>` can close them.
@@ -84,6 +97,7 @@ impl<'s, 'a> Parser<'s, 'a> {
             invented: Vec::new(),
             declared: Vec::new(),
             argument_lists: HashMap::new(),
+            decltype_operands: HashMap::new(),
             furthest: span.start,
             depth: 0,
             fuel: (span.end.saturating_sub(span.start) as usize + 1) * FUEL_PER_TOKEN,
@@ -181,6 +195,27 @@ impl<'s, 'a> Parser<'s, 'a> {
         let result = parse(self);
         self.rewind(checkpoint);
         result
+    }
+
+    /// Runs `parse` the first time that this token is reached, and replays its outcome after that.
+    fn once<T: Copy>(
+        &mut self,
+        memo: fn(&mut Self) -> &mut Memo<'a, T>,
+        parse: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
+        let (at, mark, dependencies) = (self.at(), self.unexpanded.len(), self.dependencies);
+        let Remembered { node, end, unexpanded, is_dependent } = memo(self).get(&at).copied().unwrap_or_else(|| {
+            let outcome = parse(self).map(|node| {
+                let is_dependent = self.dependencies != dependencies;
+                Remembered { node, end: self.cursor, unexpanded: self.expand(mark), is_dependent }
+            });
+            memo(self).insert(at, outcome);
+            outcome
+        })?;
+        self.cursor = end;
+        self.unexpanded.extend(unexpanded);
+        self.dependencies += usize::from(is_dependent);
+        Ok(node)
     }
 
     /// Parses one item of a list that stops at `end`. If that fails, crosses it and gives the place of the fault.

@@ -99,7 +99,7 @@ impl<'a> Parser<'_, 'a> {
         if !self.eat(sym::DECLTYPE) && !self.eat(sym::GNU_DECLTYPE) {
             return Ok((Root::None, Qualifier::None));
         }
-        let operand = self.parenthesized(Self::expression)?;
+        let operand = self.decltype_operand()?;
         self.expect(sym::SCOPE)?;
         Ok((Root::Decltype(operand), Qualifier::Unknown))
     }

@@ -9,7 +9,7 @@ use super::name::{Resolved, Usage};
 use super::{Parser, ensure};
 use crate::parse::{Parsed, Qualifier, Unknown, flag};
 use crate::source::{Symbol, sym};
-use crate::syntax::ast::{At, Condition, Cv, Fundamental, Name, Specifier, Type};
+use crate::syntax::ast::{At, Condition, Cv, Expr, Fundamental, Name, Specifier, Type};
 use crate::syntax::builtin::Builtin;
 
 #[derive(Clone)]
@@ -190,7 +190,11 @@ impl<'a> Parser<'_, 'a> {
             self.seek(self.at() + 3);
             return Ok(Type::DecltypeAuto);
         }
-        self.parenthesized(Self::expression).map(Type::Decltype)
+        self.decltype_operand().map(Type::Decltype)
+    }
+
+    pub(super) fn decltype_operand(&mut self) -> Parsed<&'a Expr<'a>> {
+        self.once(|this| &mut this.decltype_operands, |this| this.parenthesized(Self::expression))
     }
 
     fn named_type(&mut self, specifiers: &mut Specifiers<'a>, may_be_untyped: bool) -> Parsed<bool> {

@@ -6,42 +6,17 @@ use super::declarator::{Doubt, Form};
 use super::lookup::Sort;
 use super::name::{Resolved, Usage};
 use super::{Angles, Parser, ensure};
-use crate::parse::{Cursor, Meaning, Parsed};
+use crate::parse::{Meaning, Parsed};
 use crate::source::sym;
 use crate::syntax::ast::{
-    Argument, ArgumentKind, Expr, ExprKind, Name, Operator, Packs, Requirement, TemplateHead, TemplateParameter,
+    Argument, ArgumentKind, Expr, ExprKind, Name, Operator, Requirement, TemplateHead, TemplateParameter,
     TemplateParameterKind, Type,
 };
 use crate::syntax::builtin::Builtin;
 
-/// A parsed list, with its effects on the parser.
-#[derive(Clone, Copy)]
-pub(super) struct ArgumentList<'a> {
-    arguments: &'a [Argument<'a>],
-    end: Cursor<'a>,
-    unexpanded: Packs<'a>,
-    is_dependent: bool,
-}
-
 impl<'a> Parser<'_, 'a> {
     pub(super) fn template_arguments(&mut self) -> Parsed<&'a [Argument<'a>]> {
-        let at = self.at();
-        let list = self.argument_lists.get(&at).copied().unwrap_or_else(|| {
-            let list = self.argument_list();
-            self.argument_lists.insert(at, list);
-            list
-        })?;
-        self.cursor = list.end;
-        self.unexpanded.extend(list.unexpanded);
-        self.dependencies += usize::from(list.is_dependent);
-        Ok(list.arguments)
-    }
-
-    fn argument_list(&mut self) -> Parsed<ArgumentList<'a>> {
-        let (mark, dependencies) = (self.unexpanded.len(), self.dependencies);
-        let arguments = self.angled(Self::argument)?;
-        let is_dependent = self.dependencies != dependencies;
-        Ok(ArgumentList { arguments, end: self.cursor, unexpanded: self.expand(mark), is_dependent })
+        self.once(|this| &mut this.argument_lists, |this| this.angled(Self::argument))
     }
 
     fn angled<T: Copy>(&mut self, item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<&'a [T]> {
