@@ -14,6 +14,8 @@ mod lower;
 mod parse;
 mod pp;
 mod pragma;
+mod report;
+mod sema;
 mod snapshot;
 mod source;
 mod syntax;

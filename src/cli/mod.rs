@@ -1,6 +1,7 @@
 //! The command line. Only this module prints.
 
 mod commands;
+mod reports;
 mod setup;
 mod storage;
 
@@ -46,6 +47,8 @@ struct Cli {
 struct Options {
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    language: crate::cuda::Language,
     /// Read no CUDA prelude; also spelled -nocudainc
     #[arg(long, global = true)]
     nocudainc: bool,
@@ -63,6 +66,15 @@ enum Command {
     },
     /// Write the lowered file, for plain `nvcc --expt-relaxed-constexpr`
     Rewrite(CompilerArguments),
+    /// List each call with the function that it resolves to
+    Calls {
+        #[arg(long, value_enum, default_value = "device")]
+        side: Side,
+        #[arg(long, value_enum, default_value_t)]
+        format: storage::Format,
+        #[command(flatten)]
+        compiler: CompilerArguments,
+    },
     /// Make, show and test snapshots
     #[command(subcommand)]
     Pch(storage::PchCommand),
@@ -116,6 +128,7 @@ fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Fail
         Command::Rewrite(compiler) => commands::rewrite(compiler.arguments, &options),
         Command::DebugDeclarations(compiler) => commands::declarations(compiler.arguments, &options),
         Command::DebugSyntax(compiler) => commands::syntax(compiler.arguments, &options),
+        Command::Calls { side, compiler, .. } => reports::calls(compiler.arguments, side, &options),
         Command::Pch(command) => storage::pch(command, &options),
         Command::Cache(command) => storage::cache(command),
         Command::Nvcc(mut words) => {
@@ -144,7 +157,8 @@ fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     while let Some(word) = words.next() {
         let text = word.to_string_lossy();
         let name = text.trim_start_matches('-').split('=').next().unwrap_or_default();
-        let may_be_ours = text.starts_with("--") || matches!(&*text, "-nocudainc" | "-include-pch");
+        let may_be_ours =
+            text.starts_with("--") || text.starts_with("-f") || matches!(&*text, "-nocudainc" | "-include-pch");
         if let Some(option) = command.get_arguments().find(|option| may_be_ours && option.get_long() == Some(name)) {
             let takes_next = option.get_action().takes_values() && !text.contains('=');
             ours.push(if text.starts_with("--") { word.clone() } else { format!("-{text}").into() });

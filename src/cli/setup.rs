@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::Options;
+pub use crate::cuda::Side;
 use crate::diag::Failure;
 use crate::job::Job;
 use crate::launch;
@@ -14,12 +15,6 @@ use crate::toolchain::nvcc::{self, Mixed};
 const PRELUDE: &str = "cuda_runtime.h";
 /// nvcc 13's default.
 const DEFAULT_ARCHITECTURE: u32 = 75;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Side {
-    Host,
-    Device,
-}
 
 pub struct Setup {
     pub job: Job,

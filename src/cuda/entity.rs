@@ -7,11 +7,11 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::fast::FixedState;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::Regions;
 use super::target::{Target, attribute_name};
-use crate::lex::Token;
 use crate::parse::{
     BaseType, Body, Cursor, Decl, DeclId, DeclKind, Function, Meaning, NameKind, Qualifier, ScopeId, ScopeKind,
     Specifier, Templated, Tree,
@@ -56,8 +56,7 @@ pub struct Program<'a> {
     named: HashMap<Symbol, List<DeclId>>,
     /// By the scope of a class: its members and the friends that it declares.
     members: HashMap<ScopeId, Vec<DeclId>>,
-    /// The names of the CUDA toolkit's headers.
-    toolkit: HashSet<Symbol>,
+    pub regions: Regions<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,7 +71,7 @@ impl<'a> Program<'a> {
     pub fn new(unit: &'a Unit, tree: &'a Tree) -> Self {
         let (entity_of, named, members) = (HashMap::new(), HashMap::new(), HashMap::new());
         let mut program =
-            Self { unit, tree, entities: Table::default(), entity_of, named, members, toolkit: toolkit_headers(unit) };
+            Self { unit, tree, entities: Table::default(), entity_of, named, members, regions: Regions::new(unit) };
         let mut overloads: HashMap<OverloadKey, List<EntityId>> = HashMap::new();
         let mut exact: HashMap<(OverloadKey, u64), EntityId> = HashMap::new();
         for (id, decl) in tree.decls.enumerate() {
@@ -109,7 +108,7 @@ impl<'a> Program<'a> {
         let (unit, decl) = (self.unit, &self.tree.decls[decl_id]);
         let Some(Function { typed, body, .. }) = decl.function() else { return };
         let owner = self.owner(decl);
-        let origin = if decl.template != Templated::Specialization && self.is_in_region(typed.declarator.end, owner) {
+        let origin = if decl.template != Templated::Specialization && self.regions.cover(typed.declarator.end, owner) {
             Origin::Forced
         } else if typed.has(Specifier::CONSTEXPR) {
             Origin::Constexpr
@@ -130,15 +129,6 @@ impl<'a> Program<'a> {
         entity.is_noreturn |=
             typed.has(Specifier::NORETURN) || typed.attributes().any(|at| attribute_name(unit, at) == b"noreturn");
         self.entity_of.insert(decl_id, id);
-    }
-
-    /// The implementation's headers and the toolkit's behave as if they had been included before any region.
-    pub fn is_in_region(&self, at: u32, owner: Owner) -> bool {
-        let sources = &self.unit.sources;
-        let in_toolkit = |token: &Token| self.toolkit.contains(&sources.note(token.loc).name);
-        owner != Owner::Implementation
-            && self.unit.is_forced(at)
-            && !self.unit.tokens.get(at as usize).is_some_and(in_toolkit)
     }
 
     pub fn owner(&self, decl: &Decl) -> Owner {
@@ -215,7 +205,7 @@ impl<'a> Program<'a> {
             let follows = *is_forced
                 .entry((decl.name.kind, decl.name.sym, decl.scope))
                 .or_insert_with(|| peers.iter().any(is_forced_template));
-            if follows || is_free_operator && self.is_in_region(decl.name.at, self.owner(decl)) {
+            if follows || is_free_operator && self.regions.cover(decl.name.at, self.owner(decl)) {
                 self.entities[entity].origin = Origin::Forced;
             }
         }
@@ -295,19 +285,4 @@ impl<'a> Program<'a> {
 pub(super) fn is_member(tree: &Tree, decl: &Decl) -> bool {
     let is_friend = decl.function().is_some_and(|function| function.typed.has(Specifier::FRIEND));
     tree.scopes[decl.scope].kind == ScopeKind::Class && (!is_friend || decl.name.qualifier != Qualifier::None)
-}
-
-/// The headers under the folder of `cuda_runtime.h`, unless that is a system folder, which holds others too.
-fn toolkit_headers(unit: &Unit) -> HashSet<Symbol> {
-    let names = &unit.sources.names;
-    let notes = || unit.sources.inclusions.iter().flat_map(|inclusion| &inclusion.notes);
-    let prelude =
-        notes().find(|note| names.path(note.name).ends_with("cuda_runtime.h")).filter(|note| note.owner == Owner::User);
-    let Some(folder) = prelude.and_then(|note| names.path(note.name).parent()) else { return HashSet::new() };
-    // Its system headers go by their real paths.
-    let folders = [folder.to_owned(), folder.canonicalize().unwrap_or_else(|_| folder.into())];
-    notes()
-        .map(|note| note.name)
-        .filter(|&name| folders.iter().any(|folder| names.path(name).starts_with(folder)))
-        .collect()
 }

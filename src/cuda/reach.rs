@@ -147,7 +147,7 @@ impl Walk<'_> {
         for (id, decl) in program.tree.decls.enumerate().filter(|_| takes_any_class) {
             if matches!(decl.kind, DeclKind::Class(_)) {
                 let owner = program.owner(decl);
-                if owner == Owner::User || program.is_in_region(decl.tokens.end - 1, owner) {
+                if owner == Owner::User || program.regions.cover(decl.tokens.end - 1, owner) {
                     self.visit(id, wide);
                 }
             }

@@ -18,6 +18,11 @@ bitflags! {
 
 impl Target {
     pub fn written(typed: &Typed, unit: &Unit) -> Self {
+        Self::of_attributes(typed.attributes(), unit)
+    }
+
+    /// From the tokens of the attributes' names.
+    pub fn of_attributes(attributes: impl Iterator<Item = u32>, unit: &Unit) -> Self {
         let target = |at: u32| match unit.tokens[at as usize].sym {
             sym::HOST | sym::CUDA_HOST => Self::HOST,
             sym::DEVICE | sym::SHARED | sym::CONSTANT | sym::MANAGED => Self::DEVICE,
@@ -25,7 +30,7 @@ impl Target {
             sym::GLOBAL | sym::CUDA_GLOBAL => Self::GLOBAL,
             _ => Self::empty(),
         };
-        typed.attributes().map(target).collect()
+        attributes.map(target).collect()
     }
 
     pub fn runs_on_device(self) -> bool {

@@ -60,7 +60,7 @@ impl Lowering<'_> {
         let function = || program.function_at(at).map_or(0..0, |id| program.tree.decls[id].tokens.clone());
         !meanings.is_empty()
             && meanings.iter().all(is_host_function)
-            && program.is_in_region(at, site.owner)
+            && program.regions.cover(at, site.owner)
             && !matches!(cursor.sym_at(at - 2), sym::DECLTYPE | sym::SIZEOF | sym::NOEXCEPT)
             && function().filter(|&at| cursor.sym_at(at) == cursor.peek()).all(is_use)
     }

@@ -18,7 +18,6 @@ use std::fmt;
 
 use ast::{Body, Declaration, DeclarationKind, Key, Span};
 use builtin::Builtin;
-pub use builtin::takes_types;
 use bumpalo::Bump;
 pub use dump::dump;
 use hashbrown::HashMap;

@@ -1,0 +1,151 @@
+//! The functions and variables that a unit's code leads to, with what each one uses.
+//!
+//! The walk starts from the main file's definitions and from all that the linker must keep. It goes through
+//! both sides' functions, since host code is what instantiates kernels. A second pass marks what is
+//! *emitted*: compiled for this side, and reached from something that is.
+
+use hashbrown::HashMap;
+
+use super::{Analysis, FunctionTarget, Side, Target};
+use crate::parse::{self, Body, DeclKind, Specifier, Templated};
+use crate::sema::model::{Caller, Fail};
+use crate::sema::roots::Defined;
+use crate::sema::uses::{Use, Used, Uses};
+use crate::source::Sources;
+use crate::syntax::ast::{self, Span};
+
+pub struct Node<'a> {
+    pub defined: Defined<'a>,
+    pub uses: Vec<Use<'a>>,
+    pub is_emitted: bool,
+}
+
+#[derive(Default)]
+pub struct CallGraph<'a> {
+    /// In the order found.
+    pub nodes: Vec<Node<'a>>,
+    index: HashMap<Defined<'a>, usize>,
+    /// Definitions from which the walk could not start.
+    pub failures: Vec<(Fail, Span)>,
+}
+
+impl<'a> Defined<'a> {
+    pub fn as_caller(self) -> Caller<'a> {
+        match self {
+            Self::Function(function) => Caller::Function(function),
+            Self::Variable(variable) => Caller::Initializer(variable),
+        }
+    }
+}
+
+impl<'a> Use<'a> {
+    pub fn defined(&self) -> Option<Defined<'a>> {
+        match self.what {
+            Used::Function(function, _) => Some(Defined::Function(function)),
+            Used::Variable(variable) => Some(Defined::Variable(variable)),
+            Used::Failed(..) => None,
+        }
+    }
+}
+
+/// Whether the definition is compiled even if nothing uses it.
+fn is_kept(decl: &parse::Decl, analysis: &Analysis) -> bool {
+    match &decl.kind {
+        _ if decl.template == Templated::Instantiation => {
+            analysis.unit.tokens[decl.tokens.start as usize].sym != crate::source::sym::EXTERN
+        }
+        _ if decl.template == Templated::Template => false,
+        DeclKind::Function(function) => {
+            let is_discardable =
+                function.typed.has(Specifier::INLINE | Specifier::STATIC | Specifier::CONSTEXPR | Specifier::CONSTEVAL);
+            matches!(function.body, Body::Defined { .. } | Body::Defaulted)
+                && (!is_discardable || Target::written(&function.typed, analysis.unit).contains(Target::GLOBAL))
+        }
+        DeclKind::Variable(variable) => {
+            !variable.typed.has(Specifier::CONSTEXPR)
+                && (variable.initializer.is_some() || !variable.typed.has(Specifier::EXTERN))
+        }
+        _ => false,
+    }
+}
+
+impl<'a> CallGraph<'a> {
+    pub fn of_unit(analysis: &Analysis<'_, 'a>) -> Self {
+        let sources = &analysis.unit.sources;
+        Self::new(analysis, |decl| sources.site(analysis.unit.tokens[decl.tokens.start as usize].loc) >= Sources::MAIN)
+    }
+
+    /// The walk also starts from the declarations that `is_root` picks.
+    pub fn new(analysis: &Analysis<'_, 'a>, is_root: impl Fn(&parse::Decl) -> bool) -> Self {
+        let mut graph = Self::default();
+        let kept = graph.add_roots(analysis, analysis.sema.syntax.select(|decl| is_kept(decl, analysis)));
+        graph.add_roots(
+            analysis,
+            analysis.sema.syntax.select(|decl| is_root(decl) && decl.template != Templated::Instantiation),
+        );
+        // Depth first, so that an endless chain of instantiations meets its limit before it can spread.
+        let mut open: Vec<usize> = (0..graph.nodes.len()).rev().collect();
+        while let Some(next) = open.pop() {
+            let uses = match graph.nodes[next].defined {
+                Defined::Function(function) => Uses::of_function(analysis.sema, function),
+                Defined::Variable(variable) => Uses::of_variable(analysis.sema, variable),
+            };
+            let known = graph.nodes.len();
+            uses.iter().filter_map(Use::defined).for_each(|defined| _ = graph.add(defined));
+            open.extend((known..graph.nodes.len()).rev());
+            graph.nodes[next].uses = uses;
+        }
+        graph.mark_emitted(analysis, kept);
+        graph
+    }
+
+    fn add_roots(&mut self, analysis: &Analysis<'_, 'a>, declarations: Vec<&'a ast::Declaration<'a>>) -> Vec<usize> {
+        let mut roots = Vec::new();
+        for declaration in declarations {
+            match analysis.sema.declared_by(declaration, false) {
+                Ok(all) => roots.extend(all.into_iter().map(|defined| self.add(defined))),
+                Err(fail) => self.failures.push((fail, declaration.span)),
+            }
+        }
+        roots
+    }
+
+    fn add(&mut self, defined: Defined<'a>) -> usize {
+        *self.index.entry(defined).or_insert_with(|| {
+            self.nodes.push(Node { defined, uses: Vec::new(), is_emitted: false });
+            self.nodes.len() - 1
+        })
+    }
+
+    pub fn position(&self, defined: Defined<'a>) -> Option<usize> {
+        self.index.get(&defined).copied()
+    }
+
+    /// The kernels, which the device side emits whether or not they are launched.
+    pub fn kernels(&self, analysis: &Analysis<'_, 'a>) -> Vec<usize> {
+        let is_kernel = |node: &Node<'a>| matches!(node.defined, Defined::Function(function) if analysis.rules.target(analysis.sema, function).is_ok_and(|judged| judged.target == FunctionTarget::Kernel));
+        (0..self.nodes.len()).filter(|&index| is_kernel(&self.nodes[index])).collect()
+    }
+
+    fn mark_emitted(&mut self, analysis: &Analysis<'_, 'a>, mut open: Vec<usize>) {
+        let side = analysis.rules.side;
+        let runs_here = |defined: Defined<'a>| {
+            analysis
+                .rules
+                .caller_target(analysis.sema, defined.as_caller())
+                .map_or(true, |judged| judged.target.runs_on(side))
+        };
+        open.retain(|&root| runs_here(self.nodes[root].defined));
+        open.extend(if side == Side::Device { self.kernels(analysis) } else { Vec::new() });
+        while let Some(next) = open.pop() {
+            if !std::mem::replace(&mut self.nodes[next].is_emitted, true) {
+                let used = self.nodes[next]
+                    .uses
+                    .iter()
+                    .filter_map(Use::defined)
+                    .filter(|&defined| matches!(defined, Defined::Variable(_)) || runs_here(defined));
+                open.extend(used.filter_map(|defined| self.position(defined)));
+            }
+        }
+    }
+}

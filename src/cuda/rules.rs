@@ -1,0 +1,243 @@
+//! The targets of functions and callers, as clang assigns them, and their part in overload resolution.
+
+use std::cell::RefCell;
+use std::cmp::Ordering;
+
+use hashbrown::HashMap;
+
+use super::preference::preference;
+use super::{FunctionTarget, Preference, Regions, Side, Target};
+use crate::pp::Unit;
+use crate::sema::model::{Answer, Caller, Function, FunctionOrigin, Home, Recover, Site, Subobject, Variable};
+use crate::sema::overload::Standing;
+use crate::sema::{Policy, Sema};
+use crate::source::Owner;
+use crate::syntax::ast::{self, At, Key, Operator, Specifier};
+
+/// clang's options that change the rules.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize, clap::Args)]
+pub struct Language {
+    /// Let any callee that can run on this side beat one that cannot; also spelled with one dash
+    #[arg(long = "fgpu-exclude-wrong-side-overloads", global = true)]
+    pub excludes_wrong_side: bool,
+    /// Do not make `constexpr` functions host-device; also spelled with one dash
+    #[arg(long = "fno-cuda-host-device-constexpr", global = true)]
+    pub constexpr_stays_on_host: bool,
+}
+
+/// A function's target, and why it has that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Judged {
+    pub target: FunctionTarget,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Nothing is written, so it is a host function.
+    Default,
+    Written,
+    /// The region that is open at this token.
+    Pragma(At),
+    Constexpr,
+    Lambda,
+    Deleted,
+    /// A defaulted comparison, a deduction guide or a function of the compiler's own.
+    Implicit,
+    /// A special member, from the base or field at this token. None if no subobject narrows it.
+    Inferred(Option<At>),
+    /// The caller is no function.
+    Context,
+}
+
+impl Judged {
+    fn is_implicitly_both(self) -> bool {
+        self.target == FunctionTarget::HostDevice && self.cause != Cause::Written
+    }
+}
+
+pub struct Rules<'a> {
+    unit: &'a Unit,
+    pub regions: Regions<'a>,
+    pub side: Side,
+    language: Language,
+    /// By the address of the function.
+    targets: RefCell<HashMap<usize, Judged>>,
+}
+
+const fn both(cause: Cause) -> Judged {
+    Judged { target: FunctionTarget::HostDevice, cause }
+}
+
+impl<'u> Rules<'u> {
+    pub fn new(unit: &'u Unit, side: Side, language: Language) -> Self {
+        Self { unit, regions: Regions::new(unit), side, language, targets: RefCell::default() }
+    }
+
+    fn written(&self, attributes: ast::Attributes) -> Target {
+        Target::of_attributes(attributes.iter().map(|attribute| attribute.at), self.unit)
+    }
+
+    fn owner(&self, at: At) -> Owner {
+        self.unit.tokens.get(at as usize).map_or(Owner::User, |token| self.unit.sources.owner(token.loc))
+    }
+
+    /// What one declaration says by itself.
+    fn declared(&self, syntax: &ast::Function, is_lambda: bool) -> Judged {
+        let written = self.written(syntax.attributes);
+        let as_written = |target| Judged { target, cause: Cause::Written };
+        let is_forced =
+            self.unit.has_regions() && self.regions.cover(syntax.declarator_end, self.owner(syntax.name.at));
+        match (written.contains(Target::HOST), written.contains(Target::DEVICE)) {
+            _ if written.contains(Target::GLOBAL) => as_written(FunctionTarget::Kernel),
+            (true, true) => as_written(FunctionTarget::HostDevice),
+            _ if syntax.specifiers.contains(Specifier::CONSTEVAL) => both(Cause::Constexpr),
+            _ if is_forced && !is_lambda => both(Cause::Pragma(syntax.declarator_end)),
+            (true, false) => as_written(FunctionTarget::Host),
+            (false, true) => as_written(FunctionTarget::Device),
+            _ if is_lambda => both(Cause::Lambda),
+            _ if matches!(syntax.body, ast::FunctionBody::Deleted) => both(Cause::Deleted),
+            _ if syntax.specifiers.contains(Specifier::CONSTEXPR)
+                && !syntax.prototype.variadic
+                && !self.language.constexpr_stays_on_host =>
+            {
+                both(Cause::Constexpr)
+            }
+            _ => Judged { target: FunctionTarget::Host, cause: Cause::Default },
+        }
+    }
+
+    pub fn target<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>) -> Answer<Judged> {
+        let function = function.specializes().map_or(function, |(template, _)| template);
+        let address = std::ptr::from_ref(function).addr();
+        if let Some(&known) = self.targets.borrow().get(&address) {
+            return Ok(known);
+        }
+        let judged = self.judge(sema, function)?;
+        self.targets.borrow_mut().insert(address, judged);
+        Ok(judged)
+    }
+
+    fn judge<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>) -> Answer<Judged> {
+        let mut judged = match (function.origin, function.syntax()) {
+            (FunctionOrigin::Inherited(other) | FunctionOrigin::LambdaConversion(other), _) => {
+                return self.target(sema, other);
+            }
+            (FunctionOrigin::Implicit(_), _) => return self.inferred(sema, function),
+            (_, Some(syntax)) if !matches!(function.key, Key::Guide(_)) => self.declared(syntax, function.is_lambda()),
+            _ => return Ok(both(Cause::Implicit)),
+        };
+        if function.is_defaulted() && matches!(judged.cause, Cause::Default | Cause::Constexpr) {
+            return self.inferred(sema, function);
+        }
+        if let Home::Namespace(_) = function.home {
+            // The toolkit gives the C library its device forms by declaring it again, which clang's own headers do by overloads.
+            for later in sema
+                .declarations(function)?
+                .iter()
+                .filter_map(Site::function)
+                .map(|syntax| self.declared(syntax, false))
+            {
+                if judged.target == FunctionTarget::Host && later.target != FunctionTarget::Device {
+                    judged = if later.target == FunctionTarget::Host { judged } else { later };
+                }
+            }
+            let is_allocation = matches!(
+                function.key,
+                Key::Operator(Operator::New | Operator::NewArray | Operator::Delete | Operator::DeleteArray)
+            );
+            if is_allocation && judged.cause == Cause::Default && self.owner(function.at) == Owner::Implementation {
+                return Ok(both(Cause::Implicit));
+            }
+        }
+        Ok(judged)
+    }
+
+    /// A defaulted special member runs wherever all that it calls can run.
+    fn inferred<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>) -> Answer<Judged> {
+        let (Some(special), Some(class)) = (sema.special(function)?, function.class()) else {
+            return Ok(both(Cause::Implicit));
+        };
+        let mut judged = both(Cause::Inferred(None));
+        for part in sema.parts(function, special)? {
+            let Some(callee) = part.callee.transpose().if_valid()?.flatten() else { continue };
+            let at = match part.subobject {
+                Subobject::Field(field) => field.at,
+                _ => part.ty.class().unwrap_or(class).at,
+            };
+            let target = match (judged.target, self.target(sema, callee)?.target) {
+                (_, FunctionTarget::HostDevice) => continue,
+                (known, needed) if known == needed => continue,
+                (FunctionTarget::HostDevice, needed) => needed,
+                _ => FunctionTarget::Invalid,
+            };
+            judged = Judged { target, cause: Cause::Inferred(Some(at)) };
+        }
+        Ok(judged)
+    }
+
+    /// Whether a memory space is written.
+    pub fn is_device_variable(&self, variable: &Variable) -> bool {
+        variable.syntax.is_some_and(|syntax| self.written(syntax.attributes).contains(Target::DEVICE))
+    }
+
+    pub fn caller_target<'a>(&self, sema: &Sema<'a>, caller: Caller<'a>) -> Answer<Judged> {
+        let in_context = |target| Ok(Judged { target, cause: Cause::Context });
+        match caller {
+            Caller::Function(function) => self.target(sema, function),
+            Caller::Initializer(variable) if self.is_device_variable(variable) => in_context(FunctionTarget::Device),
+            Caller::Initializer(_) => in_context(FunctionTarget::Host),
+            Caller::None => in_context(FunctionTarget::HostDevice),
+        }
+    }
+
+    pub fn preference<'a>(&self, sema: &Sema<'a>, caller: Caller<'a>, callee: &'a Function<'a>) -> Answer<Preference> {
+        let constructs_device_variable = callee.key == Key::Constructor
+            && matches!(caller, Caller::Initializer(variable) if self.is_device_variable(variable));
+        let target = self.target(sema, callee)?.target;
+        if constructs_device_variable || target == FunctionTarget::HostDevice {
+            return Ok(Preference::HostDevice);
+        }
+        Ok(preference(self.caller_target(sema, caller)?.target, target, self.side))
+    }
+}
+
+impl Policy for Rules<'_> {
+    fn are_distinct<'a>(&self, _: &Sema<'a>, one: &Site<'a>, other: &Site<'a>) -> bool {
+        let Some((one, other)) = one.function().zip(other.function()) else { return false };
+        let [one, other] = [one, other].map(|syntax| self.declared(syntax, false));
+        let is_host = |judged: Judged| judged.target == FunctionTarget::Host || judged.cause == Cause::Constexpr;
+        is_host(one) && other.target == FunctionTarget::Device || is_host(other) && one.target == FunctionTarget::Device
+    }
+
+    /// The mark says that both the caller and the callee are host-device by implication, on the device side.
+    fn standing<'a>(&self, sema: &Sema<'a>, caller: Caller<'a>, callee: &'a Function<'a>) -> Answer<Standing> {
+        let (preference, judged) = (self.preference(sema, caller, callee)?, self.target(sema, callee)?);
+        let is_exempt = self.language.excludes_wrong_side
+            && self.side == Side::Device
+            && judged.is_implicitly_both()
+            && self.caller_target(sema, caller)?.is_implicitly_both();
+        let is_neutral = judged.target == FunctionTarget::HostDevice;
+        Ok(Standing {
+            is_admissible: preference != Preference::Never,
+            preference: preference as u8,
+            is_neutral,
+            mark: is_exempt,
+        })
+    }
+
+    fn prunes(&self, survivor: Standing, other: Standing) -> bool {
+        !self.language.excludes_wrong_side
+            && survivor.preference == Preference::SameSide as u8
+            && other.preference == Preference::WrongSide as u8
+    }
+
+    fn precedes(&self, one: Standing, other: Standing) -> Ordering {
+        let threshold = if one.mark || other.mark { Preference::Never } else { Preference::WrongSide } as u8;
+        if self.language.excludes_wrong_side {
+            (one.preference > threshold).cmp(&(other.preference > threshold))
+        } else {
+            Ordering::Equal
+        }
+    }
+}

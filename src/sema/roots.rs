@@ -1,0 +1,107 @@
+//! The definitions from which a walk over a unit starts.
+
+use super::lookup::{Only, Qualifier};
+use super::prelude::*;
+use ast::DeclarationKind as Kind;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Defined<'a> {
+    Function(&'a Function<'a>),
+    Variable(&'a Variable<'a>),
+}
+
+impl<'a> Sema<'a> {
+    /// The functions and variables that a declaration at namespace scope declares or instantiates, the members
+    /// of a class included. A template by itself gives none, unless `with_templates`.
+    pub fn declared_by(&self, declaration: &'a ast::Declaration<'a>, with_templates: bool) -> Answer<Vec<Defined<'a>>> {
+        let site = Site::new(declaration, self.namespace_env(declaration.namespace));
+        let is_template = |head: &ast::TemplateHead| !head.parameters.is_empty();
+        let is_plain_template =
+            with_templates && site.function().is_some() && site.name().is_some_and(|name| !name.is_qualified());
+        let Some(name) = site.name().filter(|_| is_plain_template || !declaration.heads.iter().any(is_template)) else {
+            return Ok(Vec::new());
+        };
+        let mut all = Vec::new();
+        self.apart(Caller::None, site.env, || {
+            let (found, env) = match self.qualifier(name, site.env)? {
+                Qualifier::Type(ty) if let Some(class) = ty.class() => {
+                    (self.entities(Home::Class(class), name.key())?.into(), self.definition(class)?.env)
+                }
+                Qualifier::Namespace(id) => {
+                    (self.qualified(id, name.key(), At::MAX, Only::Any)?, self.namespace_env(id))
+                }
+                _ => (self.qualified(declaration.namespace, name.key(), At::MAX, Only::Any)?, site.env),
+            };
+            match declaration.kind {
+                Kind::Function(_) => {
+                    all.extend(self.function_among(&found, Site { env, ..site })?.map(Defined::Function))
+                }
+                Kind::Class(syntax)
+                    if syntax.members.is_some() || declaration.instantiation == ast::Instantiation::Definition =>
+                {
+                    let ty = self.type_of(self.alloc(ast::Type::Class(syntax)), site.env)?;
+                    ty.class().map_or(Ok(()), |class| self.add_members_of(class, with_templates, &mut all))?;
+                }
+                Kind::Variable(_)
+                    if let Some(Entity::Variable(variable)) = self.entity_named(name, site.env, Only::Any)? =>
+                {
+                    all.push(Defined::Variable(variable))
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    fn function_among(&self, found: &[Declared<'a>], site: Site<'a>) -> Answer<Option<&'a Function<'a>>> {
+        let mut specializations = List::new();
+        for function in found.iter().filter_map(Declared::function) {
+            let is_here = |other: &Site<'a>| other.name().map(|name| name.at) == site.name().map(|name| name.at);
+            if function.site.as_ref().is_some_and(is_here)
+                || site.name().is_some_and(|name| name.is_qualified())
+                    && self.declarations(function)?.iter().any(is_here)
+            {
+                return self.first_declared(function).map(Some);
+            }
+            if function.is_template() && site.is_specialization() {
+                specializations.extend(self.specialization_declared_by(self.first_declared(function)?, site)?);
+            } else if site.declaration.instantiation != ast::Instantiation::No
+                && self.has_same_parameters(function, self.declared_function(function.key, function.home, site))?
+            {
+                return Ok(Some(function));
+            }
+        }
+        let is_better = |a: &'a Function<'a>, b: &'a Function<'a>| {
+            a.specializes().zip(b.specializes()).is_some_and(|((a, _), (b, _))| {
+                self.partial_order([(a, false), (b, false)], None).is_ok_and(|order| order.is_gt())
+            })
+        };
+        Ok(specializations.into_iter().reduce(|best, next| if is_better(next, best) { next } else { best }))
+    }
+
+    fn add_members_of(&self, class: &'a Class<'a>, with_templates: bool, all: &mut Vec<Defined<'a>>) -> Answer<()> {
+        for member in self.definition(class)?.members.iter().filter(|member| with_templates || member.heads.is_empty())
+        {
+            let Some(name) = Site::new(member, class.env).name().filter(|name| !name.is_qualified()) else { continue };
+            let friends = self.friends(class, name.key())?.iter().map(|&friend| Entity::Function(friend));
+            for entity in
+                self.entities(Home::Class(class), name.key())?.iter().map(|declared| declared.entity).chain(friends)
+            {
+                match entity {
+                    Entity::Function(function)
+                        if function.at == name.at && (function.is_template() || self.is_satisfied(function)?) =>
+                    {
+                        all.push(Defined::Function(self.first_declared(function)?))
+                    }
+                    Entity::Variable(variable) if variable.at == name.at => all.push(Defined::Variable(variable)),
+                    Entity::Class(inner) if inner.at == name.at && self.is_complete(inner)? => {
+                        self.nested(name.at, || self.add_members_of(inner, with_templates, all))?
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+}

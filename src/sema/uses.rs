@@ -1,0 +1,272 @@
+//! What checked code uses: the functions that it calls or names, and the variables with static storage.
+//!
+//! Unevaluated operands and discarded statements are not in the checked tree, so they use nothing.
+
+use super::prelude::*;
+
+#[derive(Clone, Copy)]
+pub struct Use<'a> {
+    pub what: Used<'a>,
+    pub at: At,
+}
+
+#[derive(Clone, Copy)]
+pub enum Used<'a> {
+    Function(&'a Function<'a>, How),
+    Variable(&'a Variable<'a>),
+    /// Whatever the tokens use is unknown.
+    Failed(Fail, ast::Span),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum How {
+    Call,
+    /// The call may run an overrider.
+    VirtualCall,
+    Launch,
+    Address,
+    /// A constructor puts it into the vtable.
+    Vtable,
+}
+
+impl<'a> Statement<'a> {
+    pub fn each_inner(&self, visit: &mut dyn FnMut(&Statement<'a>)) {
+        match *self {
+            Self::Block(statements) => statements.iter().for_each(visit),
+            Self::If(_, first, second) | Self::IfConstant(first, second) | Self::Loop { body: first, step: second } => {
+                [first].into_iter().chain(second).for_each(visit)
+            }
+            Self::Switch(_, body) => visit(body),
+            Self::Try(body, handlers) => [body].into_iter().chain(handlers).for_each(visit),
+            _ => {}
+        }
+    }
+}
+
+impl<'a> Expr<'a> {
+    /// Visits the operands that are evaluated with it.
+    pub fn each_operand(&self, visit: &mut dyn FnMut(&'a Expr<'a>)) {
+        use ExprKind::*;
+        let mut each = |first: &[Option<&'a Expr<'a>>], rest: &[&'a Expr<'a>]| {
+            first.iter().flatten().chain(rest).for_each(|operand| visit(operand))
+        };
+        match self.kind {
+            Field(a, _)
+            | Base(a, _)
+            | Derived(a)
+            | Read(a)
+            | Decay(a)
+            | Materialize(a)
+            | Convert(a)
+            | Adjust(a)
+            | Unary(_, a)
+            | Union(_, a) => each(&[], &[a]),
+            InitializerList(a)
+            | DefaultArgument(a)
+            | DefaultMember(a)
+            | Designated(_, a)
+            | Delete { operand: a, .. } => each(&[], &[a]),
+            Binary(_, a, b) | Assign { target: a, value: b, .. } => each(&[], &[a, b]),
+            Conditional(a, b, c) => each(&[], &[a, b, c]),
+            Call { object: first, arguments: rest, .. } | Aggregate { filler: first, elements: rest } => {
+                each(&[first], rest)
+            }
+            IndirectCall { callee, object, arguments } => each(&[Some(callee), object], arguments),
+            Launch(call, rest) => each(&[Some(call)], rest),
+            Construct { arguments: all, .. } | Builtin(_, all) | Runtime(all) | List(all) => each(&[], all),
+            New(new) => each(&[new.length, Some(new.initializer)], new.placement),
+            Throw(value) | Statements(_, value) => each(&[value], &[]),
+            Constant(_) | ZeroLiteral | String(_) | Variable(_) | This | Function(_) | Zero | Uninitialized
+            | Overloads(_) => {}
+        }
+    }
+}
+
+pub struct Uses<'s, 'a> {
+    sema: &'s Sema<'a>,
+    all: Vec<Use<'a>>,
+    /// Within a default argument, the call that uses it.
+    site: Option<At>,
+}
+
+impl<'s, 'a> Uses<'s, 'a> {
+    fn collect(sema: &'s Sema<'a>, at: At, walk: impl FnOnce(&mut Self) -> Answer<()>) -> Vec<Use<'a>> {
+        let mut uses = Self { sema, all: Vec::new(), site: None };
+        uses.attempt(at, walk);
+        uses.all
+    }
+
+    pub fn of_expr(sema: &'s Sema<'a>, expr: &'a Expr<'a>) -> Vec<Use<'a>> {
+        Self::collect(sema, expr.at, |uses| Ok(uses.expr(expr)))
+    }
+
+    /// What initializing and destroying it uses.
+    pub fn of_variable(sema: &'s Sema<'a>, variable: &'a Variable<'a>) -> Vec<Use<'a>> {
+        Self::collect(sema, variable.at, |uses| uses.variable(variable))
+    }
+
+    pub fn of_function(sema: &'s Sema<'a>, function: &'a Function<'a>) -> Vec<Use<'a>> {
+        let at = sema
+            .function_definition(function)
+            .ok()
+            .flatten()
+            .and_then(|site| site.name())
+            .map_or(function.at, |name| name.at);
+        Self::collect(sema, at, |uses| {
+            let Some(body) = sema.body(function)? else { return Ok(()) };
+            for (_, initializer) in body.initializers {
+                match *initializer {
+                    Ok(value) => uses.expr(value),
+                    Err((fail, span)) => uses.add(Used::Failed(fail, span), fail.at),
+                }
+            }
+            uses.statement(&body.statement);
+            match (function.key, function.class()) {
+                (Key::Destructor, Some(class)) if !class.is_union() => {
+                    sema.subobjects(class)?.into_iter().try_for_each(|(_, ty)| uses.destroy(ty, at))
+                }
+                (Key::Constructor, Some(class)) => Ok(sema
+                    .virtual_functions(class)?
+                    .into_iter()
+                    .for_each(|overrider| uses.add(Used::Function(overrider, How::Vtable), at))),
+                _ => Ok(()),
+            }
+        })
+    }
+
+    fn add(&mut self, what: Used<'a>, at: At) {
+        self.all.push(Use { what, at: self.site.unwrap_or(at) });
+    }
+
+    fn attempt(&mut self, at: At, walk: impl FnOnce(&mut Self) -> Answer<()>) {
+        if let Err(fail) = walk(self) {
+            self.add(Used::Failed(fail, ast::Span { start: at, end: at + 1 }), at);
+        }
+    }
+
+    fn destroy(&mut self, ty: Ty<'a>, at: At) -> Answer<()> {
+        if let Some(class) = ty.innermost().class().filter(|class| !class.is_anonymous())
+            && self.sema.is_complete(class)?
+        {
+            let destructor = self.sema.destructor(class)?;
+            if !self.sema.is_trivial(destructor)? {
+                self.add(Used::Function(destructor, How::Call), at);
+            }
+        }
+        Ok(())
+    }
+
+    fn variable(&mut self, variable: &'a Variable<'a>) -> Answer<()> {
+        let Some(initializer) = self.sema.initializer(variable)? else { return Ok(()) };
+        self.expr(initializer);
+        self.destroy(self.sema.variable_type(variable)?, variable.at)
+    }
+
+    fn statement(&mut self, statement: &Statement<'a>) {
+        match *statement {
+            Statement::Expr(value)
+            | Statement::If(value, ..)
+            | Statement::Switch(value, _)
+            | Statement::Return(Some(value)) => self.expr(value),
+            Statement::Declare(variable) => self.attempt(variable.at, |uses| uses.variable(variable)),
+            Statement::Runtime(operands) => operands.iter().for_each(|operand| self.expr(operand)),
+            Statement::Failed(fail, span) => self.add(Used::Failed(fail, span), span.start),
+            _ => {}
+        }
+        crate::with_stack(|| statement.each_inner(&mut |inner| self.statement(inner)));
+    }
+
+    fn constant(&mut self, value: Constant<'a>, at: At) {
+        match value {
+            Constant::Function(function) => self.add(Used::Function(function, How::Address), at),
+            Constant::Address(variable, _) => self.add(Used::Variable(variable), at),
+            Constant::Aggregate(parts) => parts.iter().for_each(|&part| self.constant(part, at)),
+            _ => {}
+        }
+    }
+
+    fn expr(&mut self, expr: &'a Expr<'a>) {
+        let (at, outer, first) = (expr.at, self.site, self.all.len());
+        let mut call = |function, how| self.add(Used::Function(function, how), at);
+        match expr.kind {
+            ExprKind::Call { function, is_virtual, .. } => {
+                call(function, if is_virtual { How::VirtualCall } else { How::Call })
+            }
+            ExprKind::Construct { constructor, .. } => call(constructor, How::Call),
+            ExprKind::Function(function) => call(function, How::Address),
+            ExprKind::New(new) => {
+                [new.allocation].into_iter().chain(new.deallocation).for_each(|function| call(function, How::Call))
+            }
+            ExprKind::Delete { deallocation, .. } => call(deallocation, How::Call),
+            ExprKind::IndirectCall { callee, .. } if let Some(function) = known_callee(callee) => {
+                call(function, How::Call)
+            }
+            ExprKind::Constant(value) => self.constant(value, at),
+            ExprKind::Variable(variable) if variable.storage == Storage::Static && variable.home != Home::Block => {
+                self.add(Used::Variable(variable), at)
+            }
+            ExprKind::DefaultArgument(_) => self.site = outer.or(Some(at)),
+            ExprKind::Statements(statements, _) => statements.iter().for_each(|statement| self.statement(statement)),
+            _ => {}
+        }
+        crate::with_stack(|| expr.each_operand(&mut |operand| self.expr(operand)));
+        self.site = outer;
+        self.attempt(at, |uses| match expr.kind {
+            ExprKind::Materialize(value) | ExprKind::Throw(Some(value)) => uses.destroy(value.ty, at),
+            ExprKind::Delete { operand, .. } => operand.ty.pointee().map_or(Ok(()), |object| uses.destroy(object, at)),
+            ExprKind::Call { arguments, .. }
+            | ExprKind::Construct { arguments, .. }
+            | ExprKind::IndirectCall { arguments, .. } => arguments
+                .iter()
+                .filter(|argument| argument.is_prvalue())
+                .try_for_each(|argument| uses.destroy(argument.ty, at)),
+            ExprKind::Launch(..) if let Some(Use { what: Used::Function(_, how), .. }) = uses.all.get_mut(first) => {
+                Ok(*how = How::Launch)
+            }
+            _ => Ok(()),
+        });
+    }
+}
+
+/// The function, if a template argument or a cast is all that stands between it and the call.
+fn known_callee<'a>(callee: &'a Expr<'a>) -> Option<&'a Function<'a>> {
+    match callee.kind {
+        ExprKind::Function(function) | ExprKind::Constant(Constant::Function(function)) => Some(function),
+        ExprKind::Decay(inner) | ExprKind::Adjust(inner) | ExprKind::Unary(Operator::Star | Operator::Amp, inner) => {
+            known_callee(inner)
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Sema<'a> {
+    /// [except.spec]
+    pub(super) fn may_throw(&self, expr: &'a Expr<'a>) -> Answer<bool> {
+        let destructor = |ty: Ty<'a>| {
+            ty.innermost()
+                .class()
+                .map_or(Ok(false), |class| Ok(self.is_complete(class)? && !self.is_noexcept(self.destructor(class)?)?))
+        };
+        let mut throws = match expr.kind {
+            ExprKind::Call { function, .. }
+            | ExprKind::Construct { constructor: function, .. }
+            | ExprKind::New(&New { allocation: function, .. }) => self.is_noexcept(function).map(|is| !is),
+            ExprKind::IndirectCall { callee, .. } => {
+                let function = if let Type::MemberPointer(_, member) = *callee.ty.kind() {
+                    Some(member)
+                } else {
+                    callee.ty.pointee()
+                };
+                Ok(function.and_then(Ty::signature).is_none_or(|signature| signature.noexcept != Noexcept::Yes))
+            }
+            ExprKind::Materialize(value) => destructor(value.ty),
+            ExprKind::Delete { operand, .. } => operand.ty.pointee().map_or(Ok(false), destructor),
+            ExprKind::Throw(_) => Ok(true),
+            _ => Ok(false),
+        };
+        expr.each_operand(&mut |operand| {
+            throws = throws.and_then(|throws| Ok(throws || crate::with_stack(|| self.may_throw(operand))?))
+        });
+        throws
+    }
+}
