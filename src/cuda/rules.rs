@@ -50,12 +50,6 @@ pub enum Cause {
     Context,
 }
 
-impl Judged {
-    fn is_implicitly_both(self) -> bool {
-        self.target == FunctionTarget::HostDevice && self.cause != Cause::Written
-    }
-}
-
 pub struct Rules<'a> {
     unit: &'a Unit,
     pub regions: Regions<'a>,
@@ -213,10 +207,14 @@ impl Policy for Rules<'_> {
     /// The mark says that both the caller and the callee are host-device by implication, on the device side.
     fn standing<'a>(&self, sema: &Sema<'a>, caller: Caller<'a>, callee: &'a Function<'a>) -> Answer<Standing> {
         let (preference, judged) = (self.preference(sema, caller, callee)?, self.target(sema, callee)?);
-        let is_exempt = self.language.excludes_wrong_side
-            && self.side == Side::Device
-            && judged.is_implicitly_both()
-            && self.caller_target(sema, caller)?.is_implicitly_both();
+        let is_implicit = |function: &Function, judged: Judged| {
+            judged.target == FunctionTarget::HostDevice
+                && function.syntax().is_none_or(|syntax| self.written(syntax.attributes).is_empty())
+        };
+        let may_be_exempt =
+            self.language.excludes_wrong_side && self.side == Side::Device && is_implicit(callee, judged);
+        let is_exempt = may_be_exempt
+            && matches!(caller, Caller::Function(caller) if is_implicit(caller, self.target(sema, caller)?));
         let is_neutral = judged.target == FunctionTarget::HostDevice;
         Ok(Standing {
             is_admissible: preference != Preference::Never,

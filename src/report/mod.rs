@@ -27,7 +27,7 @@ impl<'a> Analysis<'_, 'a> {
     pub(crate) fn place(&self, at: At) -> Place {
         let (sources, tokens) = (&self.unit.sources, &self.unit.tokens);
         let loc = tokens.get(at as usize).or(tokens.last()).map(|token| token.loc).unwrap_or_default();
-        let presumed = sources.presumed(sources.site(loc));
+        let presumed = sources.presumed(sources.written(loc));
         Place { file: sources.names.text(presumed.name).into_owned(), line: presumed.line, column: presumed.column }
     }
 

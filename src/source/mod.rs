@@ -234,6 +234,13 @@ impl Sources {
         if loc.expansion == ExpansionId::NONE { loc.pos } else { self.expansions[loc.expansion].site }
     }
 
+    /// Like [`Self::site`], but a macro's argument stays where it is written.
+    pub fn written(&self, loc: Loc) -> Pos {
+        let site = self.site(loc);
+        let mut outwards = [loc].into_iter().chain(self.backtrace(loc).map(|expansion| expansion.call));
+        outwards.find(|loc| (site..self.end_of(site)).contains(&loc.pos)).map_or(site, |loc| loc.pos)
+    }
+
     /// The line note in force where `loc` entered its file.
     pub fn note(&self, loc: Loc) -> &LineNote {
         let pos = self.site(loc);

@@ -65,6 +65,8 @@ pub struct Syntax<'a> {
     oracle: Oracle<'a>,
     builtins: HashMap<Symbol, Builtin>,
     index: Index<'a>,
+    /// The tokens of their names.
+    defined_friends: OnceCell<Vec<ast::At>>,
     namespaces: Table<NamespaceId, Namespace<'a>>,
 }
 
@@ -74,7 +76,8 @@ impl<'a> Syntax<'a> {
         let (index, namespaces) = Index::new(unit, tree);
         let oracle = Oracle::new(&unit.tokens, tree);
         let builtins = builtin::mentioned(&unit.sources.names);
-        let mut syntax = Self { unit, tree, arena, oracle, builtins, index, namespaces };
+        let mut syntax =
+            Self { unit, tree, arena, oracle, builtins, index, defined_friends: OnceCell::new(), namespaces };
         for &entry in &syntax.index.directives {
             if let Some(&Declaration { kind: DeclarationKind::UsingNamespace(name), namespace, .. }) =
                 syntax.declaration(entry)
@@ -103,6 +106,26 @@ impl<'a> Syntax<'a> {
     /// The declarations at namespace scope, namespaces aside, whose outline passes `filter`, in source order.
     pub fn select(&self, filter: impl Fn(&parse::Decl) -> bool) -> Vec<&'a Declaration<'a>> {
         self.declarations(self.index.outlines.iter().filter(|(decl, _)| filter(decl)).map(|&(_, entry)| entry))
+    }
+
+    /// The classes at namespace scope in which a friend whose name starts with this token is defined.
+    pub fn classes_defining_friend(&self, name: Symbol) -> Vec<&'a Declaration<'a>> {
+        let is_friend = |function: &parse::Function| {
+            function.typed.has(ast::Specifier::FRIEND) && function.body != parse::Body::None
+        };
+        let friends = self.defined_friends.get_or_init(|| {
+            self.tree
+                .decls
+                .iter()
+                .filter(|decl| decl.function().is_some_and(is_friend))
+                .map(|decl| decl.name.at)
+                .collect()
+        });
+        let named: Vec<_> = friends.iter().filter(|&&at| self.unit.tokens[at as usize].sym == name).collect();
+        let holds = |decl: &parse::Decl| {
+            decl.template == parse::Templated::No && named.iter().any(|at| decl.tokens.contains(at))
+        };
+        if named.is_empty() { Vec::new() } else { self.select(holds) }
     }
 
     pub fn members(&self, lazy: &'a Lazy<'a, &'a [Declaration<'a>]>) -> &'a [Declaration<'a>] {

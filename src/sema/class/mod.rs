@@ -13,6 +13,9 @@ use super::lookup::Only;
 use super::prelude::*;
 use ast::DeclarationKind as Kind;
 
+/// Why a class is incomplete for now. A failure for this reason must not be remembered.
+pub(super) const STILL_OPEN: &str = "this class is still being defined";
+
 type MemberIndex<'a> = &'a [(Key, &'a ast::Declaration<'a>)];
 
 /// Whether it is `using Base::Base`.
@@ -22,7 +25,10 @@ fn inherits_constructors(name: &ast::Name) -> bool {
 
 impl<'a> Sema<'a> {
     pub fn definition(&self, class: &'a Class<'a>) -> Answer<&'a ClassDefinition<'a>> {
-        self.definition_if_any(class)?.or_ill_formed(class.at, "this class is incomplete")
+        self.definition_if_any(class)?.or_ill_formed(
+            class.at,
+            if class.definition.is_running() { STILL_OPEN } else { "this class is incomplete" },
+        )
     }
 
     pub(super) fn is_complete(&self, class: &'a Class<'a>) -> Answer<bool> {
@@ -52,7 +58,7 @@ impl<'a> Sema<'a> {
                     (site, Some(bindings))
                 }
             };
-            site.map_or(Ok(None), |site| self.define_class(class, site, bindings))
+            site.map_or(Ok(None), |site| self.define_class(class, site, bindings, !class.is_dependent))
         })
     }
 
@@ -72,6 +78,7 @@ impl<'a> Sema<'a> {
         class: &'a Class<'a>,
         site: Site<'a>,
         bindings: Option<Args<'a>>,
+        has_bases: bool,
     ) -> Answer<Option<&'a ClassDefinition<'a>>> {
         let Some((syntax, members)) = site.class().and_then(|syntax| Some((syntax, syntax.members?))) else {
             return Ok(None);
@@ -80,7 +87,7 @@ impl<'a> Sema<'a> {
             .map_or(site.env, |bindings| self.scope(site.env, ScopeKind::Template(site.parameters(), bindings)));
         let env = self.scope(outer, ScopeKind::Class(class));
         let mut bases = List::new();
-        for base in syntax.bases.iter().filter(|_| !class.is_dependent) {
+        for base in syntax.bases.iter().filter(|_| has_bases) {
             self.apart(Caller::None, outer, || {
                 let is_dependent = self.mentions_template_parameter(base.span, outer);
                 for env in self.elements(base.packs, base.span.start, outer)? {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Conversion, Sequence, Standard, takes_rvalue};
+use super::{Conversion, Sequence, Standard, Users, takes_rvalue};
 use crate::sema::overload::Verdict;
 use crate::sema::prelude::*;
 
@@ -12,7 +12,7 @@ impl<'a> Sema<'a> {
         list: &'a Expr<'a>,
         elements: Exprs<'a>,
         to: Ty<'a>,
-        allows_user: bool,
+        users: Users,
     ) -> Answer<Option<Sequence<'a>>> {
         let is_designated = elements.iter().any(|element| matches!(element.kind, ExprKind::Designated(..)));
         let only = if let ([only], false) = (elements, is_designated) {
@@ -25,10 +25,10 @@ impl<'a> Sema<'a> {
             if let Some(only) = only
                 && self.is_reference_related(referent, only.ty)?
             {
-                return self.conversion(only, to, allows_user);
+                return self.conversion(only, to, users);
             }
             let temporary =
-                if takes_rvalue(to) { self.list_conversion(list, elements, referent, allows_user)? } else { None };
+                if takes_rvalue(to) { self.list_conversion(list, elements, referent, users)? } else { None };
             return Ok(temporary.map(|sequence| sequence.bound(to)));
         }
         if only.is_some_and(|only| self.initializes_characters(to, only)) {
@@ -39,8 +39,7 @@ impl<'a> Sema<'a> {
             let empty = self.prvalue(ExprKind::List(&[]), self.untyped(), list.at);
             let mut worst = None;
             for next in elements.iter().copied().chain((elements.len() < length).then_some(empty)) {
-                let Some(sequence) = self.conversion(next, element, allows_user)?.filter(|_| elements.len() <= length)
-                else {
+                let Some(sequence) = self.conversion(next, element, users)?.filter(|_| elements.len() <= length) else {
                     return Ok(None);
                 };
                 if worst.map_or(Ok(true), |worst| self.compare(&sequence, &worst).map(Ordering::is_lt))? {
@@ -53,21 +52,21 @@ impl<'a> Sema<'a> {
         match to.class() {
             Some(class) if !self.is_complete(class)? => Ok(None),
             _ if self.is_aggregate(to)? => match only {
-                Some(only) if self.is_or_derives(only.ty, to)? => self.conversion(only, to, allows_user),
+                Some(only) if self.is_or_derives(only.ty, to)? => self.conversion(only, to, users),
                 _ => Ok(self
                     .unrecorded(|| self.aggregate(to, elements, list.at))
                     .if_valid()?
-                    .filter(|_| allows_user)
+                    .filter(|_| users != Users::None)
                     .and_then(|_| by_user(None))),
             },
-            Some(class) if allows_user && !is_designated => {
+            Some(class) if users != Users::None && !is_designated => {
                 let (candidates, verdict) = self.list_constructors(class, list, elements)?;
                 Ok(match verdict {
                     Verdict::Best(index) => match (only, candidates.all[index].function) {
                         (Some(only), Some(chosen))
                             if self.is_or_derives(only.ty, to)? && !self.takes_initializer_list(chosen)? =>
                         {
-                            self.conversion(only, to, false)?
+                            self.conversion(only, to, Users::None)?
                         }
                         (_, chosen) => by_user(chosen),
                     },
@@ -77,7 +76,7 @@ impl<'a> Sema<'a> {
             }
             Some(_) => Ok(None),
             None if elements.is_empty() => Ok(Some(identity).filter(|_| to.is_scalar())),
-            None => only.map_or(Ok(None), |only| self.conversion(only, to, allows_user)),
+            None => only.map_or(Ok(None), |only| self.conversion(only, to, users)),
         }
     }
 }

@@ -104,6 +104,15 @@ impl<'a> Sequence<'a> {
     }
 }
 
+/// Which user-defined conversions a sequence may have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Users {
+    None,
+    Implicit,
+    /// Explicit conversion functions too, if a reference binds to their result ([over.match.copy]).
+    Explicit,
+}
+
 /// Whether a reference may bind to an rvalue.
 pub(super) fn takes_rvalue(reference: Ty) -> bool {
     reference.is_rvalue_reference() || reference.non_reference().cv == Cv::CONST
@@ -111,26 +120,26 @@ pub(super) fn takes_rvalue(reference: Ty) -> bool {
 
 impl<'a> Sema<'a> {
     /// How `from` converts to a parameter of type `to`, if it does.
-    pub(super) fn conversion(&self, from: &'a Expr<'a>, to: Ty<'a>, allows_user: bool) -> Answer<Option<Sequence<'a>>> {
+    pub(super) fn conversion(&self, from: &'a Expr<'a>, to: Ty<'a>, users: Users) -> Answer<Option<Sequence<'a>>> {
         if to.is_dependent() {
             return dependent(from.at);
         }
         if let Some(elements) = from.list() {
-            return self.nested(from.at, || self.list_conversion(from, elements, to, allows_user));
+            return self.nested(from.at, || self.list_conversion(from, elements, to, users));
         }
         if from.overloads().is_some()
             && let Some(function) = self.unrecorded(|| self.address_for(from, to)).if_valid()?.flatten()
         {
-            return self.conversion(function, to, allows_user);
+            return self.conversion(function, to, users);
         }
         if to.is_reference() {
-            return self.reference_conversion(from, to, allows_user);
+            return self.reference_conversion(from, to, users);
         }
         if let Some(standard) = self.standard_conversion(from, to)? {
             return Ok(Some(Conversion::Standard(standard).into()));
         }
-        if allows_user && (from.ty.is_class() || to.is_class()) {
-            self.user_conversion(from, Goal::Object(to))
+        if users != Users::None && (from.ty.is_class() || to.is_class()) {
+            self.user_conversion(from, Goal::Object(to), false)
         } else {
             Ok(None)
         }
@@ -172,7 +181,7 @@ impl<'a> Sema<'a> {
         &self,
         from: &'a Expr<'a>,
         reference: Ty<'a>,
-        allows_user: bool,
+        users: Users,
     ) -> Answer<Option<Sequence<'a>>> {
         let referent = reference.non_reference();
         if let Some(direct) = self.direct_binding(reference, from.ty, from.category)? {
@@ -183,23 +192,20 @@ impl<'a> Sema<'a> {
             if is_lost || referent.is_class() {
                 return Ok(None);
             }
-        } else if allows_user && from.ty.is_class() {
-            for goal in Goal::for_reference(reference) {
-                if let Some(found) = self.user_conversion(from, goal)? {
-                    return Ok(Some(found));
-                }
-            }
+        } else if users != Users::None
+            && from.ty.is_class()
+            && let Some(found) = self.binding_conversion(from, reference, users == Users::Explicit)?
+        {
+            return Ok(Some(found));
         }
         if !takes_rvalue(reference) {
             return Ok(None);
         }
-        let sequence = self.conversion(from, referent.unqualified(), allows_user)?;
+        let sequence = self.conversion(from, referent.unqualified(), users)?;
         // An rvalue reference does not bind to a copy of the lvalue that a conversion function gives.
         if let Some(Sequence { conversion: Conversion::User(Some(function), _), .. }) = sequence
             && reference.is_rvalue_reference()
-            && let Some(result) =
-                self.prototype(function)?.signature.result.referent().filter(|result| result.is_like(referent))
-            && self.prototype(function)?.signature.result == self.lvalue_reference(result)
+            && self.result_type(function)?.is_lvalue_reference()
         {
             return Ok(None);
         }

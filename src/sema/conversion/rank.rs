@@ -24,7 +24,7 @@ impl<'a> Sema<'a> {
             }
             _ => is_list(a).cmp(&is_list(b)),
         };
-        match (by_container.then(x.cmp(&y)), &a.conversion, &b.conversion) {
+        match (x.cmp(&y).then(by_container), &a.conversion, &b.conversion) {
             (Equal, Conversion::Standard(a), Conversion::Standard(b)) => self.compare_standard(a, b),
             (Equal, Conversion::User(f, a), Conversion::User(g, b)) if f == g && (f.is_some() || a.from == b.from) => {
                 self.compare_standard(a, b)

@@ -9,7 +9,7 @@ mod redeclaration;
 mod type_id;
 mod variable;
 
-pub(super) use type_id::{has_placeholder, is_abominable};
+pub(super) use type_id::{has_placeholder, is_abominable, start_of};
 
 use super::prelude::*;
 use ast::DeclarationKind as Kind;
@@ -76,7 +76,7 @@ impl<'a> Sema<'a> {
             let name = if let Key::Identifier(name) = key { name } else { sym::EMPTY };
             let is_template = site.head.is_some();
             match declaration.kind {
-                Kind::Namespace(id) => add(Entity::Namespace(id), 0),
+                Kind::Namespace(id) => add(Entity::Namespace(id), declaration.span.start),
                 Kind::NamespaceAlias(_, target) => {
                     add(Entity::Namespace(self.namespace_named(target, site.env)?), declaration.span.end)
                 }

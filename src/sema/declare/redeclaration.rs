@@ -94,7 +94,6 @@ impl<'a> Sema<'a> {
             return Ok(function);
         }
         self.memo(&function.first, function.at, || {
-            let is_friend = super::is_friend(&site);
             for earlier in self
                 .entities(function.home, function.key)?
                 .iter()
@@ -105,12 +104,7 @@ impl<'a> Sema<'a> {
                     outline(&other) == outline(&site) && !(has_definition(&other) && has_definition(&site))
                 });
                 if may_be_one && self.is_redeclaration(earlier, function)? {
-                    let first = self.first_declared(earlier)?;
-                    if is_friend && has_definition(&site) && self.function_definition(first)?.is_none() {
-                        first.sites.set(self.slice(&[self.declarations(first)?, &[site]].concat()));
-                        first.definition.set(Some(site));
-                    }
-                    return Ok(first);
+                    return self.first_declared(earlier);
                 }
             }
             Ok(function)
@@ -203,10 +197,37 @@ impl<'a> Sema<'a> {
                         explicit => explicit.iter().copied().find(has_definition),
                     })
                 }
-                FunctionOrigin::Declared => Ok(chosen(self.declarations(function)?)),
+                FunctionOrigin::Declared => match (chosen(self.declarations(function)?), function.home) {
+                    (None, Home::Namespace(_)) => self.friend_definition(function),
+                    (site, _) => Ok(site),
+                },
                 _ => Ok(None),
             }
         })
+    }
+
+    /// Its definition as the friend of a parameter's class, or of a class that is no template.
+    fn friend_definition(&self, function: &'a Function<'a>) -> Answer<Option<Site<'a>>> {
+        let parameters = self.parameter_types(function)?.iter().filter(|ty| !ty.is_dependent());
+        let mut classes: List<_> =
+            parameters.filter_map(|ty| ty.referent().or(ty.pointee()).unwrap_or(*ty).class()).collect();
+        for declaration in self.syntax.classes_defining_friend(self.syntax.unit.tokens[function.at as usize].sym) {
+            if let (ast::DeclarationKind::Class(syntax), []) = (declaration.kind, declaration.heads) {
+                classes.extend(
+                    self.type_of(self.alloc(ast::Type::Class(syntax)), self.namespace_env(declaration.namespace))?
+                        .class(),
+                );
+            }
+        }
+        for class in classes {
+            let friends = if self.is_complete(class)? { self.friends(class, function.key)? } else { &[] };
+            for &friend in friends.iter().filter(|friend| friend.site.as_ref().is_some_and(has_definition)) {
+                if self.first_declared(friend)? == function {
+                    return Ok(friend.site);
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// The `template <>` declarations of `function` ([temp.expl.spec]).

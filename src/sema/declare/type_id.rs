@@ -32,7 +32,7 @@ impl<'a> Sema<'a> {
     pub(in crate::sema) fn type_of(&self, syntax: &'a ast::Type<'a>, env: Env<'a>) -> Answer<Ty<'a>> {
         use ast::Type as Written;
         let inner = |inner| crate::with_stack(|| self.type_of(inner, env));
-        let invalid = |why| ill_formed(place(syntax), why);
+        let invalid = |why| ill_formed(start_of(syntax).unwrap_or(0), why);
         match *syntax {
             Written::None => Ok(self.void()),
             Written::Fundamental(fundamental) => Ok(self.ty(fundamental)),
@@ -53,7 +53,7 @@ impl<'a> Sema<'a> {
                 self.or_opaque(ty, operand.span, env)
             }
             Written::Auto | Written::DecltypeAuto => {
-                placeholder(env).or_undecided(place(syntax), "`auto` has nothing to be deduced from")
+                placeholder(env).or_undecided(start_of(syntax).unwrap_or(0), "`auto` has nothing to be deduced from")
             }
             Written::Transform(at, operand) => self.transform(at, inner(operand)?),
             Written::Qualified(cv, ty) => Ok(inner(ty)?.with(cv)),
@@ -161,7 +161,7 @@ impl<'a> Sema<'a> {
 
     fn named_type(&self, name: &'a ast::Name<'a>, env: Env<'a>) -> Answer<Ty<'a>> {
         let Some(entity) = self.entity_named(name, env, Only::Any)? else {
-            return self.builtin_type(name, env)?.map_or_else(|| self.not_found(name), Ok);
+            return self.undeclared_type(name, env)?.map_or_else(|| self.not_found(name), Ok);
         };
         match (self.entity_type(entity)?, entity) {
             (Some(ty), _) => Ok(ty),
@@ -193,20 +193,39 @@ impl<'a> Sema<'a> {
         let entity = match (self.entity_named(name, env, Only::Tags)?, name.identifier()) {
             (Some(entity), _) => entity,
             (None, Some(identifier)) if !name.is_qualified() => {
-                let home = Home::Namespace(env.namespace());
-                Entity::Class(self.tables.elaborated.get_or(identifier, || {
-                    self.new_class(
-                        identifier,
-                        name.at,
-                        home,
-                        self.namespace_env(env.namespace()),
-                        ClassOrigin::Declared(&[]),
-                    )
-                }))
+                Entity::Class(self.elaborated_class(identifier, name.at, env))
             }
             (None, _) => return self.not_found(name),
         };
         self.entity_type(entity)?.or_ill_formed(name.at, "this does not name a type")
+    }
+
+    fn elaborated_class(&self, name: Symbol, at: At, env: Env<'a>) -> &'a Class<'a> {
+        let namespace = env.namespace();
+        self.tables.elaborated.get_or(name, || {
+            self.new_class(
+                name,
+                at,
+                Home::Namespace(namespace),
+                self.namespace_env(namespace),
+                ClassOrigin::Declared(&[]),
+            )
+        })
+    }
+
+    /// What a name that lookup does not find may be: the compiler's own, or a class that an elaborated type
+    /// specifier has declared in passing.
+    pub(in crate::sema) fn undeclared_type(&self, name: &'a ast::Name<'a>, env: Env<'a>) -> Answer<Option<Ty<'a>>> {
+        let (builtin, Some(identifier), false) =
+            (self.builtin_type(name, env)?, name.identifier(), name.is_qualified())
+        else {
+            return self.builtin_type(name, env);
+        };
+        let mut earlier = self.syntax.unit.tokens[..name.at as usize].windows(2);
+        let is_declared = builtin.is_none()
+            && earlier
+                .any(|pair| pair[1].sym == identifier && matches!(pair[0].sym, sym::STRUCT | sym::CLASS | sym::UNION));
+        Ok(if is_declared { Some(self.class_type(self.elaborated_class(identifier, name.at, env))) } else { builtin })
     }
 
     /// The types and templates that a compiler declares by itself.
@@ -293,10 +312,11 @@ pub(in crate::sema) fn is_abominable(ty: Ty) -> bool {
     ty.signature().is_some_and(|signature| !signature.cv.is_empty() || signature.ref_qualifier != RefQualifier::None)
 }
 
-fn place<'a>(syntax: &'a ast::Type<'a>) -> At {
+/// The first token of the type's name, if it has one.
+pub(in crate::sema) fn start_of<'a>(syntax: &'a ast::Type<'a>) -> Option<At> {
     match *base(syntax) {
-        ast::Type::Named(name) | ast::Type::Elaborated(name) => name.at,
-        ast::Type::Decltype(operand) => operand.at,
-        _ => 0,
+        ast::Type::Named(name) | ast::Type::Elaborated(name) => Some(name.span.start),
+        ast::Type::Decltype(operand) => Some(operand.at),
+        _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! `new` and `delete` ([expr.new], [expr.delete]).
 
-use crate::sema::declare::has_placeholder;
+use crate::sema::declare::{has_placeholder, start_of};
 use crate::sema::lookup::{Found, Only};
 use crate::sema::overload::{Candidates, Conversions, Role};
 use crate::sema::prelude::*;
@@ -109,7 +109,7 @@ impl<'a> Sema<'a> {
         if !ty.is_object() {
             return ill_formed(at, "only an object can be created");
         }
-        let initializer = self.initialize(ty, &source, at)?;
+        let initializer = self.initialize(ty, &source, start_of(syntax.ty).unwrap_or(at))?;
         let length = length.or(initializer.ty.length().map(|length| self.integer(length.into(), self.size_t(), at)));
         let class = ty.innermost().class().filter(|_| !syntax.global);
         let mut arguments = self.exprs(syntax.placement, env)?;

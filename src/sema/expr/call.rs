@@ -51,7 +51,11 @@ impl<'a> Sema<'a> {
             }
             _ => self.expr(callee, env)?,
         };
-        self.call_value(function, &arguments, at)
+        self.call_value(
+            function,
+            &arguments,
+            if function.ty.is_class() { self.line_of(callee.span.start, at) } else { at },
+        )
     }
 
     fn call_undeclared(

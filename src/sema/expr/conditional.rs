@@ -1,6 +1,6 @@
 //! The conditional operator ([expr.cond]).
 
-use crate::sema::conversion::Goal;
+use crate::sema::conversion::Users;
 use crate::sema::prelude::*;
 
 impl<'a> Sema<'a> {
@@ -60,8 +60,7 @@ impl<'a> Sema<'a> {
             let reference =
                 if other.is_lvalue() { self.lvalue_reference(other.ty) } else { self.rvalue_reference(other.ty) };
             let binds = if operand.ty.is_class() && !self.is_reference_related(other.ty, operand.ty)? {
-                let goal = if other.is_lvalue() { Goal::Lvalue(reference) } else { Goal::Rvalue(reference) };
-                self.user_conversion(operand, goal)?.is_some()
+                self.binding_conversion(operand, reference, false)?.is_some()
             } else {
                 operand.is_lvalue() == other.is_lvalue()
                     && self.direct_binding(reference, operand.ty, operand.category)?.is_some()
@@ -77,6 +76,6 @@ impl<'a> Sema<'a> {
         }
         let target = if other.ty.is_class() { other.ty } else { self.decayed(other.ty) };
         let involves_class = operand.ty.is_class() || other.ty.is_class();
-        Ok((involves_class && self.conversion(operand, target, true)?.is_some()).then_some(target))
+        Ok((involves_class && self.conversion(operand, target, Users::Implicit)?.is_some()).then_some(target))
     }
 }

@@ -17,6 +17,7 @@ mod traits;
 use ast::ExprKind as Syntax;
 
 use super::prelude::*;
+use crate::lex::Flags;
 
 impl<'a> Sema<'a> {
     pub(super) fn expr(&self, syntax: &'a ast::Expr<'a>, env: Env<'a>) -> Answer<&'a Expr<'a>> {
@@ -91,6 +92,9 @@ impl<'a> Sema<'a> {
             Syntax::Prefix(Operator::Amp, operand) => self.address_of(operand, env, at),
             Syntax::Prefix(operator, operand) => self.unary(operator, check(operand)?, env, at),
             Syntax::Postfix(operator, operand) => self.postfix(operator, check(operand)?, env, at),
+            Syntax::Binary(Operator::Subscript, left, right) => {
+                self.binary(Operator::Subscript, check(left)?, check(right)?, env, self.line_of(syntax.span.start, at))
+            }
             Syntax::Binary(operator, left, right) => self.binary(operator, check(left)?, check(right)?, env, at),
             Syntax::Conditional(test, then, otherwise) => {
                 let test = check(test)?;
@@ -100,9 +104,16 @@ impl<'a> Sema<'a> {
             Syntax::Launch { callee, configuration, arguments } => {
                 self.launch(self.call_expr(callee, arguments, env, at)?, &self.exprs(configuration, env)?, at)
             }
-            Syntax::Member { object, arrow, name } => {
-                self.member_expr(self.object_of(check(object)?, arrow, env, name.span.start - 1)?, name, env)
-            }
+            Syntax::Member { object, arrow, name } => self.member_expr(
+                self.object_of(
+                    check(object)?,
+                    arrow,
+                    env,
+                    if arrow { self.line_of(syntax.span.start, name.span.start - 1) } else { at },
+                )?,
+                name,
+                env,
+            ),
             Syntax::Construct(ty, initializer) => {
                 let source = self.source(initializer, env)?;
                 let template = self.deduced_template(ty, env)?;
@@ -161,6 +172,12 @@ impl<'a> Sema<'a> {
             Syntax::LabelAddress => Ok(self.stand_in(self.pointer(self.void()), at)),
             Syntax::Suspend(_) => undecided(at, "coroutines are not followed"),
         }
+    }
+
+    /// The place of a call whose callee runs from `start` to `at`: the latter, unless that is on a later line.
+    fn line_of(&self, start: At, at: At) -> At {
+        let later = self.syntax.unit.tokens.get(start as usize + 1..=at as usize).unwrap_or_default();
+        if later.iter().any(|token| token.has(Flags::LINE_START)) { start } else { at }
     }
 
     /// [expr.prim.fold]. With the pack on the left, the operators group to the right.

@@ -120,6 +120,11 @@ impl<'a> Sema<'a> {
                     adl,
                     is_address: false,
                 };
+                let at = if first.function().is_some_and(Function::takes_object) {
+                    at
+                } else {
+                    self.line_of(name.span.start, at)
+                };
                 return Ok(Meaning::Value(self.prvalue(
                     ExprKind::Overloads(self.alloc(overloads)),
                     self.untyped(),

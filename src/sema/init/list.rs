@@ -1,7 +1,7 @@
 //! List-initialization ([dcl.init.list]) and aggregates ([dcl.init.aggr]).
 
 use super::Source;
-use crate::sema::conversion::takes_rvalue;
+use crate::sema::conversion::{Users, takes_rvalue};
 use crate::sema::overload::{Candidates, Conversions, Role, Verdict};
 use crate::sema::prelude::*;
 
@@ -269,7 +269,7 @@ impl<'a> Sema<'a> {
             && next.list().is_none()
             && !self.initializes_characters(ty, next)
             && self.is_aggregate(ty)?;
-        if may_be_elided && (ty.is_array() || self.conversion(next, ty, true)?.is_none()) {
+        if may_be_elided && (ty.is_array() || self.conversion(next, ty, Users::Implicit)?.is_none()) {
             return self.nested(next.at, || self.fill(ty, clauses));
         }
         clauses.rest = &clauses.rest[1..];

@@ -65,7 +65,24 @@ impl<'a> Sema<'a> {
                 self.nested(at, || self.convert_by_user(value, ty, false))
             }
             (_, arguments, Some(class)) => {
-                let mut candidates = self.constructor_candidates(class, arguments, is_direct, Conversions::All, at)?;
+                let mut candidates =
+                    self.constructor_candidates(class, arguments, is_direct, Conversions::ExplicitForCopy, at)?;
+                // A conversion function that gives the class itself competes with the constructors.
+                if let [value] = arguments
+                    && let Some(from) = value.ty.class()
+                    && !self.is_or_derives(value.ty, ty)?
+                {
+                    for &member in self.conversion_functions(from)? {
+                        let gives_class = |function: &'a Function<'a>| {
+                            Ok(function.is_template()
+                                && matches!(self.prototype(function)?.signature.result.kind(), Type::Parameter(_))
+                                || self.prototype(function)?.signature.result.is_like(ty))
+                        };
+                        if member.function().map_or(Ok(false), gives_class)? {
+                            candidates.add_conversion_function(member, Goal::Object(ty))?;
+                        }
+                    }
+                }
                 match candidates.rank()? {
                     Verdict::NoneViable if is_direct && self.is_cxx20() && self.is_aggregate(ty)? => {
                         self.parenthesized_aggregate(ty, arguments, at)
@@ -151,12 +168,18 @@ impl<'a> Sema<'a> {
         arguments: &[&'a Expr<'a>],
         at: At,
     ) -> Answer<&'a Expr<'a>> {
-        self.construct(
-            class,
-            candidates.conclude(verdict)?.function.or_undecided(at, "no constructor was chosen")?,
-            arguments,
-            at,
-        )
+        let function = candidates.conclude(verdict)?.function.or_undecided(at, "no constructor was chosen")?;
+        match (arguments, self.parameter_types(function)?.first()) {
+            (&[value], _) if function.key == Key::Conversion => self.call(function, Some(value), &[], false, at),
+            (&[value], Some(&own))
+                if own.referent().and_then(Ty::class) == Some(class)
+                    && value.ty.is_class()
+                    && !self.is_or_derives(value.ty, own.non_reference())? =>
+            {
+                self.construct(class, function, &[self.nested(at, || self.bind_reference(own, value, true))?], at)
+            }
+            _ => self.construct(class, function, arguments, at),
+        }
     }
 
     pub(super) fn construct(
@@ -188,7 +211,7 @@ impl<'a> Sema<'a> {
             return Ok(None);
         }
         let function = candidates.conclude(verdict)?.function.or_undecided(value.at, "no conversion was chosen")?;
-        match goal.ty().class().filter(|_| function.key == Key::Constructor) {
+        match goal.ty().non_reference().class().filter(|_| function.key == Key::Constructor) {
             Some(class) => self.construct(class, function, &[value], value.start).map(Some),
             None => self.call(function, Some(value), &[], false, value.start).map(Some),
         }
@@ -270,9 +293,9 @@ impl<'a> Sema<'a> {
         }
         let is_related = self.is_reference_related(referent, value.ty)?;
         if value.ty.is_class() && !is_related {
-            for goal in Goal::for_reference(reference) {
-                if let Some(converted) = self.user_step(value, goal, is_direct, false)? {
-                    return self.bind_reference(reference, converted, false);
+            for goal in Goal::for_reference(reference, Goal::Temporary) {
+                if let Some(converted) = self.user_step(value, goal, is_direct, matches!(goal, Goal::Temporary(_)))? {
+                    return self.nested(value.at, || self.bind_reference(reference, converted, false));
                 }
             }
         }

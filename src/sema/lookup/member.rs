@@ -56,7 +56,7 @@ impl<'a> Sema<'a> {
         {
             for own in found.iter().filter_map(Declared::function).filter(is_own) {
                 if self.has_same_parameters(own, brought)?
-                    && (!own.is_template() || self.is_redeclaration(own, brought)?)
+                    && own.syntax().is_none_or(|syntax| syntax.requires.is_none())
                 {
                     hidden.push(Entity::Function(brought));
                 }

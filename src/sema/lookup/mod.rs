@@ -212,7 +212,7 @@ impl<'a> Sema<'a> {
                 // Local declarations of functions overload each other.
                 ScopeKind::Local(local, declared) if local == key => {
                     let overloads = found.len();
-                    self.add_visible(&[declared], At::MAX, only, &mut found)?;
+                    self.add_visible(&[declared], at, only, &mut found)?;
                     if overloads > 0 {
                         found.retain(|declared| declared.function().is_some());
                     }

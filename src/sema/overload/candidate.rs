@@ -1,7 +1,7 @@
 //! Adding candidates, and telling whether they are viable ([over.match.viable]).
 
 use super::{Candidate, Candidates, Conversion, Conversions, Form, Loss, Role, Sequence, Standard};
-use crate::sema::conversion::Goal;
+use crate::sema::conversion::{Goal, Users};
 use crate::sema::prelude::*;
 
 impl<'a> Candidate<'a> {
@@ -85,8 +85,15 @@ impl<'a> Candidates<'_, 'a> {
         }
         let (first, own) = (candidate.conversions.len(), function.class());
         let convert = |index: usize, ty: Ty<'a>| {
-            let is_copy = conversions == Conversions::NoUserForCopy && ty.non_reference().class() == own;
-            sema.conversion(operands[index], ty, index > 0 || !(conversions == Conversions::NoUserForFirst || is_copy))
+            let is_copy = own.is_some() && ty.non_reference().class() == own;
+            let users = match conversions {
+                _ if index > 0 => Users::Implicit,
+                Conversions::NoUserForFirst => Users::None,
+                Conversions::NoUserForCopy if is_copy => Users::None,
+                Conversions::ExplicitForCopy if is_copy && operands.len() == 1 => Users::Explicit,
+                _ => Users::Implicit,
+            };
+            sema.conversion(operands[index], ty, users)
         };
         let mut known: List<Option<Sequence>> = smallvec![None; operands.len()];
         if function.is_template() {
@@ -225,10 +232,9 @@ impl<'a> Candidates<'_, 'a> {
     /// Converts the arguments to `parameters`, after any conversions that the candidate has already.
     fn finish(&mut self, mut candidate: Candidate<'a>, parameters: &[Ty<'a>]) -> Answer<()> {
         for (index, argument) in self.arguments.iter().enumerate() {
-            match parameters
-                .get(index)
-                .map_or(Ok(Some(Conversion::Ellipsis.into())), |&ty| self.sema.conversion(argument, ty, true))?
-            {
+            match parameters.get(index).map_or(Ok(Some(Conversion::Ellipsis.into())), |&ty| {
+                self.sema.conversion(argument, ty, Users::Implicit)
+            })? {
                 Some(sequence) => candidate.conversions.push(sequence),
                 None => return Ok(()),
             }

@@ -65,6 +65,8 @@ pub(super) enum Conversions {
     NoUserForFirst,
     /// Not for a first parameter of the constructor's own class.
     NoUserForCopy,
+    /// For such a parameter, even an explicit one.
+    ExplicitForCopy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -33,7 +33,13 @@ impl<'a> Sema<'a> {
                     env,
                     None,
                 );
-                block.env = self.with_local(env, variable.name, Entity::Variable(variable));
+                block.env = self.scope(
+                    env,
+                    ScopeKind::Local(
+                        syntax.name.key(),
+                        Declared { at: variable.at, ..Entity::Variable(variable).into() },
+                    ),
+                );
                 variable.env.set(block.env);
                 if let Some(value) = given {
                     let ty = self.declared_from(syntax, &Source::Copy(value), env)?;

@@ -88,7 +88,7 @@ impl<'a> Sema<'a> {
                         _ => ready(ty),
                     })
                 }
-                None if let Some(ty) = self.builtin_type(name, env)? => Ok(ready(ty)),
+                None if let Some(ty) = self.undeclared_type(name, env)? => Ok(ready(ty)),
                 _ if name.says_typename => ill_formed(name.at, "this does not name a type"),
                 _ => self.name_expr(name, env).map(Written::Expr),
             }),

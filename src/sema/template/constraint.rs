@@ -19,25 +19,29 @@ enum Normal<'a> {
 }
 
 impl<'a> Normal<'a> {
-    /// The clauses of the disjunctive normal form if `disjunctive`, and else of the conjunctive one.
-    fn clauses(&self, disjunctive: bool) -> Option<Vec<Vec<Atom<'a>>>> {
-        let (is_conjunction, operands) = match self {
-            Self::Atom(atom) => return Some(vec![vec![*atom]]),
-            Self::Junction(is_conjunction, operands) => (*is_conjunction, operands),
-        };
-        let distributes = is_conjunction == disjunctive;
-        operands.iter().try_fold(
-            if distributes { vec![Vec::new()] } else { Vec::new() },
-            |mut all: Vec<Vec<_>>, operand| {
-                let own = operand.clauses(disjunctive).filter(|own| own.len() * all.len() <= MAX_CLAUSES)?;
-                if distributes {
-                    all = all.iter().flat_map(|a| own.iter().map(move |b| [&a[..], b].concat())).collect();
-                } else {
-                    all.extend(own);
-                }
-                Some(all)
-            },
-        )
+    /// The clauses of the conjunctive normal form.
+    fn clauses(&self) -> Option<Vec<Vec<Atom<'a>>>> {
+        match self {
+            Self::Atom(atom) => Some(vec![vec![*atom]]),
+            Self::Junction(true, operands) => {
+                Some(operands.iter().map(Self::clauses).collect::<Option<Vec<_>>>()?.concat())
+            }
+            Self::Junction(false, operands) => {
+                operands.iter().try_fold(vec![Vec::new()], |all: Vec<Vec<_>>, operand| {
+                    let own = operand.clauses().filter(|own| own.len() * all.len() <= MAX_CLAUSES)?;
+                    Some(all.iter().flat_map(|a| own.iter().map(move |b| [&a[..], b].concat())).collect())
+                })
+            }
+        }
+    }
+
+    /// Whether it cannot hold unless one of the atoms does.
+    fn implies(&self, clause: &[Atom<'a>]) -> bool {
+        match self {
+            Self::Atom(atom) => clause.contains(atom),
+            Self::Junction(true, operands) => operands.iter().any(|operand| operand.implies(clause)),
+            Self::Junction(false, operands) => operands.iter().all(|operand| operand.implies(clause)),
+        }
     }
 }
 
@@ -228,11 +232,10 @@ impl<'a> Sema<'a> {
         }
         let (own, others) = (Normal::Junction(true, own), Normal::Junction(true, others));
         let subsumes = |p: &Normal<'a>, q: &Normal<'a>| {
-            let (ps, qs) = p
-                .clauses(true)
-                .zip(q.clauses(false))
+            let clauses = q
+                .clauses()
                 .or_undecided(one.declaration.span.start, "these constraints have more clauses than the limit")?;
-            Ok(ps.iter().all(|p| qs.iter().all(|q| p.iter().any(|atom| q.contains(atom)))))
+            Ok(clauses.iter().all(|clause| p.implies(clause)))
         };
         Ok(subsumes(&own, &others)? && !subsumes(&others, &own)?)
     }

@@ -23,7 +23,7 @@ impl<'a> Sema<'a> {
             site.env,
             ClassOrigin::Specialization(template, arguments),
         );
-        class.definition.set(self.define_class(class, site, Some(arguments)).ok()?);
+        class.definition.set(self.define_class(class, site, Some(arguments), false).ok()?);
         Some(class)
     }
 

@@ -26,7 +26,7 @@ impl<'a, Head: Copy + Eq + std::hash::Hash, V: Copy> Table<(Head, Args<'a>), V> 
 }
 
 fn is_lasting<T>(answer: &Answer<T>) -> bool {
-    !matches!(answer, Err(Fail { kind: FailKind::Circular, .. }))
+    !matches!(answer, Err(fail) if fail.kind == FailKind::Circular || fail.why == super::class::STILL_OPEN)
 }
 
 impl<'a> Sema<'a> {
@@ -242,8 +242,10 @@ impl<'a> Sema<'a> {
             )
         };
         let all = if Arg::Pack(arguments).is_dependent() { &[] } else { self.specializations(template)? };
+        // What a specialization's own arguments need is instantiated before it and the later ones are declared.
+        let declared = all.iter().take_while(|specialization| !specialization.pattern.is_running());
         let (explicit, partial): (List<_>, List<_>) =
-            all.iter().partition(|specialization| specialization.site.parameters().is_empty());
+            declared.partition(|specialization| specialization.site.parameters().is_empty());
         for candidates in [explicit, partial] {
             let mut matching = List::new();
             for candidate in candidates {

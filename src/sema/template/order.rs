@@ -128,18 +128,19 @@ impl<'a> Sema<'a> {
                 return Ok(false);
             }
         }
-        let has_opaque = |&pattern: &Ty<'a>| {
-            let mut found = false;
+        let is_mixed = |&pattern: &Ty<'a>| {
+            let (mut has_opaque, mut has_parameter) = (false, false);
             each_part(pattern, &mut |part| {
-                found |= matches!(part.kind(), Type::Opaque(_));
-                !found
+                has_opaque |= matches!(part.kind(), Type::Opaque(_));
+                has_parameter |= matches!(part.kind(), Type::Parameter(_));
+                true
             });
-            found
+            has_opaque && has_parameter
         };
-        if !patterns.iter().any(has_opaque) {
+        if !patterns.iter().any(is_mixed) {
             return Ok(true);
         }
-        // A non-deduced context has to agree once the deduced arguments are put in.
+        // As in clang, a non-deduced context has to agree only if its parameter has deduced something.
         let fill = |(index, deduced): (usize, Option<Arg<'a>>)| deduced.unwrap_or(self.placeholders(parameters)[index]);
         let arguments: List<_> = deduction.finish().into_iter().enumerate().map(fill).collect();
         let env = self.function_env(side.template, self.slice(&arguments));
@@ -153,6 +154,6 @@ impl<'a> Sema<'a> {
         Ok(patterns
             .iter()
             .zip(again.iter().zip(types))
-            .all(|(pattern, (&again, &ty))| !has_opaque(pattern) || stripped(again) == stripped(ty)))
+            .all(|(pattern, (&again, &ty))| !is_mixed(pattern) || stripped(again) == stripped(ty)))
     }
 }

@@ -50,6 +50,7 @@ impl<'a> Parser<'_, 'a> {
             this.expect_argument_end().map(|()| ty)
         };
         if matches!(self.leading(), Sort::Type | Sort::Unsure)
+            && !self.at_builtin(Builtin::Operator)
             && let Some(ty) = self.tentatively(type_id)
         {
             return Ok(ArgumentKind::Type(ty));
