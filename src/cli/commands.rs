@@ -88,7 +88,7 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
     }
     let tree = parse::parse(&unit.tokens);
     let program = Program::new(&unit, &tree);
-    let mut lowering = launch::lowering_options(&job, settings, Default::default());
+    let mut lowering = launch::lowering_options(&job, settings, cplusplus, Default::default());
     (lowering.spare_implementation, lowering.relaxed_constexpr) = (true, true);
     let nvcc = nvcc.filter(|_| settings.audit != AuditMode::Off);
     lowering.unaudited = nvcc.is_none();

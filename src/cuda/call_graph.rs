@@ -43,7 +43,7 @@ impl<'a> Use<'a> {
         match self.what {
             Used::Function(function, _) => Some(Defined::Function(function)),
             Used::Variable(variable) => Some(Defined::Variable(variable)),
-            Used::Failed(..) => None,
+            Used::Builtin | Used::Failed(..) => None,
         }
     }
 }

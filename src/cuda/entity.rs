@@ -4,14 +4,15 @@
 //! parameters agree. A declaration that then lacks a body joins the definitions that differ only in the
 //! shapes, since typedefs may hide that they are equal. Joining too much only annotates too much.
 
+use std::cell::OnceCell;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::Regions;
 use super::target::{Target, attribute_name};
+use super::{DeviceCode, Regions};
 use crate::parse::{
     BaseType, Body, Cursor, Decl, DeclId, DeclKind, Function, Meaning, NameKind, Qualifier, ScopeId, ScopeKind,
     Specifier, Templated, Tree,
@@ -57,6 +58,7 @@ pub struct Program<'a> {
     /// By the scope of a class: its members and the friends that it declares.
     members: HashMap<ScopeId, Vec<DeclId>>,
     pub regions: Regions<'a>,
+    device_code: OnceCell<DeviceCode>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,8 +72,16 @@ struct OverloadKey {
 impl<'a> Program<'a> {
     pub fn new(unit: &'a Unit, tree: &'a Tree) -> Self {
         let (entity_of, named, members) = (HashMap::new(), HashMap::new(), HashMap::new());
-        let mut program =
-            Self { unit, tree, entities: Table::default(), entity_of, named, members, regions: Regions::new(unit) };
+        let mut program = Self {
+            unit,
+            tree,
+            entities: Table::default(),
+            entity_of,
+            named,
+            members,
+            regions: Regions::new(unit),
+            device_code: OnceCell::new(),
+        };
         let mut overloads: HashMap<OverloadKey, List<EntityId>> = HashMap::new();
         let mut exact: HashMap<(OverloadKey, u64), EntityId> = HashMap::new();
         for (id, decl) in tree.decls.enumerate() {
@@ -129,6 +139,10 @@ impl<'a> Program<'a> {
         entity.is_noreturn |=
             typed.has(Specifier::NORETURN) || typed.attributes().any(|at| attribute_name(unit, at) == b"noreturn");
         self.entity_of.insert(decl_id, id);
+    }
+
+    pub fn device_code(&self, cplusplus: u32) -> &DeviceCode {
+        self.device_code.get_or_init(|| DeviceCode::new(self, cplusplus))
     }
 
     pub fn owner(&self, decl: &Decl) -> Owner {

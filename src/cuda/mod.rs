@@ -4,6 +4,7 @@
 
 mod analysis;
 mod call_graph;
+mod device_code;
 mod entity;
 mod family;
 mod preference;
@@ -15,6 +16,7 @@ mod target;
 
 pub use analysis::Analysis;
 pub use call_graph::{CallGraph, Node};
+pub use device_code::DeviceCode;
 pub use entity::{Entity, EntityId, Origin, Program};
 pub use preference::{FunctionTarget, Preference, Side};
 pub use reach::{Reach, ReachOptions};

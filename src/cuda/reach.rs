@@ -1,9 +1,9 @@
-//! What device code can reach, by name.
+//! What device code can reach: by resolved calls where they are known, and elsewhere by name.
 //!
-//! The roots are the functions and variables written for the device. An identifier in reached code
-//! reaches every declaration of that name, and a class brings the members that are called without being
-//! named. The result holds all that a kernel calls and more, so whoever edits it must make each function
-//! compile for the device whether or not it runs there.
+//! The roots are the functions and variables written for the device. In code that is not resolved, an
+//! identifier reaches every declaration of that name, and a class brings the members that are called without
+//! being named. The result holds all that a kernel calls and may hold more, so whoever edits it must make
+//! each function compile for the device whether or not it runs there.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ use hashbrown::{HashMap, HashSet};
 use super::entity::is_member;
 use super::family::Families;
 use super::sides::is_main;
-use super::{Entity, EntityId, Origin, Program, Sides, Target};
+use super::{DeviceCode, Entity, EntityId, Origin, Program, Sides, Target};
 use crate::lex::Kind;
 use crate::parse::{
     BaseType, Body, Decl, DeclId, DeclKind, NameKind, ScopeId, ScopeKind, Specifier, Templated, Tokens,
@@ -70,6 +70,8 @@ struct Walk<'a> {
     program: &'a Program<'a>,
     options: &'a ReachOptions,
     excluded: HashSet<EntityId>,
+    /// The functions whose callees are all known, and visited from the start.
+    resolved: HashSet<EntityId>,
     families: Families,
     /// Operators at namespace scope, by the classes of their parameters.
     operators: HashMap<Symbol, Vec<DeclId>>,
@@ -81,12 +83,13 @@ struct Walk<'a> {
 }
 
 impl Reach {
-    pub fn new(program: &Program, sides: &Sides, options: &ReachOptions) -> Self {
+    pub fn new(program: &Program, sides: &Sides, options: &ReachOptions, code: Option<&DeviceCode>) -> Self {
         let excluded = options.excluded.iter().filter_map(|&at| program.entity_id(program.function_at(at)?)).collect();
         let mut walk = Walk {
             program,
             options,
             excluded,
+            resolved: HashSet::new(),
             families: Families::new(program),
             operators: HashMap::new(),
             names: vec![Visits::empty(); program.unit.sources.names.len()],
@@ -94,7 +97,8 @@ impl Reach {
             work: Vec::new(),
             reach: Self::default(),
         };
-        walk.add_roots();
+        code.into_iter().for_each(|code| walk.add_resolved(code));
+        walk.add_roots(code.is_none_or(|code| code.may_be_more || !code.unresolved.is_empty()));
         // As host functions, these would be refused their calls.
         for &id in &sides.call_device {
             walk.visit(program.entities[id].decls[0], true);
@@ -107,7 +111,30 @@ impl Reach {
 }
 
 impl Walk<'_> {
-    fn add_roots(&mut self) {
+    fn add_resolved(&mut self, code: &DeviceCode) {
+        let program = self.program;
+        for &at in code.functions.union(&code.alternatives) {
+            let Some(id) = program.function_at(at) else { continue };
+            self.resolved
+                .extend(program.entity_id(id).filter(|_| !code.may_be_more && !code.alternatives.contains(&at)));
+            self.visit(id, true);
+        }
+        for &at in &code.variables {
+            let named = program.named(program.unit.tokens[at as usize].sym);
+            let scope =
+                named.iter().map(|&id| &program.tree.decls[id]).find(|decl| decl.name.at == at).map(|decl| decl.scope);
+            named
+                .iter()
+                .filter(|&&id| {
+                    Some(program.tree.decls[id].scope) == scope && program.tree.decls[id].variable().is_some()
+                })
+                .for_each(|&id| self.visit(id, true));
+        }
+        code.unresolved.iter().for_each(|tokens| self.scan(tokens.clone(), true));
+    }
+
+    /// Without `by_name`, the calls that name nothing are known already, and so is all that the toolkit calls.
+    fn add_roots(&mut self, by_name: bool) {
         let (program, wide) = (self.program, self.options.wide);
         let tokens = &program.unit.tokens;
         let is_device_attribute = |at: &usize| tokens[*at].sym == sym::DEVICE && tokens[at - 3].sym == sym::ATTRIBUTE;
@@ -130,13 +157,18 @@ impl Walk<'_> {
             };
             let target = Target::written(typed, program.unit);
             takes_any_class |= target.contains(Target::GLOBAL) && decl.template != Templated::No;
-            if target.runs_on_device() {
+            if target.runs_on_device() && (by_name || !program.regions.is_in_toolkit(decl.name.at)) {
                 self.visit(id, wide);
+            } else if !by_name {
+                continue;
             } else if code.is_some_and(has_device_lambda) {
                 hosts.push(decl.tokens.clone());
             } else if decl.name.kind == NameKind::Operator && !is_member(program.tree, decl) {
                 self.index_operator(id, decl);
             }
+        }
+        if !by_name {
+            return;
         }
         for host in hosts {
             self.scan(host, wide);
@@ -289,7 +321,8 @@ impl Walk<'_> {
             }
         }
         self.reach.functions.extend(lowers.then_some(id));
-        for (decl, _) in program.declarations(entity) {
+        let is_resolved = self.resolved.contains(&id);
+        for (decl, _) in program.declarations(entity).filter(|_| !is_resolved) {
             self.scan(decl.tokens.clone(), wide || lowers);
         }
     }

@@ -8,7 +8,9 @@ use hashbrown::HashMap;
 use super::preference::preference;
 use super::{FunctionTarget, Preference, Regions, Side, Target};
 use crate::pp::Unit;
-use crate::sema::model::{Answer, Caller, Function, FunctionOrigin, Home, Recover, Site, Subobject, Variable};
+use crate::sema::model::{
+    Answer, Caller, Class, Function, FunctionOrigin, Home, Recover, Site, Subobject, Ty, Variable,
+};
 use crate::sema::overload::Standing;
 use crate::sema::{Policy, Sema};
 use crate::source::Owner;
@@ -68,7 +70,7 @@ impl<'u> Rules<'u> {
         Self { unit, regions: Regions::new(unit), side, language, targets: RefCell::default() }
     }
 
-    fn written(&self, attributes: ast::Attributes) -> Target {
+    pub fn written(&self, attributes: ast::Attributes) -> Target {
         Target::of_attributes(attributes.iter().map(|attribute| attribute.at), self.unit)
     }
 
@@ -222,6 +224,27 @@ impl Policy for Rules<'_> {
             is_neutral,
             mark: is_exempt,
         })
+    }
+
+    /// nvcc calls a lambda *extended* if it has a written target and stands in a function that the host can run.
+    fn type_trait(&self, name: &[u8], ty: Ty) -> Option<bool> {
+        let closure = ty.class().and_then(|class| Some((class, class.closure()?.syntax.function)));
+        let is_in_device_code = |class: &Class| {
+            class.env.function().and_then(Function::syntax).is_none_or(|outer| {
+                matches!(self.declared(outer, false).target, FunctionTarget::Device | FunctionTarget::Kernel)
+            })
+        };
+        let extended = closure
+            .filter(|(class, _)| !is_in_device_code(class))
+            .map(|(_, call)| (self.written(call.attributes), call.prototype.is_trailing));
+        match name.strip_prefix(b"nv_is_extended_")? {
+            b"device_lambda_closure_type" => Some(matches!(extended, Some((Target::DEVICE, _)))),
+            b"device_lambda_with_preserved_return_type" => Some(extended == Some((Target::DEVICE, true))),
+            b"host_device_lambda_closure_type" => {
+                Some(extended.is_some_and(|(written, _)| written == Target::HOST | Target::DEVICE))
+            }
+            _ => None,
+        }
     }
 
     fn prunes(&self, survivor: Standing, other: Standing) -> bool {

@@ -57,6 +57,10 @@ impl Audit<'_> {
                     earlier = Some((known, errors, plan));
                     continue;
                 }
+                Err(_) if plan.follows_calls => {
+                    options.lessons.by_name = true;
+                    continue;
+                }
                 Err(errors) => {
                     let blamed: Vec<_> =
                         errors.iter().filter_map(|error| self.excluded_callee(error.0, options)).collect();
@@ -84,7 +88,8 @@ impl Audit<'_> {
             let faults =
                 live.markers.iter().map(|fault| self.error(fault.site, plan.faults[&fault.site].into(), fault));
             verdict = faulty(calls.chain(faults).collect());
-            if live.dropped_calls.is_empty() || !self.widen(options) {
+            let mut falls_back = || plan.follows_calls && !std::mem::replace(&mut options.lessons.by_name, true);
+            if live.dropped_calls.is_empty() || !falls_back() && !self.widen(options) {
                 break;
             }
         }

@@ -16,7 +16,7 @@ use signal_hook::consts::SIGINT;
 use super::audit::{Audit, Verdict};
 use super::handover::{Folder, Handover, Mode, Pass};
 use super::{AuditMode, Outcome, Settings, find_nvcc, lowering_options, messages};
-use crate::cuda::Program;
+use crate::cuda::{DeviceCode, Program};
 use crate::diag::{self, Diagnostic, Failure};
 use crate::job::{Job, Preprocessed};
 use crate::lower::Lessons;
@@ -82,7 +82,7 @@ impl Build {
             let refused = outcome.status != 0 && messages::has_error_about_the_device(&outcome.messages);
             let warned = messages::warns_of_wrong_side(&outcome.messages);
             if refused || warned && self.handover.settings.audit != AuditMode::Off {
-                passes.iter().try_for_each(|pass| self.audit(pass))?;
+                passes.iter().try_for_each(|pass| self.audit(pass, !refused))?;
             }
             let errors = self.texts(|verdict| matches!(verdict, Verdict::Faulty(_)));
             if !errors.is_empty() {
@@ -172,7 +172,7 @@ impl Build {
             let output = loop {
                 let received = receiver.recv_timeout(POLL);
                 if mode != AuditMode::Off && !matches!(&received, Ok(Ok(output)) if !output.status.success()) {
-                    folder.passes().iter().filter(wants_audit).try_for_each(|pass| self.audit(pass))?;
+                    folder.passes().iter().filter(wants_audit).try_for_each(|pass| self.audit(pass, false))?;
                 }
                 if let Ok(output) = received {
                     break output.map_err(Failure::io("run", &self.nvcc))?;
@@ -184,7 +184,7 @@ impl Build {
     }
 
     /// Audits a device pass, unless it has a report already.
-    fn audit(&mut self, pass: &Pass) -> Result<(), Failure> {
+    fn audit(&mut self, pass: &Pass, only_warned: bool) -> Result<(), Failure> {
         if !pass.is_device || self.reports.contains_key(&pass.key()) {
             return Ok(());
         }
@@ -195,8 +195,14 @@ impl Build {
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
         let tree = parse::parse(&unit.tokens);
         let program = Program::new(&unit, &tree);
-        let mut options = lowering_options(&job, settings, Lessons::default());
-        let verdict = Audit { nvcc: &self.nvcc, job: &job, program: &program, cplusplus }.run(&mut options)?;
+        let mut options = lowering_options(&job, settings, cplusplus, Lessons::default());
+        // Where nvcc has only warned, and of text that is not edited, the resolver can spare the compiles.
+        let may_settle = only_warned && !pass.has_edits && job.flags.definition("__CUDACC_RDC__").is_none();
+        let verdict = if may_settle && DeviceCode::is_sound_as_written(&program, cplusplus, options.relaxed_constexpr) {
+            Verdict::Sound
+        } else {
+            Audit { nvcc: &self.nvcc, job: &job, program: &program, cplusplus }.run(&mut options)?
+        };
         let doubt =
             format!("`{}` could not be audited, so nvcc may have dropped calls to host functions", job.input.display());
         let text = match &verdict {

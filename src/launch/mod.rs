@@ -78,11 +78,12 @@ fn nvcc_command(nvcc: &Path, ccbin: &Path) -> Command {
     command
 }
 
-pub fn lowering_options(job: &Job, settings: &Settings, lessons: Lessons) -> lower::Options {
+pub fn lowering_options(job: &Job, settings: &Settings, cplusplus: u32, lessons: Lessons) -> lower::Options {
     let relaxed_constexpr = job.flags.definition("__CUDACC_RELAXED_CONSTEXPR__").is_some();
     let host_pass = job.host_pass();
     lower::Options {
         host_variables: LazyCell::new(Box::new(move || host_pass.and_then(|job| variables(&job)).unwrap_or_default())),
+        cplusplus,
         on_throw: settings.on_throw,
         relaxed_constexpr,
         spare_implementation: false,

@@ -53,7 +53,7 @@ impl Shim {
         }
         let lessons = handover.lessons.get(&pass.key()).cloned().unwrap_or_default();
         let markers = if handover.traps || lessons.faults_are_dead { Markers::Trap } else { Markers::Reject };
-        let options = lowering_options(&job, &handover.settings, lessons);
+        let options = lowering_options(&job, &handover.settings, cplusplus, lessons);
         pass.has_regions = unit.has_regions();
         let may_edit = pass.has_regions
             || is_device && (options.lessons.wide || !options.relaxed_constexpr && has_user_constexpr(&unit));

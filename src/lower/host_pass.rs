@@ -20,6 +20,7 @@ pub fn lower_host_pass(program: &Program, options: &Options) -> Plan {
         program,
         &sides,
         &ReachOptions { wide: true, spare_implementation: options.spare_implementation, ..ReachOptions::default() },
+        None,
     );
     let forced = reach.functions.iter().filter(|&&id| program.entities[id].origin == Origin::Forced);
     for &id in forced.chain(&reach.relatives).collect::<std::collections::BTreeSet<_>>() {

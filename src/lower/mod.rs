@@ -1,8 +1,8 @@
 //! Lowering: the edits that let nvcc compile, for the device, what was not written for it.
 //!
-//! Only reached functions are edited and, but for `host_pass`, only in the device pass. Reach goes by name, so takes in
-//! functions that never run there; each construct that nvcc bans is therefore replaced by a *fault
-//! marker*, and nvcc's optimiser decides whether a kernel can get to it. Starts no processes.
+//! Only reached functions are edited and, but for `host_pass`, only in the device pass. Reach can take in
+//! code that never runs there; each construct that nvcc bans is therefore replaced by a *fault marker*, and
+//! nvcc's optimiser decides whether a kernel can get to it. Starts no processes.
 
 mod arrays;
 mod attributes;
@@ -42,6 +42,8 @@ pub enum OnThrow {
 pub struct Lessons {
     /// Device code uses `constexpr` functions or constants, though the unit has no region.
     pub wide: bool,
+    /// nvcc needs more than the resolved calls reach, so names alone decide.
+    pub by_name: bool,
     /// Functions and constants that nvcc cannot compile for the device: the token that it objects to, and its words.
     pub excluded: BTreeMap<u32, String>,
     /// Uses of constants that need an object on the device, as the start and end of their names.
@@ -55,6 +57,8 @@ pub type HostVariables = LazyCell<HashSet<String>, Box<dyn FnOnce() -> HashSet<S
 
 pub struct Options {
     pub host_variables: HostVariables,
+    /// The value of `__cplusplus`.
+    pub cplusplus: u32,
     pub on_throw: OnThrow,
     pub relaxed_constexpr: bool,
     /// Leave the implementation's headers as they are, as `rewrite` does.
@@ -70,6 +74,8 @@ pub struct Plan {
     /// By the token that also numbers the marker: what device code cannot do there.
     pub faults: BTreeMap<u32, &'static str>,
     pub reach: Reach,
+    /// Reach has gone by resolved calls.
+    pub follows_calls: bool,
     /// A forced function is reached, or wide reach has made edits: only the PTX can show a dropped call.
     pub wants_audit: bool,
     /// The edits call into `include/hdpp/device.h`.
@@ -95,8 +101,11 @@ pub fn lower(program: &Program, options: &Options) -> Plan {
     let excluded = options.lessons.excluded.keys().copied().collect();
     let sides = Sides::new(program);
     let &Options { relaxed_constexpr, spare_implementation, .. } = options;
-    let reach = Reach::new(program, &sides, &ReachOptions { wide, relaxed_constexpr, spare_implementation, excluded });
-    let mut lowering = Lowering { program, options, plan: Plan::default() };
+    // Where little is edited, resolving calls would cost more than it spares. With no audit, nothing would notice a gap.
+    let code = (wide && !options.lessons.by_name && !options.unaudited).then(|| program.device_code(options.cplusplus));
+    let reach =
+        Reach::new(program, &sides, &ReachOptions { wide, relaxed_constexpr, spare_implementation, excluded }, code);
+    let mut lowering = Lowering { program, options, plan: Plan { follows_calls: code.is_some(), ..Plan::default() } };
     host_pass::add_host(program, &sides, &mut lowering.plan.edits);
     let mut bodies = Vec::new();
     for &id in reach.functions.union(&reach.relatives) {

@@ -8,12 +8,16 @@ use super::prelude::*;
 pub struct Use<'a> {
     pub what: Used<'a>,
     pub at: At,
+    /// It is behind a condition that is constant and keeps it from running.
+    pub is_dead: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum Used<'a> {
     Function(&'a Function<'a>, How),
     Variable(&'a Variable<'a>),
+    /// The call of a function that the compiler provides.
+    Builtin,
     /// Whatever the tokens use is unknown.
     Failed(Fail, ast::Span),
 }
@@ -30,6 +34,13 @@ pub enum How {
 }
 
 impl<'a> Statement<'a> {
+    /// Whether a jump may lead into it.
+    fn has_label(&self) -> bool {
+        let mut found = matches!(self, Self::Label | Self::Case(..) | Self::Default);
+        self.each_inner(&mut |inner| found = found || crate::with_stack(|| inner.has_label()));
+        found
+    }
+
     pub fn each_inner(&self, visit: &mut dyn FnMut(&Statement<'a>)) {
         match *self {
             Self::Block(statements) => statements.iter().for_each(visit),
@@ -87,11 +98,12 @@ pub struct Uses<'s, 'a> {
     all: Vec<Use<'a>>,
     /// Within a default argument, the call that uses it.
     site: Option<At>,
+    is_dead: bool,
 }
 
 impl<'s, 'a> Uses<'s, 'a> {
     fn collect(sema: &'s Sema<'a>, at: At, walk: impl FnOnce(&mut Self) -> Answer<()>) -> Vec<Use<'a>> {
-        let mut uses = Self { sema, all: Vec::new(), site: None };
+        let mut uses = Self { sema, all: Vec::new(), site: None, is_dead: false };
         uses.attempt(at, walk);
         uses.all
     }
@@ -135,7 +147,7 @@ impl<'s, 'a> Uses<'s, 'a> {
     }
 
     fn add(&mut self, what: Used<'a>, at: At) {
-        self.all.push(Use { what, at: self.site.unwrap_or(at) });
+        self.all.push(Use { what, at: self.site.unwrap_or(at), is_dead: self.is_dead });
     }
 
     fn attempt(&mut self, at: At, walk: impl FnOnce(&mut Self) -> Answer<()>) {
@@ -173,7 +185,40 @@ impl<'s, 'a> Uses<'s, 'a> {
             Statement::Failed(fail, span) => self.add(Used::Failed(fail, span), span.start),
             _ => {}
         }
-        crate::with_stack(|| statement.each_inner(&mut |inner| self.statement(inner)));
+        crate::with_stack(|| match *statement {
+            Statement::If(condition, then, otherwise)
+                if let Some(holds) = self.known(condition)
+                    && !statement.has_label() =>
+            {
+                self.unless(!holds, |uses| uses.statement(then));
+                self.unless(holds, |uses| otherwise.into_iter().for_each(|otherwise| uses.statement(otherwise)));
+            }
+            _ => statement.each_inner(&mut |inner| self.statement(inner)),
+        });
+    }
+
+    /// The value of a condition that is a constant as it stands, such as a template argument.
+    fn known(&self, condition: &'a Expr<'a>) -> Option<bool> {
+        fn is_plain(expr: &Expr) -> bool {
+            let mut holds = !matches!(
+                expr.kind,
+                ExprKind::Call { .. }
+                    | ExprKind::IndirectCall { .. }
+                    | ExprKind::Construct { .. }
+                    | ExprKind::Builtin(..)
+                    | ExprKind::This
+            );
+            expr.each_operand(&mut |operand| holds = holds && crate::with_stack(|| is_plain(operand)));
+            holds
+        }
+        is_plain(condition).then(|| self.sema.evaluate_integer(condition).ok()).flatten().map(|value| value != 0)
+    }
+
+    fn unless(&mut self, is_dead: bool, walk: impl FnOnce(&mut Self)) {
+        let was_dead = self.is_dead;
+        self.is_dead |= is_dead;
+        walk(self);
+        self.is_dead = was_dead;
     }
 
     fn constant(&mut self, value: Constant<'a>, at: At) {
@@ -201,6 +246,7 @@ impl<'s, 'a> Uses<'s, 'a> {
             ExprKind::IndirectCall { callee, .. } if let Some(function) = known_callee(callee) => {
                 call(function, How::Call)
             }
+            ExprKind::Builtin(..) => self.add(Used::Builtin, at),
             ExprKind::Constant(value) => self.constant(value, at),
             ExprKind::Variable(variable) if variable.storage == Storage::Static && variable.home != Home::Block => {
                 self.add(Used::Variable(variable), at)
@@ -209,7 +255,14 @@ impl<'s, 'a> Uses<'s, 'a> {
             ExprKind::Statements(statements, _) => statements.iter().for_each(|statement| self.statement(statement)),
             _ => {}
         }
-        crate::with_stack(|| expr.each_operand(&mut |operand| self.expr(operand)));
+        crate::with_stack(|| match expr.kind {
+            ExprKind::Conditional(condition, then, otherwise) if let Some(holds) = self.known(condition) => {
+                self.expr(condition);
+                self.unless(!holds, |uses| uses.expr(then));
+                self.unless(holds, |uses| uses.expr(otherwise));
+            }
+            _ => expr.each_operand(&mut |operand| self.expr(operand)),
+        });
         self.site = outer;
         self.attempt(at, |uses| match expr.kind {
             ExprKind::Materialize(value) | ExprKind::Throw(Some(value)) => uses.destroy(value.ty, at),

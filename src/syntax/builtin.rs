@@ -21,7 +21,9 @@ const OPERATORS: &str = "\
     __is_signed __is_standard_layout __is_trivial __is_trivially_assignable __is_trivially_constructible \
     __is_trivially_copyable __is_trivially_destructible __is_trivially_equality_comparable \
     __is_trivially_relocatable __is_unbounded_array __is_union __is_unsigned __is_void __is_volatile \
-    __reference_binds_to_temporary __reference_constructs_from_temporary __reference_converts_from_temporary";
+    __reference_binds_to_temporary __reference_constructs_from_temporary __reference_converts_from_temporary \
+    __nv_is_extended_device_lambda_closure_type __nv_is_extended_device_lambda_with_preserved_return_type \
+    __nv_is_extended_host_device_lambda_closure_type";
 
 const TRANSFORMS: &str = "\
     __add_lvalue_reference __add_pointer __add_rvalue_reference __decay __make_signed __make_unsigned \
@@ -43,11 +45,6 @@ pub enum Builtin {
     Transform,
     Type,
     Template,
-}
-
-/// Whether `name` is a builtin that has types among its operands, and so is parsed as `ExprKind::Builtin`.
-pub fn takes_types(name: &[u8]) -> bool {
-    name.starts_with(b"__") && OPERATORS.split(' ').any(|operator| operator.as_bytes() == name)
 }
 
 /// The builtins that the unit mentions.

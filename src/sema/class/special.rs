@@ -1,6 +1,4 @@
 //! Special member functions ([special]): which are declared implicitly, and which are deleted or trivial.
-//!
-//! An implicit copy constructor or assignment always takes a `const` reference.
 
 use crate::sema::lookup::{Found, Qualifier};
 use crate::sema::prelude::*;
@@ -98,7 +96,10 @@ impl<'a> Sema<'a> {
             .collect();
         let is_unassignable = is_stateful_lambda && key == assign;
         if !declared.contains(&copy) {
-            let function = implicit(copy, &[self.lvalue_reference(ty.with(Cv::CONST))]);
+            let function = implicit(
+                copy,
+                &[self.lvalue_reference(ty.with(self.copied_cv(class, key, copy).unwrap_or(Cv::CONST)))],
+            );
             if is_unassignable || declared.contains(&MoveConstructor) || declared.contains(&MoveAssignment) {
                 function.is_deleted.set(true);
             }
@@ -108,6 +109,23 @@ impl<'a> Sema<'a> {
             add(implicit(moving, &[self.rvalue_reference(ty)]));
         }
         Ok(())
+    }
+
+    /// An implicit copy takes a `const` source unless some subobject's does not ([class.copy.ctor]).
+    fn copied_cv(&self, class: &'a Class<'a>, key: Key, copy: Special) -> Answer<Cv> {
+        for inner in self.subobjects(class)?.into_iter().filter_map(|(_, ty)| ty.innermost().class()) {
+            let mut takes_const = false;
+            for function in
+                self.nested(class.at, || self.entities(Home::Class(inner), key))?.iter().filter_map(Declared::function)
+            {
+                takes_const |= self.special(function)? == Some(copy)
+                    && self.parameter_types(function)?[0].referent().is_none_or(Ty::is_const);
+            }
+            if !takes_const {
+                return Ok(Cv::empty());
+            }
+        }
+        Ok(Cv::CONST)
     }
 
     /// Those that the class declares, and those that it inherits, which are still members of their own classes.

@@ -83,7 +83,7 @@ impl<'a> Machine<'_, 'a> {
             }
             (Statement::IfConstant(inner, _) | Statement::Try(inner, _), _) => self.execute(inner, at),
             (Statement::Switch(condition, body), _) => self.switch(condition, body, at),
-            (Statement::Case(..) | Statement::Default, _) => Ok(Flow::Next),
+            (Statement::Case(..) | Statement::Default | Statement::Label, _) => Ok(Flow::Next),
             (Statement::Break, _) => Ok(Flow::Break),
             (Statement::Continue, _) => Ok(Flow::Continue),
             (Statement::Return(None), _) => Ok(Flow::Return(Value::Indeterminate)),

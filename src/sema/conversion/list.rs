@@ -60,7 +60,8 @@ impl<'a> Sema<'a> {
                     .and_then(|_| by_user(None))),
             },
             Some(class) if users != Users::None && !is_designated => {
-                let (candidates, verdict) = self.list_constructors(class, list, elements)?;
+                // Unlike the standard, clang leaves explicit constructors out here.
+                let (candidates, verdict) = self.list_constructors(class, list, elements, false)?;
                 Ok(match verdict {
                     Verdict::Best(index) => match (only, candidates.all[index].function) {
                         (Some(only), Some(chosen))

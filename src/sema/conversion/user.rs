@@ -107,6 +107,14 @@ impl<'a> Sema<'a> {
         let after = match goal {
             Goal::Object(to) => self.standard_conversion(result, to)?,
             Goal::Lvalue(_) if !result.is_lvalue() => None,
+            // clang leaves a derived class to the conversion that makes a temporary.
+            Goal::Referent(reference)
+                if function.specializes().is_none()
+                    && result.ty.is_class()
+                    && !result.ty.is_like(reference.non_reference()) =>
+            {
+                None
+            }
             _ => match self.conversion(result, goal.ty(), Users::None)? {
                 Some(Sequence { conversion: Conversion::Standard(after), .. }) => Some(after),
                 _ => None,

@@ -9,6 +9,7 @@ mod redeclaration;
 mod type_id;
 mod variable;
 
+pub(super) use redeclaration::has_same_head;
 pub(super) use type_id::{has_placeholder, is_abominable, start_of};
 
 use super::prelude::*;

@@ -22,6 +22,15 @@ fn outline(site: &Site<'_>) -> Option<(usize, usize, Cv, RefQualifier)> {
     Some((site.parameters().len(), prototype.parameters.len(), prototype.cv, prototype.ref_qualifier))
 }
 
+/// Whether their template parameters are of the same kinds.
+pub(in crate::sema) fn has_same_head<'a>(one: &Function<'a>, other: &Function<'a>) -> bool {
+    let kinds = |function: &Function<'a>| {
+        let parameters = function.site.filter(|_| function.is_template()).map_or(&[][..], |site| site.parameters());
+        parameters.iter().map(|parameter| (parameter.is_pack, std::mem::discriminant(&parameter.kind)))
+    };
+    kinds(one).eq(kinds(other))
+}
+
 impl<'a> Sema<'a> {
     /// The declarations of members of `home` that stand outside it.
     pub(in crate::sema) fn out_of_line(&self, home: Home<'a>, key: Key) -> &'a [Site<'a>] {
@@ -124,12 +133,7 @@ impl<'a> Sema<'a> {
 
     /// Whether one would hide or override the other.
     pub(in crate::sema) fn has_same_parameters(&self, one: &'a Function<'a>, other: &'a Function<'a>) -> Answer<bool> {
-        let heads = [one, other]
-            .map(|function| function.site.filter(|_| function.is_template()).map_or(&[][..], |site| site.parameters()));
-        let is_alike = |(a, b): (&ast::TemplateParameter<'a>, &ast::TemplateParameter<'a>)| {
-            a.is_pack == b.is_pack && std::mem::discriminant(&a.kind) == std::mem::discriminant(&b.kind)
-        };
-        if heads[0].len() != heads[1].len() || !heads[0].iter().zip(heads[1]).all(is_alike) {
+        if !has_same_head(one, other) {
             return Ok(false);
         }
         let (a, b) = (self.prototype(one)?.signature, self.prototype(other)?.signature);

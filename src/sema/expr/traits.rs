@@ -228,7 +228,7 @@ impl<'a> Sema<'a> {
             b"has_nothrow_assign" => {
                 is_assignable && special(Special::CopyAssignment, &|function| self.is_noexcept(function))?
             }
-            _ => return undecided(at, "this trait is not implemented"),
+            _ => self.policy.type_trait(name, ty).or_undecided(at, "this trait is not implemented")?,
         })
     }
 

@@ -58,7 +58,7 @@ impl<'a> Sema<'a> {
         }
         match (ty.class(), only) {
             (Some(class), _) => {
-                let (candidates, verdict) = self.list_constructors(class, list, elements)?;
+                let (candidates, verdict) = self.list_constructors(class, list, elements, true)?;
                 let chosen = if let Verdict::Best(index) = verdict { candidates.all[index].function } else { None };
                 let takes_list = chosen.map_or(Ok(false), |chosen| self.takes_initializer_list(chosen))?
                     && candidates.arguments().first().is_some_and(|first| std::ptr::eq(*first, list));
@@ -121,13 +121,14 @@ impl<'a> Sema<'a> {
         class: &'a Class<'a>,
         list: &'a Expr<'a>,
         elements: Exprs<'a>,
+        allows_explicit: bool,
     ) -> Answer<(Candidates<'s, 'a>, Verdict)> {
         let is_nested = matches!(elements, [only] if only.list().is_some());
         let by_elements = || {
             let mut candidates = self.constructor_candidates(
                 class,
                 elements,
-                true,
+                allows_explicit,
                 if is_nested { Conversions::NoUserForCopy } else { Conversions::All },
                 list.at,
             )?;
@@ -139,6 +140,7 @@ impl<'a> Sema<'a> {
             return Ok(found);
         }
         let mut candidates = Candidates::new(self, Role::Constructor, Key::Constructor, None, &[list], list.at);
+        candidates.allows_explicit = allows_explicit;
         for &member in self.constructors(class)? {
             if member.function().map_or(Ok(false), |function| self.takes_initializer_list(function))? {
                 candidates.add(member, None, Conversions::All)?;

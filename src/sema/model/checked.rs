@@ -205,6 +205,7 @@ pub enum Statement<'a> {
     /// The first and last value.
     Case(i128, i128),
     Default,
+    Label,
     Break,
     Continue,
     /// The initializer of the result.

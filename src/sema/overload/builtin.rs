@@ -19,6 +19,11 @@ struct Yield<'a> {
 }
 
 impl<'a> Sema<'a> {
+    /// A floating type converts to all integers equally well, which two of them are enough to show.
+    fn integers(&self, numbers: &[Ty<'a>]) -> List<Ty<'a>> {
+        numbers.iter().flat_map(|&ty| if ty.is_integral() { [ty; 2] } else { [self.int(), self.ptrdiff_t()] }).collect()
+    }
+
     fn yields(&self, operand: &'a Expr<'a>) -> Answer<Yield<'a>> {
         let mut types = List::new();
         match operand.ty.class() {
@@ -59,7 +64,7 @@ impl Candidates<'_, '_> {
             let types = match operator {
                 Plus => [left.numbers, left.pointers].concat(),
                 Minus => left.numbers.to_vec(),
-                Tilde => left.numbers.into_iter().filter(|ty| ty.is_integral()).collect(),
+                Tilde => sema.integers(&left.numbers).to_vec(),
                 Star => left.pointers.to_vec(),
                 Not => truth.to_vec(),
                 Increment | Decrement => left.places.to_vec(),
@@ -70,8 +75,7 @@ impl Candidates<'_, '_> {
         let mut right = sema.yields(second)?;
         let (mut numbers, applied) = (left.numbers.clone(), operator.compounded().unwrap_or(operator));
         if matches!(applied, Percent | Amp | Pipe | Caret | Shl | Shr) {
-            numbers.retain(|ty| ty.is_integral());
-            right.numbers.retain(|ty| ty.is_integral());
+            (numbers, right.numbers) = (sema.integers(&numbers), sema.integers(&right.numbers));
         }
         let mut pairs = Vec::new();
         let mut product = |xs: &[_], ys: &[_]| pairs.extend(xs.iter().flat_map(|&x| ys.iter().map(move |&y| [x, y])));

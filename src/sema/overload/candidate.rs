@@ -127,7 +127,7 @@ impl<'a> Candidates<'_, 'a> {
             let sequence = match parameters.get(index) {
                 Some(&ty) if known.is_none() => convert(index, ty)?,
                 Some(_) => known,
-                None => Some(Conversion::Ellipsis.into()).filter(|_| operands[index].list().is_none()),
+                None => Some(Conversion::Ellipsis.into()),
             };
             let Some(sequence) = sequence else { return Ok(Some(Loss::Conversion(first + index))) };
             candidate.conversions.push(sequence);

@@ -29,6 +29,9 @@ pub trait Policy {
     /// Whether a viable candidate removes another, however well that one matches.
     fn prunes(&self, survivor: Standing, other: Standing) -> bool;
 
+    /// The value of a trait that the dialect adds, if `name` is one.
+    fn type_trait(&self, name: &[u8], ty: Ty) -> Option<bool>;
+
     /// An order that counts before conversions. `Greater` is better.
     fn precedes(&self, one: Standing, other: Standing) -> Ordering;
 }

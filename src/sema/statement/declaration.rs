@@ -164,7 +164,14 @@ impl<'a> Sema<'a> {
         for (index, &(name, at)) in names.iter().enumerate() {
             let part = match () {
                 _ if whole.ty.is_array() => self.element_of(whole, index as u64)?,
-                _ if is_tuple => self.tuple_element(whole, ty.is_lvalue_reference(), index, at, block)?,
+                _ if is_tuple => match self.tuple_element(whole, ty.is_lvalue_reference(), index, at, block)? {
+                    // `decltype` must give the reference, which only a variable can be.
+                    (&Expr { kind: ExprKind::Variable(variable), .. }, true) => {
+                        block.env = self.with_local(block.env, name, Entity::Variable(variable));
+                        continue;
+                    }
+                    (element, _) => element,
+                },
                 _ => self.field_of(whole, fields.next().or_ill_formed(at, "there are more names than members")?, at)?,
             };
             self.declare_binding(name, at, part, block);
@@ -184,6 +191,7 @@ impl<'a> Sema<'a> {
         Ok(self.is_complete(size)? && !self.member(size, Key::Identifier(value))?.is_empty())
     }
 
+    /// The variable that is bound to the element, and whether the element's type is a reference.
     fn tuple_element(
         &self,
         whole: &'a Expr<'a>,
@@ -191,7 +199,7 @@ impl<'a> Sema<'a> {
         index: usize,
         at: At,
         block: &mut Block<'a>,
-    ) -> Answer<&'a Expr<'a>> {
+    ) -> Answer<(&'a Expr<'a>, bool)> {
         let index = self.integer_argument(index as i128, self.size_t());
         let (object, explicit) =
             (if is_lvalue { whole } else { self.as_xvalue(whole) }, Some(self.slice(&[Written::Ready(index)])));
@@ -224,6 +232,9 @@ impl<'a> Sema<'a> {
             .map_or(Ok(None), |member| self.entity_type(member.entity))?
             .or_ill_formed(at, "`tuple_element` gives no type")?;
         let reference = if value.is_lvalue() { self.lvalue_reference(ty) } else { self.rvalue_reference(ty) };
-        Ok(self.declare_hidden(sym::EMPTY, at, reference, self.copy_initialize(reference, value)?, block))
+        Ok((
+            self.declare_hidden(sym::EMPTY, at, reference, self.copy_initialize(reference, value)?, block),
+            ty.is_reference(),
+        ))
     }
 }

@@ -30,7 +30,7 @@ impl<'a> Sema<'a> {
     pub fn body(&self, function: &'a Function<'a>) -> Answer<Option<&'a Body<'a>>> {
         self.memo(&function.body, function.at, || {
             if function.depth > MAX_INSTANTIATION_DEPTH
-                || function.depth > MAX_INSTANTIATION_DEPTH / 16 && self.tables.runaways.get(&function.at).is_some()
+                || self.tables.runaways.get(&function.at).is_some()
             {
                 self.tables.runaways.insert(function.at, ());
                 return undecided(function.at, "instantiations nest past the limit");
@@ -121,7 +121,8 @@ impl<'a> Sema<'a> {
             })
         };
         Ok(Some(match syntax.kind {
-            Syntax::Empty | Syntax::Label => return Ok(None),
+            Syntax::Empty => return Ok(None),
+            Syntax::Label => Statement::Label,
             Syntax::Expr(expr) => Statement::Expr(self.discarded(self.expr(expr, env)?)?),
             Syntax::Declarations(declarations) => {
                 declarations.iter().for_each(|declaration| self.local_declaration(declaration, block));

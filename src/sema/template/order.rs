@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::deduce::{Deduction, Slack, each_part};
+use crate::sema::declare::has_same_head;
 use crate::sema::prelude::*;
 
 /// A function template, and what of it is compared.
@@ -80,7 +81,9 @@ impl<'a> Sema<'a> {
                 && (own.len() > other.len() || other.last().is_none_or(|last| last.pattern().is_none()))
         };
         match has_extra_pack(b, a).cmp(&has_extra_pack(a, b)) {
-            Ordering::Equal if types[0] == types[1] => {
+            Ordering::Equal
+                if types[0] == types[1] && (pair[0].1 != pair[1].1 || a == b) && has_same_head(first, second) =>
+            {
                 Ok(self.is_more_constrained(first, second)?.cmp(&self.is_more_constrained(second, first)?))
             }
             order => Ok(order),

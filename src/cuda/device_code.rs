@@ -1,0 +1,144 @@
+//! What device code uses, by resolved calls: the part of the call graph that starts at functions written for the device.
+
+use hashbrown::HashSet;
+
+use super::{Analysis, CallGraph, Cause, FunctionTarget, Language, Node, Program, Side, Target};
+use crate::parse::{Decl, Templated, Tokens};
+use crate::sema::model::Function;
+use crate::sema::overload::Verdict;
+use crate::sema::roots::Defined;
+use crate::sema::uses::{Use, Used};
+use crate::source::Owner;
+
+/// Each function and variable is given by the token of its name.
+#[derive(Debug, Default)]
+pub struct DeviceCode {
+    pub functions: HashSet<u32>,
+    pub variables: HashSet<u32>,
+    /// Device code whose calls are not all resolved.
+    pub unresolved: Vec<Tokens>,
+    /// What plain nvcc calls where it would differ.
+    pub alternatives: HashSet<u32>,
+    /// Some of the user's host code is not resolved, and may instantiate more device code.
+    pub may_be_more: bool,
+}
+
+/// nvcc checks every function that is no template, used or not.
+fn graph<'a>(program: &Program, analysis: &Analysis<'_, 'a>) -> CallGraph<'a> {
+    let is_for_device = |decl: &Decl| {
+        decl.function().is_some_and(|function| Target::written(&function.typed, program.unit).runs_on_device())
+    };
+    CallGraph::new(analysis, |decl| {
+        let may_count = decl.template != Templated::Template && !program.regions.is_in_toolkit(decl.tokens.start);
+        may_count && (program.owner(decl) == Owner::User || program.owner(decl) == Owner::System && is_for_device(decl))
+    })
+}
+
+impl<'a> CallGraph<'a> {
+    /// The nodes that `roots` lead to by the uses that `follows` accepts.
+    fn closure(&self, mut open: Vec<usize>, follows: impl Fn(&Use<'a>) -> bool) -> Vec<&Node<'a>> {
+        let mut seen: HashSet<usize> = open.iter().copied().collect();
+        while let Some(next) = open.pop() {
+            let used = self.nodes[next]
+                .uses
+                .iter()
+                .filter(|used| follows(used))
+                .filter_map(|used| self.position(used.defined()?));
+            open.extend(used.filter(|&index| seen.insert(index)));
+        }
+        seen.into_iter().map(|index| &self.nodes[index]).collect()
+    }
+}
+
+impl DeviceCode {
+    pub fn new(program: &Program, cplusplus: u32) -> Self {
+        Analysis::run(program.unit, program.tree, cplusplus, Side::Device, Language::default(), |analysis| {
+            Self::find(program, analysis)
+        })
+    }
+
+    fn find<'a>(program: &Program, analysis: &Analysis<'_, 'a>) -> Self {
+        let (graph, mut code) = (graph(program, analysis), Self::default());
+        let is_root = |node: &Node| match node.defined {
+            Defined::Function(function) => {
+                function.syntax().is_some_and(|syntax| analysis.rules.written(syntax.attributes).runs_on_device())
+            }
+            Defined::Variable(variable) => analysis.rules.is_device_variable(variable),
+        };
+        let stays_on_host = |used: &Use<'a>| matches!(used.what, Used::Function(function, _) if !function.is_defaulted() && analysis.rules.target(analysis.sema, function).is_ok_and(|judged| judged.target == FunctionTarget::Host));
+        let roots = (0..graph.nodes.len()).filter(|&index| is_root(&graph.nodes[index])).collect();
+        for node in graph.closure(roots, |used| !stays_on_host(used)) {
+            match node.defined {
+                Defined::Function(function) if function.site.is_some() && !function.is_lambda() => {
+                    let definition =
+                        analysis.sema.function_definition(function).ok().flatten().and_then(|site| site.name());
+                    code.functions.extend([function.at].into_iter().chain(definition.map(|name| name.at)));
+                }
+                Defined::Function(_) => {}
+                Defined::Variable(variable) => _ = code.variables.insert(variable.at),
+            }
+            code.unresolved.extend(node.uses.iter().filter_map(failed_tokens));
+        }
+        let failures = graph
+            .nodes
+            .iter()
+            .flat_map(|node| &node.uses)
+            .filter_map(failed_tokens)
+            .chain(graph.failures.iter().map(|(_, span)| span.start..span.end));
+        let is_own = |tokens: &Tokens| {
+            program
+                .unit
+                .tokens
+                .get(tokens.start as usize)
+                .is_some_and(|token| program.unit.sources.owner(token.loc) == Owner::User)
+        };
+        code.may_be_more = failures.filter(is_own).any(|tokens| !code.unresolved.contains(&tokens));
+        for resolution in analysis.sema.take_resolutions() {
+            let Some(Verdict::Best(index)) = resolution.plain else { continue };
+            code.alternatives.extend(
+                resolution.candidates[index]
+                    .function
+                    .filter(|function| function.site.is_some())
+                    .map(|function| function.at),
+            );
+        }
+        code
+    }
+
+    /// Whether it is certain that plain nvcc drops no call that a kernel can make.
+    pub fn is_sound_as_written(program: &Program, cplusplus: u32, relaxed_constexpr: bool) -> bool {
+        Analysis::run(program.unit, program.tree, cplusplus, Side::Device, Language::default(), |analysis| {
+            Self::is_sound(program, analysis, relaxed_constexpr)
+        })
+    }
+
+    fn is_sound<'a>(program: &Program, analysis: &Analysis<'_, 'a>, relaxed_constexpr: bool) -> bool {
+        let graph = graph(program, analysis);
+        let is_compiled = |function: &Function<'_>, cause| {
+            function.is_defaulted()
+                || matches!(cause, Cause::Written | Cause::Lambda)
+                || relaxed_constexpr && cause == Cause::Constexpr
+        };
+        let is_sound = |used: &Use<'a>| match used.what {
+            Used::Function(function, _) => analysis
+                .rules
+                .target(analysis.sema, function)
+                .is_ok_and(|judged| judged.target.runs_on(Side::Device) && is_compiled(function, judged.cause)),
+            Used::Variable(_) => true,
+            Used::Builtin => program.regions.is_in_toolkit(used.at),
+            Used::Failed(..) => false,
+        };
+        let is_whole = graph.failures.is_empty()
+            && graph.nodes.iter().flat_map(|node| &node.uses).all(|used| failed_tokens(used).is_none());
+        let device_variables = (0..graph.nodes.len()).filter(|&index| matches!(graph.nodes[index].defined, Defined::Variable(variable) if analysis.rules.is_device_variable(variable)));
+        let live =
+            graph.closure(graph.kernels(analysis).into_iter().chain(device_variables).collect(), |used| !used.is_dead);
+        is_whole
+            && live.iter().flat_map(|node| &node.uses).all(|used| used.is_dead || is_sound(used))
+            && analysis.sema.take_resolutions().is_empty()
+    }
+}
+
+fn failed_tokens(used: &Use) -> Option<Tokens> {
+    if let Used::Failed(_, span) = used.what { Some(span.start..span.end) } else { None }
+}
