@@ -1,6 +1,7 @@
 //! hdpp stands in front of nvcc and gives it clang's `#pragma clang force_cuda_host_device`.
 //!
-//! The library's whole interface is [`run`]; `docs/architecture.md` describes what lies behind it.
+//! The library has two entries. [`run`] is the command line. A [`Request`] resolves and explains the calls of a
+//! file, and answers with the plain data of [`reports`]. `docs/architecture.md` describes what lies behind them.
 
 mod cache;
 mod cli;
@@ -15,7 +16,9 @@ mod parse;
 mod pp;
 mod pragma;
 mod report;
+mod request;
 mod sema;
+mod setup;
 mod snapshot;
 mod source;
 mod syntax;
@@ -23,6 +26,21 @@ mod toolchain;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+
+pub use cuda::Side;
+pub use request::{Error, Request};
+
+/// What a [`Request`] answers with. Each type serializes to the JSON that the commands print.
+///
+/// A later release may add fields and variants where a type is `non_exhaustive`, and may reword messages and text.
+pub mod reports {
+    pub use crate::cuda::{FunctionTarget, Preference};
+    pub use crate::report::calls::{Alternative, Call, CallKind, Named, Reason, Verdict};
+    pub use crate::report::explain::{
+        Candidate, Choice, Conversion, Decision, Explanation, Loss, Rank, Rule, SideExplanation, Unresolved,
+    };
+    pub use crate::report::{Described, Origin, Place};
+}
 
 /// Runs the `hdpp` command line. The first argument is the program's name.
 ///

@@ -8,14 +8,14 @@ use std::process::Command;
 use bumpalo::Bump;
 
 use super::Options;
-use super::setup::{Setup, Side, setup};
-use crate::cuda::Program;
+use crate::cuda::{Program, Side};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::Preprocessed;
 use crate::launch::{self, Audit, AuditMode, Outcome, Verdict};
 use crate::lower::{self, Markers};
 use crate::parse;
 use crate::pp::{Unit, print};
+use crate::setup::{Setup, setup};
 use crate::syntax::{self, Syntax};
 use crate::toolchain::nvcc::Mixed;
 
@@ -26,7 +26,7 @@ pub fn outcome(unit: &Unit, more: &[Diagnostic]) -> Outcome {
 }
 
 pub fn pp(arguments: Vec<OsString>, side: Option<Side>, options: &Options) -> Result<Outcome, Failure> {
-    let Setup { job, .. } = setup(Mixed::parse(arguments), side, false, options)?;
+    let Setup { job, .. } = setup(Mixed::parse(arguments), side, false, &options.setup())?;
     job.refuse_to_replace_input()?;
     if job.uses_host_preprocessor() && job.reading.include_pch.is_none() && job.reading.plugins.is_empty() {
         return Err(Failure::io("run", &job.compiler)(
@@ -51,14 +51,14 @@ pub fn pp(arguments: Vec<OsString>, side: Option<Side>, options: &Options) -> Re
 }
 
 pub fn declarations(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
-    let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, options)?;
+    let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, &options.setup())?;
     let Preprocessed { unit, .. } = job.preprocess()?;
     job.write_output(|out| out.write_all(parse::dump(&unit, &parse::parse(&unit.tokens)).as_bytes()))?;
     Ok(outcome(&unit, &[]))
 }
 
 pub fn syntax(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
-    let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, options)?;
+    let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, &options.setup())?;
     let Preprocessed { unit, .. } = job.preprocess()?;
     let (tree, arena) = (parse::parse(&unit.tokens), Bump::new());
     job.write_output(|out| out.write_all(syntax::dump(&Syntax::new(&unit, &tree, &arena)).as_bytes()))?;
@@ -70,7 +70,7 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
     let mut mixed = Mixed::parse(arguments);
     // The output is compiled with this flag, but a snapshot has to be read with the flags that made it.
     mixed.modes.extend(settings.reading.include_pch.is_none().then(|| vec!["--expt-relaxed-constexpr".into()]));
-    let Setup { job, nvcc, .. } = setup(mixed, Some(Side::Device), true, options)?;
+    let Setup { job, nvcc, .. } = setup(mixed, Some(Side::Device), true, &options.setup())?;
     if job.uses_host_preprocessor() {
         return Err(Failure::Usage(
             "`rewrite` needs hdpp's own preprocessor, which keeps the places of the text".into(),

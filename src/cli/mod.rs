@@ -2,7 +2,6 @@
 
 mod commands;
 mod reports;
-mod setup;
 mod storage;
 
 use std::ffi::OsString;
@@ -12,10 +11,11 @@ use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 use clap::{CommandFactory, Parser, Subcommand};
-use setup::Side;
 
+use crate::cuda::Side;
 use crate::diag::{self, Diagnostic, Failure};
 use crate::launch::{self, Outcome, Settings, Shim};
+use crate::setup::{self, Prelude};
 
 const EXAMPLES: &str = "\
 Build through nvcc:
@@ -24,6 +24,8 @@ Build through nvcc:
 Examples:
   hdpp nvcc -arch=sm_90 kernel.cu -o kernel
   hdpp rewrite kernel.cu -o lowered.cu
+  hdpp explain kernel.cu:42
+  hdpp graph kernel.cu --why malloc
   hdpp pch create common.cuh -arch=sm_90 -o common.pch
   hdpp -include-pch common.pch nvcc -arch=sm_90 -c kernel.cu
   hdpp pp -std=c++20 -Iinclude main.cpp
@@ -54,6 +56,13 @@ struct Options {
     nocudainc: bool,
 }
 
+impl Options {
+    fn setup(&self) -> setup::Options {
+        let prelude = if self.nocudainc { Prelude::None } else { Prelude::Toolkit };
+        setup::Options { reading: self.settings.reading.clone(), prelude }
+    }
+}
+
 #[derive(Subcommand)]
 enum Command {
     /// Preprocess a file, as `g++ -E` does
@@ -66,15 +75,8 @@ enum Command {
     },
     /// Write the lowered file, for plain `nvcc --expt-relaxed-constexpr`
     Rewrite(CompilerArguments),
-    /// List each call with the function that it resolves to
-    Calls {
-        #[arg(long, value_enum, default_value = "device")]
-        side: Side,
-        #[arg(long, value_enum, default_value_t)]
-        format: storage::Format,
-        #[command(flatten)]
-        compiler: CompilerArguments,
-    },
+    #[command(flatten)]
+    Report(reports::ReportCommand),
     /// Make, show and test snapshots
     #[command(subcommand)]
     Pch(storage::PchCommand),
@@ -128,7 +130,7 @@ fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Fail
         Command::Rewrite(compiler) => commands::rewrite(compiler.arguments, &options),
         Command::DebugDeclarations(compiler) => commands::declarations(compiler.arguments, &options),
         Command::DebugSyntax(compiler) => commands::syntax(compiler.arguments, &options),
-        Command::Calls { side, compiler, .. } => reports::calls(compiler.arguments, side, &options),
+        Command::Report(command) => reports::report(command, &options),
         Command::Pch(command) => storage::pch(command, &options),
         Command::Cache(command) => storage::cache(command),
         Command::Nvcc(mut words) => {

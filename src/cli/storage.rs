@@ -8,13 +8,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::commands::outcome;
-use super::setup::all_passes;
 use super::{CompilerArguments, Options};
 use crate::cache::Cache;
 use crate::diag::{self, Failure};
 use crate::files;
 use crate::launch::Outcome;
 use crate::pp::StoredPath;
+use crate::setup::all_passes;
 use crate::snapshot::{self, Description, Progress, Verified, Writer};
 use crate::toolchain::nvcc::Mixed;
 
@@ -73,7 +73,7 @@ fn print(value: &(impl Serialize + Display), format: Format) -> Result<Outcome, 
 }
 
 fn create(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
-    let passes = all_passes(Mixed::parse(arguments), true, options)?;
+    let passes = all_passes(Mixed::parse(arguments), true, &options.setup())?;
     let first = &passes[0].job;
     let output = first.flags.output.clone().ok_or(Failure::Usage("`pch create` needs `-o FILE`".into()))?;
     first.refuse_to_replace_input()?;
@@ -105,7 +105,7 @@ fn create(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failur
 }
 
 fn verify(arguments: Vec<OsString>, at: Option<u32>, options: &Options) -> Result<Outcome, Failure> {
-    let passes = all_passes(Mixed::parse(arguments), false, options)?;
+    let passes = all_passes(Mixed::parse(arguments), false, &options.setup())?;
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").expect("the template is well-formed");
     let mut report = String::new();
     for job in passes.iter().map(|pass| &pass.job) {
@@ -116,7 +116,7 @@ fn verify(arguments: Vec<OsString>, at: Option<u32>, options: &Options) -> Resul
         };
         let label = format!("{}{side}", job.input.display());
         let bar = ProgressBar::new(0).with_style(style.clone()).with_message(label.clone());
-        let verified = snapshot::verify(job, at, &mut |Progress { done, total }| {
+        let verified = snapshot::verify(job, at, options.language, &mut |Progress { done, total }| {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
         });

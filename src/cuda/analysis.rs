@@ -10,6 +10,7 @@ use crate::syntax::Syntax;
 
 pub struct Analysis<'s, 'a> {
     pub unit: &'a Unit,
+    pub tree: &'a Tree,
     pub sema: &'s Sema<'a>,
     pub rules: &'a Rules<'a>,
 }
@@ -26,6 +27,6 @@ impl Analysis<'_, '_> {
     ) -> T {
         let (arena, rules) = (Bump::new(), Rules::new(unit, side, language));
         let syntax = Syntax::new(unit, tree, &arena);
-        work(&Analysis { unit, sema: &Sema::new(syntax, &arena, &rules, cplusplus), rules: &rules })
+        work(&Analysis { unit, tree, sema: &Sema::new(syntax, &arena, &rules, cplusplus), rules: &rules })
     }
 }

@@ -25,7 +25,7 @@ pub enum FunctionTarget {
 }
 
 /// From worst to best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Preference {
     Never,
@@ -35,13 +35,9 @@ pub enum Preference {
     Native,
 }
 
-impl Preference {
-    pub const ALL: [Self; 5] = [Self::Never, Self::WrongSide, Self::HostDevice, Self::SameSide, Self::Native];
-}
-
 impl FunctionTarget {
     /// Whether the function is compiled for this side.
-    pub fn runs_on(self, side: Side) -> bool {
+    pub(crate) fn runs_on(self, side: Side) -> bool {
         matches!(
             (self, side),
             (Self::HostDevice, _) | (Self::Host, Side::Host) | (Self::Device | Self::Kernel, Side::Device)

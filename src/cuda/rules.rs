@@ -79,7 +79,7 @@ impl<'u> Rules<'u> {
     }
 
     /// What one declaration says by itself.
-    fn declared(&self, syntax: &ast::Function, is_lambda: bool) -> Judged {
+    pub fn declared(&self, syntax: &ast::Function, is_lambda: bool) -> Judged {
         let written = self.written(syntax.attributes);
         let as_written = |target| Judged { target, cause: Cause::Written };
         let is_forced =

@@ -1,10 +1,18 @@
 //! The round-trip tester: at each cut, store the state, load it afresh, read on, and compare with a straight run.
+//!
+//! Targets and calls cost far more than the rest, so they are compared at a few cuts that are spread over the file.
 
 use super::{format, origin, restore};
+use crate::cuda::{Analysis, CallGraph, Language};
 use crate::diag::{self, Diagnostic, Failure};
 use crate::job::Job;
+use crate::parse;
 use crate::pp::{Preprocessor, Unit};
+use crate::setup::side_of;
 use crate::source::{Loc, Pos, Sources};
+
+/// At how many cuts of a CUDA pass targets and calls are compared.
+const RESOLVED_CUTS: usize = 4;
 
 pub struct Progress {
     pub done: usize,
@@ -20,9 +28,17 @@ pub struct Verified {
 }
 
 /// Cuts before and after each directive of the main file, or only before the line `at`.
-pub fn verify(job: &Job, at: Option<u32>, progress: &mut dyn FnMut(Progress)) -> Result<Verified, Failure> {
+pub fn verify(
+    job: &Job,
+    at: Option<u32>,
+    language: Language,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Verified, Failure> {
     let [mut straight_host, mut cutting_host, mut resumed_host] =
         [job.host_compiler()?, job.host_compiler()?, job.host_compiler()?];
+    let cplusplus = straight_host.profile.version("__cplusplus");
+    let resolve =
+        |unit: &Unit| Analysis::run(unit, &parse::parse(&unit.tokens), cplusplus, side_of(job), language, findings);
     let mut straight = job.started(&mut straight_host)?;
     let cuts: Vec<Pos> = match at {
         Some(line) => {
@@ -36,6 +52,8 @@ pub fn verify(job: &Job, at: Option<u32>, progress: &mut dyn FnMut(Progress)) ->
             .collect(),
     };
     straight.read_rest();
+    let is_resolvable = job.flags.is_cuda_pass() && !diag::has_errors(&straight.unit().diagnostics);
+    let (wanted, mut next_resolved) = (is_resolvable.then(|| resolve(straight.unit())), 0);
     let mut cutting = job.started(&mut cutting_host)?;
     let (mut tried, mut last, mut difference) = (0, None, None);
     for (done, &cut) in cuts.iter().enumerate() {
@@ -52,7 +70,12 @@ pub fn verify(job: &Job, at: Option<u32>, progress: &mut dyn FnMut(Progress)) ->
         tried += 1;
         let why = restore(&mut resumed, &bytes).err().or_else(|| {
             resumed.read_rest();
-            compare(&straight, &resumed)
+            compare(&straight, &resumed).or_else(|| {
+                let wanted = wanted.as_ref().filter(|_| done >= next_resolved)?;
+                next_resolved = done + cuts.len().div_ceil(RESOLVED_CUTS);
+                let mut both = wanted.iter().zip(resolve(resumed.unit()));
+                both.find_map(|((what, wanted), (_, found))| compare_lines(what, [wanted, &found]))
+            })
         });
         if let Some(why) = why {
             difference = Some(Diagnostic::error(Loc::from(stopped), format!("after a snapshot taken here, {why}")));
@@ -96,6 +119,16 @@ const ASPECTS: [(&str, Aspect); 6] = [
     ("the counters", |run| vec![format!("__COUNTER__ {}", run.counter())]),
 ];
 
+/// What the resolver finds, as lines of text.
+fn findings(analysis: &Analysis) -> [(&'static str, Vec<String>); 2] {
+    fn lines(all: &[impl serde::Serialize]) -> Vec<String> {
+        all.iter().filter_map(|one| serde_json::to_string(one).ok()).collect()
+    }
+    let calls = lines(&analysis.calls(&CallGraph::of_unit(analysis)));
+    let targets = analysis.targets(true);
+    [("the targets", [lines(&targets.functions), lines(&targets.variables)].concat()), ("the calls", calls)]
+}
+
 /// The first difference between two finished runs.
 fn compare(straight: &Preprocessor, resumed: &Preprocessor) -> Option<String> {
     let units = [straight.unit(), resumed.unit()];
@@ -114,11 +147,11 @@ fn compare(straight: &Preprocessor, resumed: &Preprocessor) -> Option<String> {
         });
         return Some(format!("the tokens differ: the straight run has {wanted}, the resumed one {found}"));
     }
-    ASPECTS.iter().find_map(|(what, aspect)| {
-        let lines = [aspect(straight), aspect(resumed)];
-        let at = (0..lines[0].len().max(lines[1].len())).find(|&at| lines[0].get(at) != lines[1].get(at))?;
-        let [wanted, found] =
-            lines.each_ref().map(|lines| lines.get(at).map_or("nothing more".into(), |line| format!("`{line}`")));
-        Some(format!("{what} differ: the straight run has {wanted}, the resumed one {found}"))
-    })
+    ASPECTS.iter().find_map(|(what, aspect)| compare_lines(what, [&aspect(straight), &aspect(resumed)]))
+}
+
+fn compare_lines(what: &str, lines: [&[String]; 2]) -> Option<String> {
+    let at = (0..lines[0].len().max(lines[1].len())).find(|&at| lines[0].get(at) != lines[1].get(at))?;
+    let [wanted, found] = lines.map(|lines| lines.get(at).map_or("nothing more".into(), |line| format!("`{line}`")));
+    Some(format!("{what} differ: the straight run has {wanted}, the resumed one {found}"))
 }

@@ -1,7 +1,13 @@
 //! Every call of a unit, once for each instantiation of the function that it is in.
 
+mod divergent;
+mod text;
+
+use divergent::OtherSide;
+pub use divergent::divergent;
 use hashbrown::HashMap;
 use serde::Serialize;
+pub use text::Listing;
 
 use super::Place;
 use crate::cuda::{Analysis, CallGraph, FunctionTarget, Side};
@@ -12,7 +18,7 @@ use crate::sema::uses::{How, Used};
 use crate::syntax::ast::{At, Key, Span};
 
 /// One call, in one instantiation.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Call {
     /// That of the called name or operator.
@@ -20,9 +26,13 @@ pub struct Call {
     pub place: Place,
     /// None unless the call is resolved.
     pub callee: Option<Named>,
+    /// None if the declaration that holds the call is not understood.
     pub caller: Option<Named>,
+    /// The kind of call.
     pub kind: CallKind,
+    /// Whether the callee is known.
     pub verdict: Verdict,
+    /// The side that makes the call.
     pub side: Side,
     /// Whether the caller is compiled for this side.
     pub emitted: bool,
@@ -32,6 +42,9 @@ pub struct Call {
     /// What plain nvcc, which ranks without regard to targets, does if that is something else.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nvcc: Option<Alternative>,
+    /// What the other side does instead. Only `hdpp calls --divergent` looks for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) other_side: Option<OtherSide>,
 }
 
 /// A function, or a variable whose initializer makes a call.
@@ -42,11 +55,14 @@ pub struct Named {
     pub name: String,
     /// Where its definition names it. None for a builtin.
     pub file: Option<String>,
+    /// The line in `file`.
     pub line: Option<u32>,
+    /// None if hdpp cannot tell.
     pub target: Option<FunctionTarget>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// How a function is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum CallKind {
@@ -61,7 +77,8 @@ pub enum CallKind {
     Address,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// The three answers of the resolver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Resolved,
@@ -70,7 +87,8 @@ pub enum Verdict {
     Undecided,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// Why code is ill-formed or undecided, and where the trouble lies.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Reason {
     pub message: String,
@@ -78,7 +96,8 @@ pub struct Reason {
     pub place: Place,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// What plain nvcc makes of a call.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Alternative {
     /// None if it takes a built-in operator or finds the call ambiguous.
@@ -163,6 +182,7 @@ impl<'a> Analysis<'_, 'a> {
             emitted: false,
             reason: None,
             nvcc: None,
+            other_side: None,
         }
     }
 
@@ -184,7 +204,11 @@ impl<'a> Analysis<'_, 'a> {
     }
 }
 
-fn kind(function: &Function, how: How) -> CallKind {
+pub(super) fn verdict(fail: Fail) -> Verdict {
+    if fail.kind == FailKind::IllFormed { Verdict::IllFormed } else { Verdict::Undecided }
+}
+
+pub(super) fn kind(function: &Function, how: How) -> CallKind {
     match (how, function.key) {
         (How::Address | How::Vtable, _) => CallKind::Address,
         (How::Launch, _) => CallKind::Launch,

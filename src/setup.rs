@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::Options;
-pub use crate::cuda::Side;
+use crate::cuda::{self, Side};
 use crate::diag::Failure;
-use crate::job::Job;
+use crate::job::{Job, Reading};
 use crate::launch;
+use crate::report::pass::Pass;
 use crate::toolchain::EMBEDDED_FOLDER;
 use crate::toolchain::gcc::Language;
 use crate::toolchain::nvcc::{self, Mixed};
@@ -15,6 +15,21 @@ use crate::toolchain::nvcc::{self, Mixed};
 const PRELUDE: &str = "cuda_runtime.h";
 /// nvcc 13's default.
 const DEFAULT_ARCHITECTURE: u32 = 75;
+
+/// hdpp's own options, as far as they shape a job.
+pub struct Options {
+    pub reading: Reading,
+    pub prelude: Prelude,
+}
+
+/// What a CUDA file reads first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Prelude {
+    /// That of the nvcc on `PATH`, or else our own.
+    Toolkit,
+    Own,
+    None,
+}
 
 pub struct Setup {
     pub job: Job,
@@ -26,7 +41,7 @@ pub struct Setup {
 
 fn plain_job(mixed: &Mixed, options: &Options) -> Result<Job, Failure> {
     let [_, compiler] = nvcc::host_programs(mixed.host_compiler.as_deref());
-    Job::new(compiler, mixed.gcc.clone(), options.settings.reading.clone())
+    Job::new(compiler, mixed.gcc.clone(), options.reading.clone())
 }
 
 /// Whether the job is CUDA and still lacks nvcc's flags.
@@ -45,6 +60,27 @@ pub fn setup(mixed: Mixed, side: Option<Side>, always_cuda: bool, options: &Opti
     passes
         .find(|pass| pass.job.flags.device_architecture().is_some() == device)
         .ok_or(Failure::Other("nvcc runs no such pass".into()))
+}
+
+/// A pass for each of `sides`, in their order. The input is CUDA whatever its name.
+pub fn sides(mixed: &Mixed, sides: &[Side], options: &Options, language: cuda::Language) -> Result<Vec<Pass>, Failure> {
+    let job = plain_job(mixed, options)?;
+    let mut jobs = Vec::new();
+    if needs_cuda_flags(&job, true) {
+        jobs.extend(cuda_passes(&job, mixed, options)?.into_iter().map(|pass| pass.job));
+    } else {
+        jobs.extend([job.host_pass()?, job]);
+    }
+    let pass = |&side: &Side| {
+        let found = jobs.iter().position(|job| side_of(job) == side);
+        let job = jobs.remove(found.ok_or_else(|| Failure::Other(format!("these flags give no {side} pass")))?);
+        Ok(Pass { job, side, language })
+    };
+    sides.iter().map(pass).collect()
+}
+
+pub fn side_of(job: &Job) -> Side {
+    if job.flags.device_architecture().is_some() { Side::Device } else { Side::Host }
 }
 
 /// Every pass over the input. A header may be included by a build for any one of the architectures, and,
@@ -68,7 +104,7 @@ pub fn all_passes(mixed: Mixed, is_header: bool, options: &Options) -> Result<Ve
 }
 
 fn cuda_passes(job: &Job, mixed: &Mixed, options: &Options) -> Result<Vec<Setup>, Failure> {
-    let nvcc = launch::find_nvcc(Path::new("nvcc")).ok().filter(|_| !options.nocudainc);
+    let nvcc = launch::find_nvcc(Path::new("nvcc")).ok().filter(|_| options.prelude == Prelude::Toolkit);
     let passes = match &nvcc {
         Some(nvcc) => launch::pass_flags(nvcc, mixed)?,
         None => own_flags(mixed),
@@ -76,7 +112,7 @@ fn cuda_passes(job: &Job, mixed: &Mixed, options: &Options) -> Result<Vec<Setup>
     let pass = |mut added: Vec<OsString>| {
         // As under nvcc, the prelude is read first, but the user's folders are searched first.
         added.retain(|word| word != "-include" && word != PRELUDE && word != "-x" && word != "c++");
-        let prelude = if options.nocudainc { &[][..] } else { &["-include", PRELUDE] };
+        let prelude = if options.prelude == Prelude::None { &[][..] } else { &["-include", PRELUDE] };
         let names_language = |at: usize| at > 0 && job.arguments[at - 1] == "-x";
         let user = job
             .arguments

@@ -1,0 +1,5 @@
+struct S {
+  explicit S(int);
+  S(long);
+};
+S s = 1;  // explain

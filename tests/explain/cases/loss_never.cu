@@ -1,0 +1,3 @@
+__host__ int f(int);
+__device__ int f(long);
+__global__ void kernel() { f(1); }  // explain

@@ -1,0 +1,5 @@
+struct S {
+  operator short();
+  operator double();
+};
+int caller(S s) { return s; }  // explain
