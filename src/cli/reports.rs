@@ -140,8 +140,7 @@ fn list_calls(passes: &[Pass], format: Format) -> Result<Outcome, Failure> {
 fn graph(pass: &Pass, why: Option<&str>, format: GraphFormat) -> Result<Outcome, Failure> {
     let mut analyzed = pass.analyze(|analysis| analysis.graph())?;
     if let Some((graph, name)) = analyzed.found.as_mut().zip(why) {
-        let doubt =
-            if graph.gaps() > 0 { ", unless through a statement that `hdpp graph` shows as unresolved" } else { "" };
+        let doubt = if graph.is_complete() { "" } else { ", unless through code that is not resolved" };
         *graph = graph.why(name).ok_or(Failure::Other(format!("no kernel reaches `{name}`{doubt}")))?;
     }
     print(pass, analyzed, |graph, out| match format {

@@ -15,9 +15,10 @@ use std::fmt;
 pub use origin::Origin;
 use serde::Serialize;
 
-use crate::cuda::{Analysis, FunctionTarget, Judged};
+use crate::cuda::{Analysis, CallGraph, FunctionTarget, Judged};
 use crate::parse::Decl;
 use crate::sema::model::{Caller, Function, FunctionOrigin};
+use crate::sema::uses::Used;
 use crate::source::{Loc, Sources};
 use crate::syntax::ast::At;
 
@@ -70,6 +71,14 @@ impl Described {
     }
 }
 
+impl CallGraph<'_> {
+    /// Whether some code is undecided or ill-formed, so that the graph may lack what it uses.
+    fn has_gaps(&self) -> bool {
+        let mut uses = self.nodes.iter().flat_map(|node| &node.uses);
+        !self.failures.is_empty() || uses.any(|used| matches!(used.what, Used::Failed(..)))
+    }
+}
+
 impl<'a> Analysis<'_, 'a> {
     fn place(&self, at: At) -> Place {
         let tokens = &self.unit.tokens;
@@ -101,7 +110,8 @@ impl<'a> Analysis<'_, 'a> {
     fn describe(&self, signature: String, place: Option<Place>, judged: Option<Judged>) -> Described {
         let (file, line) = place.map(|place| (place.file, place.line)).unzip();
         let (target, origin) = judged.map(|judged| (judged.target, self.origin(judged))).unzip();
-        Described { signature, file, line, target, origin }
+        // A template's parameters are spelled as written, where a line may break after the parenthesis.
+        Described { signature: signature.replace("( ", "("), file, line, target, origin }
     }
 
     fn described(&self, function: &'a Function<'a>) -> Described {

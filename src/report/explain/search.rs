@@ -31,6 +31,8 @@ struct Checked<'a> {
     /// The declarations on the line that could not be read.
     failures: Vec<Fail>,
     resolutions: Vec<Resolution<'a>>,
+    /// Whether code elsewhere is not resolved, and so might instantiate more.
+    has_gaps: bool,
 }
 
 struct Search<'s, 'a> {
@@ -95,6 +97,7 @@ impl<'a> Search<'_, 'a> {
             }
         }
         let graph = CallGraph::new(self.analysis, |decl| self.holds(decl) || self.analysis.is_in_main_file(decl));
+        checked.has_gaps = graph.has_gaps();
         let nodes = graph.nodes.into_iter().filter(|node| self.is_holder(node.defined, &node.uses));
         checked.holders = nodes.map(|node| (node.defined, node.uses)).collect();
         checked.failures =
@@ -224,7 +227,9 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn why_nothing(&self, checked: &Checked<'a>) -> &'static str {
-        if checked.holders.is_empty() && self.is_in_template() {
+        if checked.holders.is_empty() && self.is_in_template() && checked.has_gaps {
+            "this line is in a template that no resolved code instantiates; `hdpp calls` lists what is not resolved"
+        } else if checked.holders.is_empty() && self.is_in_template() {
             "this line is in a template that nothing instantiates; for a header, name a file that does with `--in`"
         } else if checked.holders.is_empty() {
             "this line is in no function or initializer, and no code that is checked resolves a call on it"

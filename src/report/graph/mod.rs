@@ -24,6 +24,8 @@ pub struct Graph {
     /// Indices into `nodes`.
     kernels: Vec<usize>,
     nodes: Vec<Node>,
+    /// Whether all of the unit's code is resolved. Host code that is not may instantiate more kernels.
+    complete: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -68,7 +70,7 @@ impl<'a> Analysis<'_, 'a> {
             Defined::Variable(variable) => variable.at,
         });
         let mut numbers: HashMap<usize, usize> = order.iter().copied().zip(0..).collect();
-        let mut graph = Graph { kernels: (0..order.len()).collect(), nodes: Vec::new() };
+        let mut graph = Graph { kernels: (0..order.len()).collect(), nodes: Vec::new(), complete: !whole.has_gaps() };
         while let Some(&next) = order.get(graph.nodes.len()) {
             let mut number = |defined| {
                 let position = whole.position(defined).filter(|&position| self.is_shown(&whole.nodes[position]))?;
@@ -149,12 +151,12 @@ impl Graph {
             let edges = edge.map(|edge| Edge { to, ..edge.clone() }).into_iter().collect();
             Node { edges, unresolved: Vec::new(), ..self.nodes[index].clone() }
         });
-        Some(Self { kernels: vec![0], nodes: nodes.collect() })
+        // What is not resolved takes nothing from a chain that is found.
+        Some(Self { kernels: vec![0], nodes: nodes.collect(), complete: true })
     }
 
-    /// How many statements might reach more than is shown.
-    pub fn gaps(&self) -> usize {
-        self.nodes.iter().map(|node| node.unresolved.len()).sum()
+    pub fn is_complete(&self) -> bool {
+        self.complete
     }
 }
 

@@ -25,9 +25,9 @@ enum State {
 
 impl fmt::Display for Tree<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Graph { kernels, nodes } = self.0;
+        let Graph { kernels, nodes, complete } = self.0;
         if kernels.is_empty() {
-            return writeln!(f, "there is no kernel");
+            writeln!(f, "no kernel is found")?;
         }
         let mut states = vec![State::Unseen; nodes.len()];
         let children = |node: usize| nodes[node].edges.len() + nodes[node].unresolved.len();
@@ -61,6 +61,9 @@ impl fmt::Display for Tree<'_> {
                 next = nodes[*node].edges.get(*printed).map(|edge| (edge.to, Some(edge)));
                 *printed += 1;
             }
+        }
+        if !complete {
+            writeln!(f, "there may be more: some code is not resolved, and `hdpp calls` lists it")?;
         }
         Ok(())
     }
