@@ -59,11 +59,11 @@ impl Line {
         let Some(ranges) = ranges(sources, &spot.file, spot.line) else { return Self::default() };
         let column = |pos| ranges.iter().any(|range| range.contains(&pos)).then(|| sources.presumed(pos).column);
         let mut line = Self { is_included: true, ..Self::default() };
-        for (at, token) in unit.tokens.iter().enumerate() {
-            let (site, written) = (sources.site(token.loc), token.loc.pos);
-            // A macro's body precedes its use, unless it is in another file.
-            let argument = (written > site).then(|| column(written)).flatten();
-            let columns = [column(site), argument.filter(|_| written < sources.end_of(site))];
+        // A macro call that reaches the line starts on it, or earlier in the same inclusion.
+        let up_to: Vec<_> = ranges.iter().map(|range| sources.inclusion(range.start).start..range.end).collect();
+        let may_reach = |loc| up_to.iter().any(|range| range.contains(&sources.site(loc)));
+        for (at, token) in unit.tokens.iter().enumerate().filter(|(_, token)| may_reach(token.loc)) {
+            let columns = [column(sources.site(token.loc)), column(sources.written(token.loc))];
             if columns != [None; 2] {
                 line.tokens.push(at as At);
                 line.columns.push(columns);

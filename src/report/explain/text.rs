@@ -43,10 +43,7 @@ impl fmt::Display for Explanation {
 }
 
 /// Each item once, with its side unless both have it.
-fn shared<'e, T: PartialEq>(
-    sides: &'e [SideExplanation],
-    items: fn(&SideExplanation) -> &[T],
-) -> Vec<(Option<Side>, &'e T)> {
+fn shared<T: PartialEq>(sides: &[SideExplanation], items: fn(&SideExplanation) -> &[T]) -> Vec<(Option<Side>, &T)> {
     let mut all = Vec::new();
     for (index, side) in sides.iter().enumerate() {
         for item in

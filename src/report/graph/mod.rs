@@ -122,7 +122,7 @@ impl<'a> Analysis<'_, 'a> {
                 Used::Function(function, how) => {
                     (Some(kind(function, how)), self.rules.preference(self.sema, caller, function).ok())
                 }
-                Used::Variable(_) => (None, None),
+                _ => (None, None),
             };
             let to = used.defined().and_then(&mut *number).filter(|&to| seen.insert(to));
             edges.extend(to.map(|to| Edge { to, place: self.place(used.at), kind, preference }));
