@@ -43,8 +43,13 @@ impl<'a> Use<'a> {
         match self.what {
             Used::Function(function, _) => Some(Defined::Function(function)),
             Used::Variable(variable) => Some(Defined::Variable(variable)),
-            Used::Builtin | Used::Failed(..) => None,
+            Used::Lambda(_) | Used::Builtin | Used::Failed(..) => None,
         }
+    }
+
+    /// The same, or a lambda that is only created: a compiler checks it, though it may emit nothing for it.
+    pub fn checked(&self) -> Option<Defined<'a>> {
+        if let Used::Lambda(call) = self.what { Some(Defined::Function(call)) } else { self.defined() }
     }
 }
 
@@ -91,7 +96,7 @@ impl<'a> CallGraph<'a> {
                 Defined::Variable(variable) => Uses::of_variable(analysis.sema, variable),
             };
             let known = graph.nodes.len();
-            uses.iter().filter_map(Use::defined).for_each(|defined| _ = graph.add(defined));
+            uses.iter().filter_map(Use::checked).for_each(|defined| _ = graph.add(defined));
             open.extend((known..graph.nodes.len()).rev());
             graph.nodes[next].uses = uses;
         }

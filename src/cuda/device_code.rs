@@ -43,7 +43,7 @@ impl<'a> CallGraph<'a> {
                 .uses
                 .iter()
                 .filter(|used| follows(used))
-                .filter_map(|used| self.position(used.defined()?));
+                .filter_map(|used| self.position(used.checked()?));
             open.extend(used.filter(|&index| seen.insert(index)));
         }
         seen.into_iter().map(|index| &self.nodes[index]).collect()
@@ -124,7 +124,7 @@ impl DeviceCode {
                 .rules
                 .target(analysis.sema, function)
                 .is_ok_and(|judged| judged.target.runs_on(Side::Device) && is_compiled(function, judged.cause)),
-            Used::Variable(_) => true,
+            Used::Variable(_) | Used::Lambda(_) => true,
             Used::Builtin => program.regions.is_in_toolkit(used.at),
             Used::Failed(..) => false,
         };

@@ -51,7 +51,7 @@ const MAX_DEPTH: u32 = 4096;
 /// How many instantiations of function templates may lead to another.
 const MAX_INSTANTIATION_DEPTH: u32 = 1024;
 /// How many queries one unit may make.
-const MAX_STEPS: u64 = 20_000_000;
+const MAX_STEPS: u64 = 5_000_000;
 
 type List<T> = smallvec::SmallVec<[T; 4]>;
 

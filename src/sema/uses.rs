@@ -16,6 +16,8 @@ pub struct Use<'a> {
 pub enum Used<'a> {
     Function(&'a Function<'a>, How),
     Variable(&'a Variable<'a>),
+    /// The call operator of a lambda that is created here, and may never be called.
+    Lambda(&'a Function<'a>),
     /// The call of a function that the compiler provides.
     Builtin,
     /// Whatever the tokens use is unknown.
@@ -109,7 +111,10 @@ impl<'s, 'a> Uses<'s, 'a> {
     }
 
     pub fn of_expr(sema: &'s Sema<'a>, expr: &'a Expr<'a>) -> Vec<Use<'a>> {
-        Self::collect(sema, expr.at, |uses| Ok(uses.expr(expr)))
+        Self::collect(sema, expr.at, |uses| {
+            uses.expr(expr);
+            Ok(())
+        })
     }
 
     /// What initializing and destroying it uses.
@@ -137,10 +142,9 @@ impl<'s, 'a> Uses<'s, 'a> {
                 (Key::Destructor, Some(class)) if !class.is_union() => {
                     sema.subobjects(class)?.into_iter().try_for_each(|(_, ty)| uses.destroy(ty, at))
                 }
-                (Key::Constructor, Some(class)) => Ok(sema
-                    .virtual_functions(class)?
-                    .into_iter()
-                    .for_each(|overrider| uses.add(Used::Function(overrider, How::Vtable), at))),
+                (Key::Constructor, Some(class)) => sema.virtual_functions(class).map(|all| {
+                    all.into_iter().for_each(|overrider| uses.add(Used::Function(overrider, How::Vtable), at))
+                }),
                 _ => Ok(()),
             }
         })
@@ -187,7 +191,7 @@ impl<'s, 'a> Uses<'s, 'a> {
         }
         crate::with_stack(|| match *statement {
             Statement::If(condition, then, otherwise)
-                if let Some(holds) = self.known(condition)
+                if let Some(holds) = self.holds(condition)
                     && !statement.has_label() =>
             {
                 self.unless(!holds, |uses| uses.statement(then));
@@ -197,8 +201,12 @@ impl<'s, 'a> Uses<'s, 'a> {
         });
     }
 
-    /// The value of a condition that is a constant as it stands, such as a template argument.
-    fn known(&self, condition: &'a Expr<'a>) -> Option<bool> {
+    fn holds(&self, condition: &'a Expr<'a>) -> Option<bool> {
+        self.known(condition).map(|value| value != Constant::Integer(0))
+    }
+
+    /// The value of something that is a constant as it stands, such as a template argument.
+    fn known(&self, value: &'a Expr<'a>) -> Option<Constant<'a>> {
         fn is_plain(expr: &Expr) -> bool {
             let mut holds = !matches!(
                 expr.kind,
@@ -211,7 +219,7 @@ impl<'s, 'a> Uses<'s, 'a> {
             expr.each_operand(&mut |operand| holds = holds && crate::with_stack(|| is_plain(operand)));
             holds
         }
-        is_plain(condition).then(|| self.sema.evaluate_integer(condition).ok()).flatten().map(|value| value != 0)
+        is_plain(value).then(|| self.sema.evaluate(value).ok()).flatten()
     }
 
     fn unless(&mut self, is_dead: bool, walk: impl FnOnce(&mut Self)) {
@@ -232,6 +240,7 @@ impl<'s, 'a> Uses<'s, 'a> {
 
     fn expr(&mut self, expr: &'a Expr<'a>) {
         let (at, outer, first) = (expr.at, self.site, self.all.len());
+        let known = if let ExprKind::IndirectCall { callee, .. } = expr.kind { self.known(callee) } else { None };
         let mut call = |function, how| self.add(Used::Function(function, how), at);
         match expr.kind {
             ExprKind::Call { function, is_virtual, .. } => {
@@ -243,7 +252,7 @@ impl<'s, 'a> Uses<'s, 'a> {
                 [new.allocation].into_iter().chain(new.deallocation).for_each(|function| call(function, How::Call))
             }
             ExprKind::Delete { deallocation, .. } => call(deallocation, How::Call),
-            ExprKind::IndirectCall { callee, .. } if let Some(function) = known_callee(callee) => {
+            ExprKind::IndirectCall { .. } if let Some(Constant::Function(function)) = known => {
                 call(function, How::Call)
             }
             ExprKind::Builtin(..) => self.add(Used::Builtin, at),
@@ -256,7 +265,7 @@ impl<'s, 'a> Uses<'s, 'a> {
             _ => {}
         }
         crate::with_stack(|| match expr.kind {
-            ExprKind::Conditional(condition, then, otherwise) if let Some(holds) = self.known(condition) => {
+            ExprKind::Conditional(condition, then, otherwise) if let Some(holds) = self.holds(condition) => {
                 self.expr(condition);
                 self.unless(!holds, |uses| uses.expr(then));
                 self.unless(holds, |uses| uses.expr(otherwise));
@@ -266,6 +275,14 @@ impl<'s, 'a> Uses<'s, 'a> {
         self.site = outer;
         self.attempt(at, |uses| match expr.kind {
             ExprKind::Materialize(value) | ExprKind::Throw(Some(value)) => uses.destroy(value.ty, at),
+            ExprKind::Aggregate { .. }
+                if let Some(class) = expr.ty.class().filter(|class| class.closure().is_some()) =>
+            {
+                let call =
+                    uses.sema.member(class, Key::Operator(Operator::Call))?.iter().filter_map(Declared::function);
+                call.filter(|call| !call.is_template()).for_each(|call| uses.add(Used::Lambda(call), at));
+                Ok(())
+            }
             ExprKind::Delete { operand, .. } => operand.ty.pointee().map_or(Ok(()), |object| uses.destroy(object, at)),
             ExprKind::Call { arguments, .. }
             | ExprKind::Construct { arguments, .. }
@@ -274,21 +291,11 @@ impl<'s, 'a> Uses<'s, 'a> {
                 .filter(|argument| argument.is_prvalue())
                 .try_for_each(|argument| uses.destroy(argument.ty, at)),
             ExprKind::Launch(..) if let Some(Use { what: Used::Function(_, how), .. }) = uses.all.get_mut(first) => {
-                Ok(*how = How::Launch)
+                *how = How::Launch;
+                Ok(())
             }
             _ => Ok(()),
         });
-    }
-}
-
-/// The function, if a template argument or a cast is all that stands between it and the call.
-fn known_callee<'a>(callee: &'a Expr<'a>) -> Option<&'a Function<'a>> {
-    match callee.kind {
-        ExprKind::Function(function) | ExprKind::Constant(Constant::Function(function)) => Some(function),
-        ExprKind::Decay(inner) | ExprKind::Adjust(inner) | ExprKind::Unary(Operator::Star | Operator::Amp, inner) => {
-            known_callee(inner)
-        }
-        _ => None,
     }
 }
 

@@ -33,7 +33,7 @@ void test(int i, const int c, int A::*m, Two two, const Two fixed, Object o, B b
   HAS_TYPE(unsigned long, 1u + 1ul); HAS_TYPE(long, 1u + 1l); HAS_TYPE(unsigned long long, 1ul + 1ll); HAS_TYPE(int, 'a' << 1l);
   HAS_TYPE(const int &, flag ? i : c); HAS_TYPE(A, flag ? A{} : b); HAS_TYPE(const A *, flag ? &b : (const A *)0);
   HAS_TYPE(const char *, flag ? "a" : "bc"); HAS_TYPE(int &, flag ? i : throw 1); HAS_TYPE(double, flag ? 1 : 1.);
-  HAS_TYPE(A, A(two)); HAS_TYPE(int &&, make<Point>().*&Point::x);
+  HAS_TYPE(A, A(two)); HAS_TYPE(A, A{two}); HAS_TYPE(int &&, make<Point>().*&Point::x);
   HOLDS(!__is_constructible(int &, long) && __is_constructible(A, Two) && !__is_assignable(int, int));
 }
 

@@ -19,6 +19,9 @@ template <class A, class... T> List<A, T...> prefix(T...); template <class T> Li
 template <auto V> struct Value {}; template <class T, T V> List<T> typed(Value<V>);
 template <bool B> Ints<B> quiet(void (*)() noexcept(B));
 struct Any { template <class T> operator T *() const; };
+template <class T> struct Identity { using type = T; };
+template <class... T> struct Format { Format(const char *); };
+template <class... T> List<T...> format(Format<typename Identity<T>::type...>, T...);
 long plain(int, char); void silent() noexcept;
 using Pair = List<int, char>;
 void test(const int array[2], int (&three)[3], Any any) {
@@ -28,6 +31,7 @@ void test(const int array[2], int (&three)[3], Any any) {
   HOLDS(same<decltype(zip(Pair{}, Pair{})), List<List<int, int>, List<char, char>>>);
   HOLDS(same<decltype(prefix<long, double>(1, 'c')), List<long, double, char>>);
   HAS_TYPE(List<int>, braces({1, 2})); HAS_TYPE(List<char>, typed(Value<'c'>{})); HAS_TYPE(Ints<1>, quiet(silent));
+  HAS_TYPE(Pair, format("", 1, 'c'));
   HAS_TYPE(const char *, static_cast<const char *>(any));
 }
 }

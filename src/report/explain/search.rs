@@ -124,7 +124,7 @@ impl<'a> Search<'_, 'a> {
                 Defined::Variable(variable) => Uses::of_variable(sema, variable),
             };
             let is_inner = |used: &Defined<'a>| matches!(used, Defined::Function(function) if declarations.iter().any(|outer| outer.span.contains(function.at)));
-            open.extend(uses.iter().filter_map(Use::defined).filter(|used| is_inner(used) && seen.insert(*used)));
+            open.extend(uses.iter().filter_map(Use::checked).filter(|used| is_inner(used) && seen.insert(*used)));
             if self.is_holder(defined, &uses) {
                 checked.holders.push((defined, uses));
             }

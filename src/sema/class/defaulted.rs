@@ -24,8 +24,13 @@ impl<'a> Sema<'a> {
         }
         let check = |wanted: Result<&'a Field<'a>, &'a Class<'a>>, ty| {
             let (_, syntax, env) = targets.iter().find(|(target, ..)| *target == wanted)?;
-            let value =
-                self.source(syntax.initializer, env).and_then(|source| self.initialize(ty, &source, syntax.span.start));
+            let value = self.source(syntax.initializer, env).and_then(|source| match source.arguments() {
+                // The copy into a base is not elided, since a base may be laid out differently.
+                &[whole] if wanted.is_err() && whole.is_prvalue() && whole.ty.is_like(ty) => {
+                    self.initialize(ty, &Source::Parens(smallvec![self.as_xvalue(whole)]), syntax.span.start)
+                }
+                _ => self.initialize(ty, &source, syntax.span.start),
+            });
             Some(value.map_err(|fail| (fail, syntax.span)))
         };
         if let Some(delegated) = check(Err(class), self.class_type(class)) {
@@ -166,7 +171,8 @@ impl<'a> Sema<'a> {
                 {
                     let [target, source] = [this, arguments[0]].map(|object| self.subobject_of(object, subobject, ty));
                     self.each_element(target?, source?, &mut |target, source| {
-                        Ok(statements.push(Statement::Expr(self.binary(Operator::Assign, target, source, env, at)?)))
+                        self.binary(Operator::Assign, target, source, env, at)
+                            .map(|done| statements.push(Statement::Expr(done)))
                     })?;
                 }
                 statements.push(Statement::Return(Some(this)));
@@ -285,7 +291,7 @@ impl<'a> Sema<'a> {
         for (subobject, ty) in self.subobjects(class)? {
             let [left, right] = [left, right].map(|object| self.subobject_of(object, subobject, ty));
             self.each_element(left?, right?, &mut |left, right| {
-                Ok(results.push(self.binary(operator, left, right, env, at)?))
+                self.binary(operator, left, right, env, at).map(|result| results.push(result))
             })?;
         }
         if operator == Operator::Equal {

@@ -4,6 +4,8 @@ use crate::sema::prelude::*;
 
 /// The index of a direct base at each step.
 type Path = List<usize>;
+/// What tells subobjects apart: the last virtual base on the way to one, and the steps from there.
+type Identity<'a> = (Option<&'a Class<'a>>, Path);
 
 impl<'a> Sema<'a> {
     /// `class` and all its bases, each once, derived ones first.
@@ -42,8 +44,7 @@ impl<'a> Sema<'a> {
         checks_access: bool,
         at: At,
     ) -> Answer<(Path, bool)> {
-        // A subobject is told by the last virtual base on the way to it, and the steps from there.
-        let mut found: Option<(Path, (Option<&Class>, Path), bool)> = None;
+        let mut found: Option<(Path, Identity, bool)> = None;
         let mut open = vec![(class, Path::new(), (None, Path::new()), true)];
         while let Some((current, path, identity, is_accessible)) = open.pop() {
             if current == base {

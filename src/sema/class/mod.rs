@@ -1,7 +1,7 @@
 //! Classes ([class]): definitions, bases and fields.
 //!
-//! Invariant: completing a class chooses its definition and names its bases, and no more. Its members are
-//! made when they are looked up, and a base is completed when something looks into it.
+//! Invariant: completing a class chooses its definition and completes its bases, and no more. Its members are
+//! made when they are looked up.
 
 mod defaulted;
 mod hierarchy;
@@ -93,6 +93,7 @@ impl<'a> Sema<'a> {
                 for env in self.elements(base.packs, base.span.start, outer)? {
                     let class =
                         self.type_of(base.ty, env)?.class().or_ill_formed(base.span.start, "this base is no class")?;
+                    self.definition(class)?;
                     bases.push(Base { class, access: base.access, is_virtual: base.is_virtual, is_dependent });
                 }
                 Ok(())

@@ -74,12 +74,16 @@ impl<'a> Sema<'a> {
         let (copy, moving) = match key {
             Key::Constructor => (CopyConstructor, MoveConstructor),
             Key::Operator(Operator::Assign) => (CopyAssignment, MoveAssignment),
-            Key::Destructor if !has_written => return Ok(add(implicit(Destructor, &[]))),
-            Key::Conversion => return Ok(self.lambda_conversion(class)?.into_iter().for_each(add)),
-            Key::Operator(Operator::Equal) if !has_written => {
-                return Ok(self.implicit_equality(class)?.into_iter().for_each(add));
+            _ => {
+                let only = match key {
+                    Key::Destructor if !has_written => Some(implicit(Destructor, &[])),
+                    Key::Conversion => self.lambda_conversion(class)?,
+                    Key::Operator(Operator::Equal) if !has_written => self.implicit_equality(class)?,
+                    _ => None,
+                };
+                only.into_iter().for_each(add);
+                return Ok(());
             }
-            _ => return Ok(()),
         };
         let is_stateful_lambda = class.closure().is_some_and(|closure| {
             !self.is_cxx20() || closure.syntax.default.is_some() || !closure.captures.is_empty()

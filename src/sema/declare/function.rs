@@ -79,7 +79,7 @@ impl<'a> Sema<'a> {
             let types: List<Ty> = match syntax.packs {
                 None => smallvec![read(env)?],
                 Some(packs) => self.expand_types(packs, syntax.at, env, |env| {
-                    Ok(read(env).map(|ty| if ty.is_dependent() { ty.unqualified() } else { ty })?)
+                    read(env).map(|ty| if ty.is_dependent() { ty.unqualified() } else { ty })
                 })?,
             };
             let first = parameters.len();

@@ -125,13 +125,17 @@ impl<'a> Sema<'a> {
     ) -> Answer<(Candidates<'s, 'a>, Verdict)> {
         let is_nested = matches!(elements, [only] if only.list().is_some());
         let by_elements = || {
+            let conversions = if allows_explicit { Conversions::ExplicitForCopy } else { Conversions::All };
             let mut candidates = self.constructor_candidates(
                 class,
                 elements,
                 allows_explicit,
-                if is_nested { Conversions::NoUserForCopy } else { Conversions::All },
+                if is_nested { Conversions::NoUserForCopy } else { conversions },
                 list.at,
             )?;
+            if allows_explicit {
+                self.add_elidable_conversions(&mut candidates, self.class_type(class))?;
+            }
             candidates.rank().map(|verdict| (candidates, verdict))
         };
         if elements.is_empty()

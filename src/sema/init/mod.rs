@@ -67,22 +67,7 @@ impl<'a> Sema<'a> {
             (_, arguments, Some(class)) => {
                 let mut candidates =
                     self.constructor_candidates(class, arguments, is_direct, Conversions::ExplicitForCopy, at)?;
-                // A conversion function that gives the class itself competes with the constructors.
-                if let [value] = arguments
-                    && let Some(from) = value.ty.class()
-                    && !self.is_or_derives(value.ty, ty)?
-                {
-                    for &member in self.conversion_functions(from)? {
-                        let gives_class = |function: &'a Function<'a>| {
-                            Ok(function.is_template()
-                                && matches!(self.prototype(function)?.signature.result.kind(), Type::Parameter(_))
-                                || self.prototype(function)?.signature.result.is_like(ty))
-                        };
-                        if member.function().map_or(Ok(false), gives_class)? {
-                            candidates.add_conversion_function(member, Goal::Object(ty))?;
-                        }
-                    }
-                }
+                self.add_elidable_conversions(&mut candidates, ty)?;
                 match candidates.rank()? {
                     Verdict::NoneViable if is_direct && self.is_cxx20() && self.is_aggregate(ty)? => {
                         self.parenthesized_aggregate(ty, arguments, at)
@@ -146,6 +131,23 @@ impl<'a> Sema<'a> {
         candidates.allows_explicit = allows_explicit;
         candidates.add_constructors(class, conversions)?;
         Ok(candidates)
+    }
+
+    /// A conversion function that gives the class itself competes with its constructors.
+    fn add_elidable_conversions(&self, candidates: &mut Candidates<'_, 'a>, ty: Ty<'a>) -> Answer<()> {
+        let &[value] = candidates.arguments() else { return Ok(()) };
+        let Some(from) = value.ty.class() else { return Ok(()) };
+        for &member in if self.is_or_derives(value.ty, ty)? { &[] } else { self.conversion_functions(from)? } {
+            let result = member
+                .function()
+                .map(|function| self.prototype(function))
+                .transpose()?
+                .map(|prototype| prototype.signature.result);
+            if result.is_some_and(|result| result.is_like(ty) || matches!(result.kind(), Type::Parameter(_))) {
+                candidates.add_conversion_function(member, Goal::Object(ty))?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn choose_constructor(

@@ -4,7 +4,7 @@
 //! what initializes an object is a prvalue of its type. `List`, `Designated` and `Overloads` wait for a
 //! target type, and do not occur in a finished tree.
 
-use super::{Args, Constant, Declared, Fail, Field, Function, Ty, Variable};
+use super::{Constant, Declared, Fail, Field, Function, Ty, Variable};
 use crate::source::Symbol;
 use crate::syntax::ast::{At, Key, Operator, Span};
 
@@ -242,9 +242,3 @@ impl<'a> Expr<'a> {
 
 /// The explicit arguments of a function template's name, as far as they are known.
 pub type Explicit<'a> = Option<&'a [Written<'a>]>;
-
-impl<'a> Written<'a> {
-    pub fn all(arguments: Args<'a>) -> impl Iterator<Item = Self> {
-        super::flatten(arguments).map(Self::Ready)
-    }
-}

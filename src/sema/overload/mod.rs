@@ -16,7 +16,7 @@ pub use best::Rule;
 pub(super) use journal::Journal;
 pub use journal::Resolution;
 
-pub use super::conversion::{Conversion, Rank, Sequence, Standard, Step};
+pub use super::conversion::{Conversion, Rank, Sequence, Standard};
 use super::prelude::*;
 
 /// What a dialect of C++ adds to the choice between functions.

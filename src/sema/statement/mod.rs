@@ -29,9 +29,7 @@ impl<'a> Sema<'a> {
     /// None if the unit does not define the function.
     pub fn body(&self, function: &'a Function<'a>) -> Answer<Option<&'a Body<'a>>> {
         self.memo(&function.body, function.at, || {
-            if function.depth > MAX_INSTANTIATION_DEPTH
-                || self.tables.runaways.get(&function.at).is_some()
-            {
+            if function.depth > MAX_INSTANTIATION_DEPTH || self.tables.runaways.get(&function.at).is_some() {
                 self.tables.runaways.insert(function.at, ());
                 return undecided(function.at, "instantiations nest past the limit");
             }

@@ -39,7 +39,7 @@ pub(super) fn is_same_argument<'a>(a: Arg<'a>, b: Arg<'a>) -> bool {
 }
 
 /// Visits the parts of a pattern, outermost first, for as long as `visit` asks to go deeper.
-pub(super) fn each_part<'a>(ty: Ty<'a>, visit: &mut impl FnMut(Ty<'a>) -> bool) {
+fn each_part<'a>(ty: Ty<'a>, visit: &mut impl FnMut(Ty<'a>) -> bool) {
     if !ty.is_dependent() || !visit(ty) {
         return;
     }
@@ -60,6 +60,15 @@ pub(super) fn each_part<'a>(ty: Ty<'a>, visit: &mut impl FnMut(Ty<'a>) -> bool) 
         Type::Applied(head, arguments) => flatten(arguments).chain([head]).filter_map(Arg::ty).for_each(each),
         _ => {}
     }
+}
+
+pub(super) fn has_part(ty: Ty, is_wanted: fn(&Type) -> bool) -> bool {
+    let mut found = false;
+    each_part(ty, &mut |part| {
+        found |= is_wanted(part.kind());
+        !found
+    });
+    found
 }
 
 impl<'s, 'a> Deduction<'s, 'a> {
@@ -309,7 +318,7 @@ impl<'s, 'a> Deduction<'s, 'a> {
 
     pub fn call_argument(&mut self, parameter: Ty<'a>, argument: &'a Expr<'a>) -> Answer<bool> {
         let (sema, pattern) = (self.sema, parameter.non_reference());
-        if !pattern.is_dependent() {
+        if !has_part(pattern, |part| matches!(part, Type::Parameter(_))) {
             return Ok(true);
         }
         if let Some(elements) = argument.list() {
@@ -358,7 +367,6 @@ impl<'a> Sema<'a> {
             kind: ast::TemplateParameterKind::Type(None),
             is_pack: false,
             default: None,
-            span: ast::Span::default(),
         };
         let mut deduction = Deduction::new(self, self.slice(&[parameter]));
         let argument = if matches!(pattern.non_reference().kind(), Type::Parameter(_)) {

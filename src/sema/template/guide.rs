@@ -191,7 +191,7 @@ impl<'a> Sema<'a> {
                     candidates.add(Entity::Function(guide).into(), None, Conversions::All)?;
                 }
             }
-            self.unrecorded(|| candidates.choose())
+            candidates.choose()
         };
         let is_copied = matches!(elements[..], [only] if only.ty.class().and_then(Class::specializes).is_some_and(|(other, _)| other == template));
         let by_list = match list.filter(|_| !elements.is_empty() && !is_copied) {

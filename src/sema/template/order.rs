@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::deduce::{Deduction, Slack, each_part};
+use super::deduce::{Deduction, Slack, has_part};
 use crate::sema::declare::has_same_head;
 use crate::sema::prelude::*;
 
@@ -132,13 +132,8 @@ impl<'a> Sema<'a> {
             }
         }
         let is_mixed = |&pattern: &Ty<'a>| {
-            let (mut has_opaque, mut has_parameter) = (false, false);
-            each_part(pattern, &mut |part| {
-                has_opaque |= matches!(part.kind(), Type::Opaque(_));
-                has_parameter |= matches!(part.kind(), Type::Parameter(_));
-                true
-            });
-            has_opaque && has_parameter
+            has_part(pattern, |part| matches!(part, Type::Opaque(_)))
+                && has_part(pattern, |part| matches!(part, Type::Parameter(_)))
         };
         if !patterns.iter().any(is_mixed) {
             return Ok(true);

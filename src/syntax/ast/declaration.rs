@@ -90,7 +90,6 @@ pub struct TemplateParameter<'a> {
     pub kind: TemplateParameterKind<'a>,
     pub is_pack: bool,
     pub default: Option<&'a Argument<'a>>,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug)]

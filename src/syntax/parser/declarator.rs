@@ -324,7 +324,7 @@ impl<'a> Parser<'_, 'a> {
         let (name, is_pack) = (ast::invented(at), declarator.is_pack);
         let (kind, written) =
             (TemplateParameterKind::Type(concept), self.simple_name(Unqualified::Identifier(name), at));
-        self.invented.push(TemplateParameter { name, kind, is_pack, default: None, span: written.span });
+        self.invented.push(TemplateParameter { name, kind, is_pack, default: None });
         self.unexpanded.extend(is_pack.then_some(name));
         specifiers.base = Type::Named(written);
     }

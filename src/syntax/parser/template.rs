@@ -72,7 +72,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn template_parameter(&mut self) -> Parsed<TemplateParameter<'a>> {
-        let (start, mark) = (self.at(), self.unexpanded.len());
+        let mark = self.unexpanded.len();
         let (kind, meaning, is_pack, name);
         if let Some(introduced) = self.type_parameter_key()? {
             kind = introduced;
@@ -92,7 +92,7 @@ impl<'a> Parser<'_, 'a> {
         }
         let default = self.after(sym::EQUAL, Self::argument)?.map(|argument| self.alloc(argument));
         self.bind(name, meaning | Meaning::PARAMETER, is_pack);
-        Ok(TemplateParameter { name, kind, is_pack, default, span: self.since(start) })
+        Ok(TemplateParameter { name, kind, is_pack, default })
     }
 
     /// Reads what introduces a type or template parameter, unless the parameter is a value.
