@@ -11,7 +11,7 @@ use crate::parse::{self, Body, DeclKind, Specifier, Templated};
 use crate::sema::model::{Caller, Fail};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Use, Used, Uses};
-use crate::source::Sources;
+use crate::source::{Owner, Sources};
 use crate::syntax::ast::{self, Span};
 
 pub struct Node<'a> {
@@ -25,6 +25,8 @@ pub struct CallGraph<'a> {
     /// In the order found.
     pub nodes: Vec<Node<'a>>,
     index: HashMap<Defined<'a>, usize>,
+    /// The nodes that are compiled even if nothing uses them.
+    pub kept: Vec<usize>,
     /// Definitions from which the walk could not start.
     pub failures: Vec<(Fail, Span)>,
 }
@@ -43,7 +45,7 @@ impl<'a> Use<'a> {
         match self.what {
             Used::Function(function, _) => Some(Defined::Function(function)),
             Used::Variable(variable) => Some(Defined::Variable(variable)),
-            Used::Lambda(_) | Used::Builtin | Used::Failed(..) => None,
+            Used::Lambda(_) | Used::Construct(_) | Used::Failed(..) => None,
         }
     }
 
@@ -80,6 +82,20 @@ impl<'a> CallGraph<'a> {
         Self::new(analysis, |decl| sources.site(analysis.unit.tokens[decl.tokens.start as usize].loc) >= Sources::MAIN)
     }
 
+    /// Also from all that the user's headers define, since a compiler checks what is no template, used or not.
+    pub fn of_own_code(analysis: &Analysis<'_, 'a>) -> Self {
+        let unit = analysis.unit;
+        let is_for_device = |decl: &parse::Decl| {
+            decl.function().is_some_and(|function| Target::written(&function.typed, unit).runs_on_device())
+        };
+        Self::new(analysis, |decl| {
+            let owner = unit.sources.owner(unit.tokens[decl.tokens.start as usize].loc);
+            let may_count =
+                decl.template != Templated::Template && !analysis.rules.regions.is_in_toolkit(decl.tokens.start);
+            may_count && (owner == Owner::User || owner == Owner::System && is_for_device(decl))
+        })
+    }
+
     /// The walk also starts from the declarations that `is_root` picks.
     pub fn new(analysis: &Analysis<'_, 'a>, is_root: impl Fn(&parse::Decl) -> bool) -> Self {
         let mut graph = Self::default();
@@ -100,7 +116,8 @@ impl<'a> CallGraph<'a> {
             open.extend((known..graph.nodes.len()).rev());
             graph.nodes[next].uses = uses;
         }
-        graph.mark_emitted(analysis, kept);
+        graph.mark_emitted(analysis, kept.clone());
+        graph.kept = kept;
         graph
     }
 

@@ -2,12 +2,13 @@
 
 use hashbrown::HashSet;
 
-use super::{Analysis, CallGraph, Cause, FunctionTarget, Language, Node, Program, Side, Target};
-use crate::parse::{Decl, Templated, Tokens};
+use super::check::RuleSet;
+use super::{Analysis, CallGraph, Cause, FunctionTarget, Language, Node, Program, Side};
+use crate::parse::Tokens;
 use crate::sema::model::Function;
 use crate::sema::overload::Verdict;
 use crate::sema::roots::Defined;
-use crate::sema::uses::{Use, Used};
+use crate::sema::uses::{Construct, Use, Used};
 use crate::source::Owner;
 
 /// Each function and variable is given by the token of its name.
@@ -21,17 +22,6 @@ pub struct DeviceCode {
     pub alternatives: HashSet<u32>,
     /// Some of the user's host code is not resolved, and may instantiate more device code.
     pub may_be_more: bool,
-}
-
-/// nvcc checks every function that is no template, used or not.
-fn graph<'a>(program: &Program, analysis: &Analysis<'_, 'a>) -> CallGraph<'a> {
-    let is_for_device = |decl: &Decl| {
-        decl.function().is_some_and(|function| Target::written(&function.typed, program.unit).runs_on_device())
-    };
-    CallGraph::new(analysis, |decl| {
-        let may_count = decl.template != Templated::Template && !program.regions.is_in_toolkit(decl.tokens.start);
-        may_count && (program.owner(decl) == Owner::User || program.owner(decl) == Owner::System && is_for_device(decl))
-    })
 }
 
 impl<'a> CallGraph<'a> {
@@ -58,7 +48,7 @@ impl DeviceCode {
     }
 
     fn find<'a>(program: &Program, analysis: &Analysis<'_, 'a>) -> Self {
-        let (graph, mut code) = (graph(program, analysis), Self::default());
+        let (graph, mut code) = (CallGraph::of_own_code(analysis), Self::default());
         let is_root = |node: &Node| match node.defined {
             Defined::Function(function) => {
                 function.syntax().is_some_and(|syntax| analysis.rules.written(syntax.attributes).runs_on_device())
@@ -105,6 +95,13 @@ impl DeviceCode {
         code
     }
 
+    /// Whether a kernel is known to get to a function that stays on the host.
+    pub fn calls_host(program: &Program, cplusplus: u32) -> bool {
+        Analysis::run(program.unit, program.tree, cplusplus, Side::Device, Language::default(), |analysis| {
+            analysis.check(RuleSet::Build).has_wrong_side_call()
+        })
+    }
+
     /// Whether it is certain that plain nvcc drops no call that a kernel can make.
     pub fn is_sound_as_written(program: &Program, cplusplus: u32, relaxed_constexpr: bool) -> bool {
         Analysis::run(program.unit, program.tree, cplusplus, Side::Device, Language::default(), |analysis| {
@@ -113,7 +110,7 @@ impl DeviceCode {
     }
 
     fn is_sound<'a>(program: &Program, analysis: &Analysis<'_, 'a>, relaxed_constexpr: bool) -> bool {
-        let graph = graph(program, analysis);
+        let graph = CallGraph::of_own_code(analysis);
         let is_compiled = |function: &Function<'_>, cause| {
             function.is_defaulted()
                 || matches!(cause, Cause::Written | Cause::Lambda)
@@ -125,7 +122,8 @@ impl DeviceCode {
                 .target(analysis.sema, function)
                 .is_ok_and(|judged| judged.target.runs_on(Side::Device) && is_compiled(function, judged.cause)),
             Used::Variable(_) | Used::Lambda(_) => true,
-            Used::Builtin => program.regions.is_in_toolkit(used.at),
+            Used::Construct(Construct::Builtin) => program.regions.is_in_toolkit(used.at),
+            Used::Construct(_) => true,
             Used::Failed(..) => false,
         };
         let is_whole = graph.failures.is_empty()

@@ -4,6 +4,7 @@
 
 mod analysis;
 mod call_graph;
+pub mod check;
 mod device_code;
 mod entity;
 mod family;

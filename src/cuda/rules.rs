@@ -1,6 +1,6 @@
 //! The targets of functions and callers, as clang assigns them, and their part in overload resolution.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 
 use hashbrown::HashMap;
@@ -25,6 +25,9 @@ pub struct Language {
     /// Do not make `constexpr` functions host-device; also spelled with one dash
     #[arg(long = "fno-cuda-host-device-constexpr", global = true)]
     pub constexpr_stays_on_host: bool,
+    /// Device code is relocatable, and so may launch kernels.
+    #[arg(skip)]
+    pub is_relocatable: bool,
 }
 
 /// A function's target, and why it has that.
@@ -56,7 +59,9 @@ pub struct Rules<'a> {
     unit: &'a Unit,
     pub regions: Regions<'a>,
     pub side: Side,
-    language: Language,
+    pub language: Language,
+    /// A callee of the other side stays viable if nothing better is, as it does for nvcc.
+    pub is_lenient: Cell<bool>,
     /// By the address of the function.
     targets: RefCell<HashMap<usize, Judged>>,
 }
@@ -67,14 +72,21 @@ const fn both(cause: Cause) -> Judged {
 
 impl<'u> Rules<'u> {
     pub fn new(unit: &'u Unit, side: Side, language: Language) -> Self {
-        Self { unit, regions: Regions::new(unit), side, language, targets: RefCell::default() }
+        Self {
+            unit,
+            regions: Regions::new(unit),
+            side,
+            language,
+            is_lenient: Cell::new(false),
+            targets: RefCell::default(),
+        }
     }
 
     pub fn written(&self, attributes: ast::Attributes) -> Target {
         Target::of_attributes(attributes.iter().map(|attribute| attribute.at), self.unit)
     }
 
-    fn owner(&self, at: At) -> Owner {
+    pub fn owner(&self, at: At) -> Owner {
         self.unit.tokens.get(at as usize).map_or(Owner::User, |token| self.unit.sources.owner(token.loc))
     }
 
@@ -219,7 +231,7 @@ impl Policy for Rules<'_> {
             && matches!(caller, Caller::Function(caller) if is_implicit(caller, self.target(sema, caller)?));
         let is_neutral = judged.target == FunctionTarget::HostDevice;
         Ok(Standing {
-            is_admissible: preference != Preference::Never,
+            is_admissible: preference != Preference::Never || self.is_lenient.get(),
             preference: preference as u8,
             is_neutral,
             mark: is_exempt,
@@ -248,6 +260,9 @@ impl Policy for Rules<'_> {
     }
 
     fn prunes(&self, survivor: Standing, other: Standing) -> bool {
+        if other.preference == Preference::Never as u8 {
+            return survivor.preference > other.preference;
+        }
         !self.language.excludes_wrong_side
             && survivor.preference == Preference::SameSide as u8
             && other.preference == Preference::WrongSide as u8

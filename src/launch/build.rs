@@ -32,12 +32,24 @@ struct Build {
     handover: Handover,
     /// By the key of a device pass.
     reports: BTreeMap<String, Report>,
+    /// The keys of the passes that the resolver has looked through.
+    screened: BTreeSet<String>,
     /// The inputs whose audit has begun.
     audited: Vec<PathBuf>,
     /// nvcc is told not to warn of wrong-side calls, which `-Werror` would make errors, so every pass is audited.
     quiet: bool,
     /// Ctrl-C reaches nvcc too. The launcher outlives it to remove its folders.
     interrupted: Arc<AtomicBool>,
+}
+
+/// Why a pass is looked at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Occasion {
+    /// For no reason but that nvcc is silent about some dropped calls. The resolver says whether to go on.
+    Routine,
+    /// nvcc has warned of a wrong-side call, which the resolver may show to be harmless.
+    Warned,
+    Needed,
 }
 
 /// The audit's answer for one device pass.
@@ -57,6 +69,7 @@ pub fn build(nvcc: &Path, arguments: Vec<OsString>, settings: &Settings, colour:
         call,
         handover,
         reports: BTreeMap::new(),
+        screened: BTreeSet::new(),
         audited: Vec::new(),
         quiet: false,
         interrupted: Arc::default(),
@@ -82,7 +95,9 @@ impl Build {
             let refused = outcome.status != 0 && messages::has_error_about_the_device(&outcome.messages);
             let warned = messages::warns_of_wrong_side(&outcome.messages);
             if refused || warned && self.handover.settings.audit != AuditMode::Off {
-                passes.iter().try_for_each(|pass| self.audit(pass, !refused))?;
+                passes
+                    .iter()
+                    .try_for_each(|pass| self.audit(pass, if refused { Occasion::Needed } else { Occasion::Warned }))?;
             }
             let errors = self.texts(|verdict| matches!(verdict, Verdict::Faulty(_)));
             if !errors.is_empty() {
@@ -165,14 +180,15 @@ impl Build {
         } else {
             self.handover.settings.audit
         };
-        let wants_audit = |pass: &&Pass| mode == AuditMode::On || mode == AuditMode::Auto && pass.wants_audit;
+        let occasion =
+            |pass: &Pass| if mode == AuditMode::On || pass.wants_audit { Occasion::Needed } else { Occasion::Routine };
         thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
             scope.spawn(move || sender.send(child.wait_with_output()));
             let output = loop {
                 let received = receiver.recv_timeout(POLL);
                 if mode != AuditMode::Off && !matches!(&received, Ok(Ok(output)) if !output.status.success()) {
-                    folder.passes().iter().filter(wants_audit).try_for_each(|pass| self.audit(pass, false))?;
+                    folder.passes().iter().try_for_each(|pass| self.audit(pass, occasion(pass)))?;
                 }
                 if let Ok(output) = received {
                     break output.map_err(Failure::io("run", &self.nvcc))?;
@@ -184,20 +200,27 @@ impl Build {
     }
 
     /// Audits a device pass, unless it has a report already.
-    fn audit(&mut self, pass: &Pass, only_warned: bool) -> Result<(), Failure> {
-        if !pass.is_device || self.reports.contains_key(&pass.key()) {
+    fn audit(&mut self, pass: &Pass, occasion: Occasion) -> Result<(), Failure> {
+        if !pass.is_device
+            || self.reports.contains_key(&pass.key())
+            || occasion == Occasion::Routine && !self.screened.insert(pass.key())
+        {
             return Ok(());
         }
         self.check_interrupt()?;
         let settings = &self.handover.settings;
         let job = Job::new(self.handover.compiler().into(), pass.arguments.clone(), settings.reading.clone())?;
-        self.audited.push(job.input.clone());
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
         let tree = parse::parse(&unit.tokens);
         let program = Program::new(&unit, &tree);
+        if occasion == Occasion::Routine && !DeviceCode::calls_host(&program, cplusplus) {
+            return Ok(());
+        }
+        self.audited.push(job.input.clone());
         let mut options = lowering_options(&job, settings, cplusplus, Lessons::default());
         // Where nvcc has only warned, and of text that is not edited, the resolver can spare the compiles.
-        let may_settle = only_warned && !pass.has_edits && job.flags.definition("__CUDACC_RDC__").is_none();
+        let may_settle =
+            occasion == Occasion::Warned && !pass.has_edits && job.flags.definition("__CUDACC_RDC__").is_none();
         let verdict = if may_settle && DeviceCode::is_sound_as_written(&program, cplusplus, options.relaxed_constexpr) {
             Verdict::Sound
         } else {

@@ -61,6 +61,7 @@ pub struct Sema<'a> {
     policy: &'a dyn Policy,
     /// The value of `__cplusplus`.
     standard: u32,
+    pub checks_assertions: Cell<bool>,
     context: Cell<Context<'a>>,
     depth: Cell<u32>,
     steps: Cell<u64>,
@@ -145,6 +146,7 @@ impl<'a> Sema<'a> {
             arena,
             policy,
             standard,
+            checks_assertions: Cell::new(false),
             context: Cell::new(Context { caller: Caller::None, scope: global, is_tentative: false }),
             depth: Cell::new(0),
             steps: Cell::new(0),

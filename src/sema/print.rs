@@ -16,10 +16,6 @@ impl<'a> Sema<'a> {
         self.printed(|printer| printer.ty(ty))
     }
 
-    pub fn show_argument(&self, argument: Arg<'a>) -> String {
-        self.printed(|printer| printer.argument(argument))
-    }
-
     /// What overload resolution sees of an argument: `int lvalue`, `{int, double}` or `overloaded f`.
     pub fn show_expr_type(&self, expr: &Expr<'a>) -> String {
         self.printed(|printer| printer.expr_type(expr))

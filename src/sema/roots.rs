@@ -15,6 +15,13 @@ impl<'a> Sema<'a> {
     /// of a class included. A template by itself gives none, unless `with_templates`.
     pub fn declared_by(&self, declaration: &'a ast::Declaration<'a>, with_templates: bool) -> Answer<Vec<Defined<'a>>> {
         let site = Site::new(declaration, self.namespace_env(declaration.namespace));
+        if let Kind::StaticAssert(condition) = declaration.kind {
+            return self
+                .within(Context { caller: Caller::None, scope: site.env, is_tentative: false }, || {
+                    self.check_assertion(condition, site.env)
+                })
+                .map(|()| Vec::new());
+        }
         let is_template = |head: &ast::TemplateHead| !head.parameters.is_empty();
         let is_plain_template =
             with_templates && site.function().is_some() && site.name().is_some_and(|name| !name.is_qualified());
@@ -54,6 +61,27 @@ impl<'a> Sema<'a> {
         Ok(all)
     }
 
+    /// A function template with its parameters left open. Checking its body finds the faults that every instantiation has.
+    pub fn open_specialization(&self, template: &'a Function<'a>) -> Answer<&'a Function<'a>> {
+        self.substitute(template, self.placeholders(template.site.map_or(&[], |site| site.parameters())), template.at)
+    }
+
+    /// The declarations in the function's scope that have its name and signature, whatever the policy makes of them.
+    pub fn namesakes(&self, function: &'a Function<'a>) -> Answer<Vec<Site<'a>>> {
+        let inside = self.entities(function.home, function.key)?.iter().filter_map(Declared::function);
+        let outside = self
+            .out_of_line(function.home, function.key)
+            .iter()
+            .filter(|site| site.function().is_some() && !site.is_specialization());
+        let mut sites = Vec::new();
+        for other in inside.chain(outside.map(|&site| self.declared_function(function.key, function.home, site))) {
+            sites.extend(
+                other.site.filter(|_| other == function || self.has_same_signature(function, other) == Ok(true)),
+            );
+        }
+        Ok(sites)
+    }
+
     fn function_among(&self, found: &[Declared<'a>], site: Site<'a>) -> Answer<Option<&'a Function<'a>>> {
         let mut specializations = List::new();
         for function in found.iter().filter_map(Declared::function) {
@@ -71,6 +99,11 @@ impl<'a> Sema<'a> {
             {
                 return Ok(Some(function));
             }
+        }
+        let is_alike =
+            |function: &&'a Function<'a>| function.site.is_some_and(|own| !self.policy.are_distinct(self, &own, &site));
+        if specializations.iter().any(is_alike) {
+            specializations.retain(|function| is_alike(&&**function));
         }
         let is_better = |a: &'a Function<'a>, b: &'a Function<'a>| {
             a.specializes().zip(b.specializes()).is_some_and(|((a, _), (b, _))| {

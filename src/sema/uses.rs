@@ -18,10 +18,30 @@ pub enum Used<'a> {
     Variable(&'a Variable<'a>),
     /// The call operator of a lambda that is created here, and may never be called.
     Lambda(&'a Function<'a>),
-    /// The call of a function that the compiler provides.
-    Builtin,
+    Construct(Construct<'a>),
     /// Whatever the tokens use is unknown.
     Failed(Fail, ast::Span),
+}
+
+/// Something that a dialect may have rules for.
+#[derive(Clone, Copy)]
+pub enum Construct<'a> {
+    /// The call of a function that the compiler provides.
+    Builtin,
+    Throw,
+    Try,
+    /// The constraint of an `asm` operand.
+    Constraint,
+    /// The declaration of a local variable that has attributes or is an array of no constant bound.
+    Local(&'a Variable<'a>),
+    /// A parameter, a local variable or a temporary of this class, or an array of them.
+    Object(Ty<'a>),
+    /// The value of a variable with static storage, or of a part of it, is read or assigned.
+    Access(&'a Variable<'a>),
+    /// A launch is given the address of this array.
+    LaunchedArray(&'a Variable<'a>),
+    /// In a lambda: a local variable, which may be a captured one, or with none `this`.
+    InLambda(Option<&'a Variable<'a>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +70,7 @@ impl<'a> Statement<'a> {
                 [first].into_iter().chain(second).for_each(visit)
             }
             Self::Switch(_, body) => visit(body),
-            Self::Try(body, handlers) => [body].into_iter().chain(handlers).for_each(visit),
+            Self::Try(_, body, handlers) => [body].into_iter().chain(handlers).for_each(visit),
             _ => {}
         }
     }
@@ -59,7 +79,7 @@ impl<'a> Statement<'a> {
 impl<'a> Expr<'a> {
     /// Visits the operands that are evaluated with it.
     pub fn each_operand(&self, visit: &mut dyn FnMut(&'a Expr<'a>)) {
-        use ExprKind::*;
+        use ExprKind::{Construct, *};
         let mut each = |first: &[Option<&'a Expr<'a>>], rest: &[&'a Expr<'a>]| {
             first.iter().flatten().chain(rest).for_each(|operand| visit(operand))
         };
@@ -101,11 +121,12 @@ pub struct Uses<'s, 'a> {
     /// Within a default argument, the call that uses it.
     site: Option<At>,
     is_dead: bool,
+    is_lambda: bool,
 }
 
 impl<'s, 'a> Uses<'s, 'a> {
     fn collect(sema: &'s Sema<'a>, at: At, walk: impl FnOnce(&mut Self) -> Answer<()>) -> Vec<Use<'a>> {
-        let mut uses = Self { sema, all: Vec::new(), site: None, is_dead: false };
+        let mut uses = Self { sema, all: Vec::new(), site: None, is_dead: false, is_lambda: false };
         uses.attempt(at, walk);
         uses.all
     }
@@ -131,6 +152,10 @@ impl<'s, 'a> Uses<'s, 'a> {
             .map_or(function.at, |name| name.at);
         Self::collect(sema, at, |uses| {
             let Some(body) = sema.body(function)? else { return Ok(()) };
+            uses.is_lambda = function.is_lambda();
+            body.parameters
+                .iter()
+                .try_for_each(|parameter| sema.variable_type(parameter).map(|ty| uses.object(ty, parameter.at)))?;
             for (_, initializer) in body.initializers {
                 match *initializer {
                     Ok(value) => uses.expr(value),
@@ -160,6 +185,12 @@ impl<'s, 'a> Uses<'s, 'a> {
         }
     }
 
+    fn object(&mut self, ty: Ty<'a>, at: At) {
+        if ty.innermost().is_class() {
+            self.add(Used::Construct(Construct::Object(ty)), at);
+        }
+    }
+
     fn destroy(&mut self, ty: Ty<'a>, at: At) -> Answer<()> {
         if let Some(class) = ty.innermost().class().filter(|class| !class.is_anonymous())
             && self.sema.is_complete(class)?
@@ -184,8 +215,19 @@ impl<'s, 'a> Uses<'s, 'a> {
             | Statement::If(value, ..)
             | Statement::Switch(value, _)
             | Statement::Return(Some(value)) => self.expr(value),
-            Statement::Declare(variable) => self.attempt(variable.at, |uses| uses.variable(variable)),
-            Statement::Runtime(operands) => operands.iter().for_each(|operand| self.expr(operand)),
+            Statement::Declare(variable) => self.attempt(variable.at, |uses| {
+                let is_unbounded = matches!(uses.sema.variable_type(variable)?.kind(), Type::Array(_, Bound::Unknown));
+                if is_unbounded || variable.syntax.is_some_and(|syntax| !syntax.attributes.is_empty()) {
+                    uses.add(Used::Construct(Construct::Local(variable)), variable.at);
+                }
+                uses.object(uses.sema.variable_type(variable)?, variable.at);
+                uses.variable(variable)
+            }),
+            Statement::Try(at, ..) => self.add(Used::Construct(Construct::Try), at),
+            Statement::Asm(operands) => operands.iter().for_each(|&(constraint, operand)| {
+                self.add(Used::Construct(Construct::Constraint), constraint);
+                self.expr(operand);
+            }),
             Statement::Failed(fail, span) => self.add(Used::Failed(fail, span), span.start),
             _ => {}
         }
@@ -255,7 +297,18 @@ impl<'s, 'a> Uses<'s, 'a> {
             ExprKind::IndirectCall { .. } if let Some(Constant::Function(function)) = known => {
                 call(function, How::Call)
             }
-            ExprKind::Builtin(..) => self.add(Used::Builtin, at),
+            ExprKind::Builtin(..) => self.add(Used::Construct(Construct::Builtin), at),
+            ExprKind::Materialize(value) => self.object(value.ty, at),
+            ExprKind::Read(place) | ExprKind::Assign { target: place, .. }
+                if let Some(variable) = holder(place).filter(|variable| variable.storage == Storage::Static) =>
+            {
+                self.add(Used::Construct(Construct::Access(variable)), place.start);
+            }
+            ExprKind::Throw(_) => self.add(Used::Construct(Construct::Throw), at),
+            ExprKind::This if self.is_lambda => self.add(Used::Construct(Construct::InLambda(None)), at),
+            ExprKind::Variable(variable) if self.is_lambda && variable.storage != Storage::Static => {
+                self.add(Used::Construct(Construct::InLambda(Some(variable))), at)
+            }
             ExprKind::Constant(value) => self.constant(value, at),
             ExprKind::Variable(variable) if variable.storage == Storage::Static && variable.home != Home::Block => {
                 self.add(Used::Variable(variable), at)
@@ -273,6 +326,12 @@ impl<'s, 'a> Uses<'s, 'a> {
             _ => expr.each_operand(&mut |operand| self.expr(operand)),
         });
         self.site = outer;
+        if let ExprKind::Launch(Expr { kind: ExprKind::Call { arguments, .. }, .. }, _) = expr.kind {
+            let arrays = arguments
+                .iter()
+                .filter_map(|argument| Some((decayed_array(argument).and_then(holder)?, argument.start)));
+            arrays.for_each(|(array, at)| self.add(Used::Construct(Construct::LaunchedArray(array)), at));
+        }
         self.attempt(at, |uses| match expr.kind {
             ExprKind::Materialize(value) | ExprKind::Throw(Some(value)) => uses.destroy(value.ty, at),
             ExprKind::Aggregate { .. }
@@ -290,12 +349,37 @@ impl<'s, 'a> Uses<'s, 'a> {
                 .iter()
                 .filter(|argument| argument.is_prvalue())
                 .try_for_each(|argument| uses.destroy(argument.ty, at)),
-            ExprKind::Launch(..) if let Some(Use { what: Used::Function(_, how), .. }) = uses.all.get_mut(first) => {
+            ExprKind::Launch(Expr { kind: ExprKind::Call { .. }, .. }, _)
+                if let Some(Use { what: Used::Function(_, how), .. }) = uses.all.get_mut(first) =>
+            {
                 *how = How::Launch;
                 Ok(())
             }
             _ => Ok(()),
         });
+    }
+}
+
+/// The array, if `pointer` is just that.
+fn decayed_array<'a>(pointer: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
+    match pointer.kind {
+        ExprKind::Decay(array) => Some(array),
+        ExprKind::Adjust(inner) | ExprKind::Convert(inner) | ExprKind::Binary(Operator::Plus, inner, _) => {
+            decayed_array(inner)
+        }
+        _ => None,
+    }
+}
+
+/// The variable that the glvalue is, or is a part of.
+fn holder<'a>(place: &'a Expr<'a>) -> Option<&'a Variable<'a>> {
+    match place.kind {
+        ExprKind::Variable(variable) => {
+            Some(variable).filter(|variable| variable.ty.known().is_some_and(|ty| !ty.is_reference()))
+        }
+        ExprKind::Field(whole, field) if field.ty.known().is_some_and(|ty| !ty.is_reference()) => holder(whole),
+        ExprKind::Unary(Operator::Star, pointer) => holder(decayed_array(pointer)?),
+        _ => None,
     }
 }
 

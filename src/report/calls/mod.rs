@@ -143,7 +143,7 @@ impl<'a> Analysis<'_, 'a> {
             for used in &node.uses {
                 let nvcc = |at, chosen| alternatives.get(&(caller, at, chosen)).cloned();
                 match used.what {
-                    Used::Function(_, How::Vtable) | Used::Variable(_) | Used::Lambda(_) | Used::Builtin => {}
+                    Used::Function(_, How::Vtable) | Used::Variable(_) | Used::Lambda(_) | Used::Construct(_) => {}
                     Used::Function(function, how) => {
                         let call = self.call_at(used.at, Verdict::Resolved);
                         calls.push(Call {

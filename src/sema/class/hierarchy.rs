@@ -100,7 +100,7 @@ impl<'a> Sema<'a> {
     }
 
     /// In the order in which they are initialized.
-    pub(in crate::sema) fn virtual_bases(&self, class: &'a Class<'a>) -> Answer<Vec<&'a Class<'a>>> {
+    pub fn virtual_bases(&self, class: &'a Class<'a>) -> Answer<Vec<&'a Class<'a>>> {
         let mut all = Vec::new();
         for base in self.definition(class)?.bases {
             for shared in self
@@ -123,7 +123,7 @@ impl<'a> Sema<'a> {
         Ok(functions.filter(|syntax| syntax.specifiers.intersects(Specifier::VIRTUAL | Specifier::OVERRIDE)))
     }
 
-    pub(in crate::sema) fn is_polymorphic(&self, class: &'a Class<'a>) -> Answer<bool> {
+    pub fn is_polymorphic(&self, class: &'a Class<'a>) -> Answer<bool> {
         let definition = self.definition(class)?;
         self.memo(&class.is_polymorphic, class.at, || {
             let mut holds = self.virtual_declarations(class)?.next().is_some();

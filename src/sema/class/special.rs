@@ -206,7 +206,7 @@ impl<'a> Sema<'a> {
     }
 
     /// The bases and fields that a constructor initializes, in order.
-    pub(in crate::sema) fn subobjects(&self, class: &'a Class<'a>) -> Answer<Vec<(Subobject<'a>, Ty<'a>)>> {
+    pub fn subobjects(&self, class: &'a Class<'a>) -> Answer<Vec<(Subobject<'a>, Ty<'a>)>> {
         let bases = self.definition(class)?.bases;
         let direct = |base| {
             bases

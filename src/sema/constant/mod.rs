@@ -38,7 +38,7 @@ pub struct Store<'a> {
 
 impl<'a> Sema<'a> {
     /// The value of a prvalue, or the address of a glvalue.
-    pub(in crate::sema) fn evaluate(&self, expr: &'a Expr<'a>) -> Answer<Constant<'a>> {
+    pub fn evaluate(&self, expr: &'a Expr<'a>) -> Answer<Constant<'a>> {
         if expr.ty.is_dependent() {
             return dependent(expr.at);
         }

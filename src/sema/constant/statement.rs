@@ -81,7 +81,7 @@ impl<'a> Machine<'_, 'a> {
                 let holds = self.full_expression(condition.at, |machine| machine.truth(condition))?;
                 (if holds { Some(then) } else { otherwise }).map_or(Ok(Flow::Next), |chosen| self.execute(chosen, at))
             }
-            (Statement::IfConstant(inner, _) | Statement::Try(inner, _), _) => self.execute(inner, at),
+            (Statement::IfConstant(inner, _) | Statement::Try(_, inner, _), _) => self.execute(inner, at),
             (Statement::Switch(condition, body), _) => self.switch(condition, body, at),
             (Statement::Case(..) | Statement::Default | Statement::Label, _) => Ok(Flow::Next),
             (Statement::Break, _) => Ok(Flow::Break),
@@ -90,7 +90,9 @@ impl<'a> Machine<'_, 'a> {
             (Statement::Return(Some(expr)), _) => {
                 self.full_expression(expr.at, |machine| machine.give(expr)).map(Flow::Return)
             }
-            (Statement::Runtime(_), _) => ill_formed(at, "a constant expression cannot run `goto` or `asm`"),
+            (Statement::Goto | Statement::Asm(_), _) => {
+                ill_formed(at, "a constant expression cannot run `goto` or `asm`")
+            }
         })
     }
 

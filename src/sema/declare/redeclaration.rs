@@ -122,7 +122,11 @@ impl<'a> Sema<'a> {
 
     pub(in crate::sema) fn is_redeclaration(&self, one: &'a Function<'a>, other: &'a Function<'a>) -> Answer<bool> {
         let (Some(a), Some(b)) = (one.site, other.site) else { return Ok(false) };
-        if !self.has_same_parameters(one, other)? || self.policy.are_distinct(self, &a, &b) {
+        Ok(!self.policy.are_distinct(self, &a, &b) && self.has_same_signature(one, other)?)
+    }
+
+    pub(in crate::sema) fn has_same_signature(&self, one: &'a Function<'a>, other: &'a Function<'a>) -> Answer<bool> {
+        if !self.has_same_parameters(one, other)? {
             return Ok(false);
         }
         let (first, second) = (self.prototype(one)?, self.prototype(other)?);

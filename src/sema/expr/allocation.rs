@@ -143,7 +143,10 @@ impl<'a> Sema<'a> {
         }
         let deallocation = self
             .deallocator(is_array, class.filter(|_| !is_global), &[], at)?
-            .or_ill_formed(at, "no `operator delete` suits")?;
+            .or_ill_formed(at, fault::NO_DEALLOCATION)?;
+        if self.is_deleted(deallocation)? {
+            return ill_formed(at, fault::DELETED);
+        }
         Ok(self.prvalue(ExprKind::Delete { operand, deallocation }, self.void(), at))
     }
 }

@@ -274,6 +274,9 @@ impl<'a> Sema<'a> {
 
     /// The first two operands of a configuration are converted to `dim3`.
     pub(super) fn launch(&self, call: &'a Expr<'a>, configuration: &[&'a Expr<'a>], at: At) -> Answer<&'a Expr<'a>> {
+        if !(2..=4).contains(&configuration.len()) {
+            return ill_formed(at, fault::CONFIGURATION);
+        }
         let found = self
             .symbol("dim3")
             .map(|name| self.qualified(NamespaceId::default(), Key::Identifier(name), At::MAX, Only::Types))

@@ -148,6 +148,10 @@ impl<'a> Sema<'a> {
             Syntax::New(new) => self.new_expr(new, env, at),
             Syntax::Delete { global, array, operand } => self.delete_expr(global, array, check(operand)?, at),
             Syntax::Throw(operand) => {
+                // It is a `throw` even if its operand is not known yet.
+                let operand = operand.filter(|operand| {
+                    !env.is_templated() || !matches!(check(operand), Err(Fail { kind: FailKind::Dependent, .. }))
+                });
                 let exception = operand
                     .map(|operand| {
                         check(operand).and_then(|value| {

@@ -83,7 +83,7 @@ impl<'a> Sema<'a> {
             }
             (_, &[value], None) if value.list().is_none() => {
                 let value = if value.overloads().is_some() {
-                    self.address_for(value, ty)?.or_ill_formed(value.at, "no function of this name has the type")?
+                    self.address_for(value, ty)?.or_ill_formed(value.at, fault::NO_ADDRESS)?
                 } else {
                     value
                 };

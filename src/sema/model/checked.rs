@@ -210,10 +210,11 @@ pub enum Statement<'a> {
     Continue,
     /// The initializer of the result.
     Return(Option<&'a Expr<'a>>),
-    /// The block, then the handlers.
-    Try(&'a Statement<'a>, &'a [Statement<'a>]),
-    /// `goto` or `asm`, with its operands.
-    Runtime(Exprs<'a>),
+    /// The keyword, the block and the handlers.
+    Try(At, &'a Statement<'a>, &'a [Statement<'a>]),
+    Goto,
+    /// The operands, each with the token of its constraint.
+    Asm(&'a [(At, &'a Expr<'a>)]),
     /// The tokens could not be checked.
     Failed(Fail, Span),
 }

@@ -25,6 +25,24 @@ pub enum FailKind {
     Dependent,
 }
 
+impl Fail {
+    /// Whether one of the stated limits has been passed, each of which says so.
+    pub fn is_limit(self) -> bool {
+        self.why.contains("limit")
+    }
+}
+
+/// Faults that rest on no guess about a missing declaration, so that a checker may report them.
+pub mod fault {
+    pub const AMBIGUOUS: &str = "this call is ambiguous";
+    pub const DELETED: &str = "this calls a deleted function";
+    pub const ASSERTION: &str = "this static assertion fails";
+    pub const NO_ADDRESS: &str = "no function of this name has the type";
+    pub const NO_DEALLOCATION: &str = "no `operator delete` suits";
+    pub const CONFIGURATION: &str = "a launch configuration has two to four operands";
+    pub const ALL: [&str; 6] = [AMBIGUOUS, DELETED, ASSERTION, NO_ADDRESS, NO_DEALLOCATION, CONFIGURATION];
+}
+
 pub fn ill_formed<T>(at: At, why: &'static str) -> Answer<T> {
     Err(Fail { kind: FailKind::IllFormed, why, at })
 }

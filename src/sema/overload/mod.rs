@@ -177,12 +177,12 @@ impl<'s, 'a> Candidates<'s, 'a> {
         let best = match verdict {
             Verdict::Best(index) => self.all.swap_remove(index),
             Verdict::NoneViable => return ill_formed(at, "no function matches this call"),
-            Verdict::Ambiguous => return ill_formed(at, "this call is ambiguous"),
+            Verdict::Ambiguous => return ill_formed(at, fault::AMBIGUOUS),
         };
         if let Some(function) = best.function
             && sema.is_deleted(function)?
         {
-            return ill_formed(at, "this calls a deleted function");
+            return ill_formed(at, fault::DELETED);
         }
         if let Some(member) = &best.member
             && let Some(naming) = self.naming.or(member.class)

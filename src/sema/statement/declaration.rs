@@ -86,6 +86,7 @@ impl<'a> Sema<'a> {
                     block.env = self.with_local(block.env, enumerator.name, Entity::Enumerator(enumeration, index));
                 }
             }
+            Kind::StaticAssert(condition) => self.check_assertion(condition, env)?,
             Kind::Unknown(at) => return undecided(at, "this declaration is not understood"),
             _ => {
                 for key in self.keys(declaration) {
@@ -96,6 +97,17 @@ impl<'a> Sema<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Only the user's own assertions are evaluated, and only one that is certain to fail counts.
+    pub(in crate::sema) fn check_assertion(&self, condition: &'a ast::Expr<'a>, env: Env<'a>) -> Answer<()> {
+        let unit = self.syntax.unit;
+        let is_own = !unit.sources.owner(unit.tokens[condition.at as usize].loc).is_system();
+        match (self.checks_assertions.get() && is_own).then(|| self.constant_condition(condition, env)) {
+            Some(Ok(false)) => ill_formed(condition.span.start, fault::ASSERTION),
+            Some(Err(fail)) if fail.is_limit() => Err(fail),
+            _ => Ok(()),
+        }
     }
 
     fn keys(&self, declaration: &'a ast::Declaration<'a>) -> List<Key> {

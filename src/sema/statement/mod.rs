@@ -188,18 +188,19 @@ impl<'a> Sema<'a> {
             }),
             Syntax::Break => Statement::Break,
             Syntax::Continue => Statement::Continue,
-            Syntax::Goto => Statement::Runtime(&[]),
+            Syntax::Goto => Statement::Goto,
             Syntax::Return(value) => self.return_statement(value, env, syntax.span.start)?,
             Syntax::CoReturn(_) => return undecided(syntax.span.start, "coroutines are not followed"),
             Syntax::Try(body, handlers) => Statement::Try(
+                syntax.span.start,
                 self.substatement(body, env),
                 self.slice(&handlers.iter().map(|handler| self.handler(handler, env)).collect::<Vec<_>>()),
             ),
-            Syntax::Asm(operands) => Statement::Runtime(
+            Syntax::Asm(operands) => Statement::Asm(
                 self.slice(
                     &operands
                         .iter()
-                        .map(|(_, operand)| self.settled(self.expr(operand, env)?))
+                        .map(|&(at, operand)| Ok((at, self.settled(self.expr(operand, env)?)?)))
                         .collect::<Answer<List<_>>>()?,
                 ),
             ),

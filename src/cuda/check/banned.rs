@@ -1,0 +1,72 @@
+//! Constructs that one side cannot compile.
+
+use super::{Checker, Rule, RuleSet, Within};
+use crate::cuda::{FunctionTarget, Side};
+use crate::sema::model::{Bound, Storage, Type};
+use crate::sema::uses::{Construct, Use, Used};
+use crate::syntax::ast;
+
+pub const DEVICE_EXCEPTION: Rule = Rule::error(
+    "device-exception",
+    "Device code has a `throw` or a `try`.",
+    "return an error instead, or keep it from the device with `#ifndef __CUDA_ARCH__`",
+);
+pub const VARIABLE_LENGTH_ARRAY: Rule = Rule::error(
+    "variable-length-array",
+    "Device code declares an array whose bound is no constant.",
+    "give it a constant bound",
+);
+pub const WRONG_SIDE_ASM: Rule = Rule::error(
+    "wrong-side-asm",
+    "An `asm` operand has a constraint that only the other side's processor knows.",
+    "choose between the two forms with `#ifdef __CUDA_ARCH__`",
+);
+
+/// Constraint letters that only x86 has, and those that only PTX has.
+const HOST_CONSTRAINTS: &[u8] = b"abtuxyADQRS";
+const DEVICE_CONSTRAINTS: &[u8] = b"h";
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn check_banned(&mut self, within: Within<'a>, used: &Use<'a>) {
+        let Used::Construct(construct) = used.what else { return };
+        let (sema, on_device) = (self.analysis.sema, self.is_device_code(within));
+        let (rule, what) = match construct {
+            // A build turns a system header's `throw` into a trap, and drops the handlers of a `try`.
+            Construct::Throw if self.set == RuleSet::Build && on_device && self.is_own(used.at) => {
+                (&DEVICE_EXCEPTION, "`throw`")
+            }
+            Construct::Throw | Construct::Try
+                if self.set == RuleSet::Clang && (on_device || within.is_device_only()) =>
+            {
+                (&DEVICE_EXCEPTION, if matches!(construct, Construct::Try) { "`try`" } else { "`throw`" })
+            }
+            Construct::Local(variable) if on_device && variable.storage == Storage::Automatic => {
+                let has_bound = variable.syntax.is_some_and(|syntax| matches!(syntax.ty, ast::Type::Array(_, Some(_))));
+                if !has_bound
+                    || !sema.variable_type(variable).is_ok_and(|ty| matches!(ty.kind(), Type::Array(_, Bound::Unknown)))
+                {
+                    return;
+                }
+                (&VARIABLE_LENGTH_ARRAY, "a variable-length array")
+            }
+            Construct::Constraint => {
+                let on_host =
+                    self.side == Side::Host && (within.emitted.is_some() || within.target == FunctionTarget::Host);
+                let has_any = |letters: &[u8]| sema.spelling(used.at).iter().any(|letter| letters.contains(letter));
+                if !(on_device && has_any(HOST_CONSTRAINTS) || on_host && has_any(DEVICE_CONSTRAINTS)) {
+                    return;
+                }
+                (&WRONG_SIDE_ASM, "this constraint")
+            }
+            _ => return,
+        };
+        let side = if self.side == Side::Host && !within.is_device_only() { "host" } else { "device" };
+        self.report_in(
+            within,
+            rule,
+            used.at,
+            format!("`{}` runs on the {side}, and cannot have {what}", self.name(within.function)),
+            Vec::new(),
+        );
+    }
+}

@@ -1,0 +1,63 @@
+//! What a lambda that the host creates takes along to the device.
+
+use super::{Checker, Rule, Within};
+use crate::cuda::{FunctionTarget, Side};
+use crate::sema::uses::{Construct, Use, Used};
+use crate::source::sym;
+
+pub const REFERENCE_CAPTURE: Rule = Rule::error(
+    "reference-capture",
+    "A lambda that the host creates and the device runs captures a variable by reference.",
+    "capture it by copy, or capture a pointer to device memory",
+);
+pub const THIS_CAPTURE: Rule = Rule::warning(
+    "this-capture",
+    "A lambda that the host creates and the device runs captures `this`.",
+    "capture `*this`, unless the object is in memory that the device can reach",
+);
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn check_captures(&mut self, within: Within<'a>, uses: &[Use<'a>]) {
+        let (sema, rules) = (self.analysis.sema, self.analysis.rules);
+        let Some(class) = within
+            .function
+            .class()
+            .filter(|_| within.function.is_lambda() && within.emitted.is_some() && self.side == Side::Device)
+        else {
+            return;
+        };
+        let is_made_on_host = class
+            .env
+            .function()
+            .is_some_and(|outer| rules.target(sema, outer).is_ok_and(|judged| judged.target == FunctionTarget::Host));
+        let Some(closure) = class.closure().filter(|_| is_made_on_host) else { return };
+        for capture in closure
+            .captures
+            .iter()
+            .filter(|capture| capture.ty.is_reference() || capture.variable.is_none() && capture.ty.is_pointer())
+        {
+            let name = capture.variable.map_or(sym::THIS, |variable| variable.name);
+            // A capture default takes only what is used, and the value of a constant is no use.
+            let is_folded = capture.variable.is_some()
+                && capture.ty.non_reference().is_const()
+                && capture.ty.non_reference().is_scalar();
+            let first_use = uses.iter().find(|used| !is_folded && matches!(used.what, Used::Construct(Construct::InLambda(variable)) if variable == capture.variable));
+            let Some(at) = closure
+                .syntax
+                .captures
+                .iter()
+                .find(|written| written.name == name)
+                .map(|written| written.at)
+                .or(first_use.map(|used| used.at))
+            else {
+                continue;
+            };
+            let rule = if capture.variable.is_some() { &REFERENCE_CAPTURE } else { &THIS_CAPTURE };
+            let message = format!(
+                "this lambda runs on the device, but refers to the host's `{}`",
+                String::from_utf8_lossy(sema.text(name))
+            );
+            self.report_in(within, rule, at, message, Vec::new());
+        }
+    }
+}

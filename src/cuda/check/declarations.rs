@@ -1,0 +1,117 @@
+//! Targets that redeclarations and specializations disagree on, and device templates that nothing instantiates.
+
+use hashbrown::HashSet;
+
+use super::{Checker, Rule};
+use crate::cuda::{FunctionTarget, Node, Target};
+use crate::sema::model::{Function, Site};
+use crate::sema::roots::Defined;
+use crate::sema::uses::Uses;
+use crate::syntax::ast::{self, DeclarationKind, Key};
+
+pub const CONFLICTING_TARGETS: Rule = Rule::error(
+    "conflicting-targets",
+    "Two declarations of one signature have different targets, and are not one for the host and one for the device.",
+    "repeat the attributes on every declaration, and put all of them inside a region or all outside",
+);
+pub const SPECIALIZATION_TARGET: Rule = Rule::error(
+    "specialization-target",
+    "An explicit specialization or instantiation is not written with its template's target.",
+    "write the attributes that the template has",
+);
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn check_declarations(&mut self) {
+        let sema = self.analysis.sema;
+        let mut seen = HashSet::new();
+        for declaration in sema.syntax.select(|decl| self.is_own(decl.tokens.start)) {
+            for defined in sema.declared_by(declaration, true).unwrap_or_default() {
+                let Defined::Function(function) = defined else { continue };
+                match (function.specializes(), declaration.kind) {
+                    (Some((template, _)), DeclarationKind::Function(syntax)) => {
+                        self.check_specialization(template, syntax)
+                    }
+                    _ if seen.insert(function) => {
+                        self.check_namesakes(function);
+                        self.check_pattern(function);
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn check_specialization(&mut self, template: &'a Function<'a>, syntax: &ast::Function) {
+        let written = |syntax: &ast::Function| {
+            Some(self.analysis.rules.written(syntax.attributes))
+                .filter(|written| !written.is_empty())
+                .unwrap_or(Target::HOST)
+        };
+        if template.syntax().is_some_and(|own| written(own) != written(syntax)) {
+            let message = format!("this is not written with the target of the template `{}`", self.name(template));
+            self.report(
+                &SPECIALIZATION_TARGET,
+                syntax.name.at,
+                message,
+                vec![(template.at, "the template is declared here".into())],
+            );
+        }
+    }
+
+    fn check_namesakes(&mut self, function: &'a Function<'a>) {
+        let sites = self.analysis.sema.namesakes(function).unwrap_or_default();
+        let declared: Vec<_> = sites
+            .iter()
+            .filter_map(Site::function)
+            .map(|syntax| (syntax.name, self.analysis.rules.declared(syntax, false).target))
+            .collect();
+        for (index, &(name, target)) in declared.iter().enumerate() {
+            let earlier = &declared[..index];
+            // A definition outside its scope has to match something, and a class has one destructor.
+            let may_overload = !name.is_qualified() && function.key != Key::Destructor;
+            let is_twin = |other| {
+                matches!(
+                    (target, other),
+                    (FunctionTarget::Host, FunctionTarget::Device) | (FunctionTarget::Device, FunctionTarget::Host)
+                )
+            };
+            let conflict =
+                earlier.iter().find(|&&(other, known)| self.is_own(other.at) && !(may_overload && is_twin(known)));
+            if let Some(&(other, known)) =
+                conflict.filter(|_| self.is_own(name.at) && earlier.iter().all(|&(_, known)| known != target))
+            {
+                let message = format!(
+                    "`{}` is {} here, but was declared {}",
+                    self.name(function),
+                    target.spelling(),
+                    known.spelling()
+                );
+                self.report(
+                    &CONFLICTING_TARGETS,
+                    name.at,
+                    message,
+                    vec![(other.at, "the earlier declaration is here".into())],
+                );
+            }
+        }
+    }
+
+    /// The faults of a device template that do not depend on its parameters.
+    fn check_pattern(&mut self, template: &'a Function<'a>) {
+        let (sema, rules) = (self.analysis.sema, self.analysis.rules);
+        let is_device_only = rules
+            .target(sema, template)
+            .is_ok_and(|judged| matches!(judged.target, FunctionTarget::Device | FunctionTarget::Kernel));
+        if is_device_only
+            && template.is_template()
+            && let Ok(open) = sema.open_specialization(template)
+        {
+            let undecided = self.checked.undecided.len();
+            self.check_node(
+                &Node { defined: Defined::Function(open), uses: Uses::of_function(sema, open), is_emitted: false },
+                None,
+            );
+            self.checked.undecided.truncate(undecided);
+        }
+    }
+}

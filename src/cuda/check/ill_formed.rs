@@ -1,0 +1,105 @@
+//! Code that does not resolve.
+//!
+//! hdpp is no full compiler, so it reports only what the targets have caused and a few faults that are
+//! certain. Anything else that looks ill-formed counts as undecided, and is left to nvcc.
+
+use super::references::DEVICE_IO;
+use super::{Checker, Rule, RuleSet};
+use crate::parse::Cursor;
+use crate::sema::model::{Fail, FailKind, fault};
+use crate::sema::overload::Verdict;
+use crate::sema::uses::{Use, Used};
+use crate::source::sym;
+use crate::syntax::ast::Span;
+
+pub const NO_VIABLE_TARGET: Rule = Rule::error(
+    "no-viable-target",
+    "A call matches no function, or several, once the caller's target is taken into account.",
+    "mark the function `__host__ __device__`, or add an overload for the caller's target",
+);
+pub const ILL_FORMED: Rule = Rule::error(
+    "ill-formed",
+    "A call is ambiguous or of a deleted function, or a static assertion fails.",
+    "`hdpp explain` shows the candidates of a call, and what each side makes of them",
+);
+pub const SYNTAX: Rule =
+    Rule::error("syntax", "A bracket has no partner, or the file ends inside a declaration.", "add what is missing");
+pub const LIMIT: Rule = Rule::error(
+    "limit",
+    "Templates or expressions nest, or a constant takes steps, past hdpp's limits.",
+    "look for a recursion that has no end",
+);
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn check_use_failure(&mut self, used: &Use<'a>, is_templated: bool) {
+        if let Used::Failed(fail, span) = used.what {
+            self.check_failure(fail, span, is_templated);
+        }
+    }
+
+    pub(super) fn check_failure(&mut self, fail: Fail, span: Span, is_templated: bool) {
+        let is_certain = fault::ALL.contains(&fail.why)
+            && span.contains(fail.at)
+            && self.is_own(fail.at)
+            && (!is_templated || fail.why == fault::ASSERTION);
+        match fail.kind {
+            FailKind::Dependent => {}
+            _ if fail.is_limit() => {
+                self.report(&LIMIT, span.start, fail.why.into(), vec![(fail.at, "it is passed here".into())])
+            }
+            _ if is_certain && self.set == RuleSet::Clang => {
+                self.report(&ILL_FORMED, fail.at, fail.why.into(), Vec::new())
+            }
+            _ => self.checked.undecided.push((span.start, fail)),
+        }
+    }
+
+    /// The calls that C++ alone would resolve.
+    pub(super) fn check_resolutions(&mut self) {
+        let (sema, rules) = (self.analysis.sema, self.analysis.rules);
+        for resolution in sema.take_resolutions() {
+            let (Verdict::NoneViable | Verdict::Ambiguous, Some(Verdict::Best(plain))) =
+                (resolution.verdict, resolution.plain)
+            else {
+                continue;
+            };
+            let Some(callee) = resolution.candidates[plain].function.filter(|_| self.set == RuleSet::Clang) else {
+                continue;
+            };
+            let (Ok(caller), Ok(judged)) = (rules.caller_target(sema, resolution.caller), rules.target(sema, callee))
+            else {
+                continue;
+            };
+            // The toolkit's headers are written for nvcc's rules, which allow more in unevaluated operands.
+            if rules.regions.is_in_toolkit(resolution.at) {
+                continue;
+            }
+            let name = self.name(callee);
+            let message = format!(
+                "`{name}` is {}, and cannot be called from code that is {}",
+                judged.target.spelling(),
+                caller.target.spelling()
+            );
+            let rule = if self.does_io(callee) { &DEVICE_IO } else { &NO_VIABLE_TARGET };
+            self.report(rule, resolution.at, message, vec![(callee.at, format!("`{name}` is declared here"))]);
+            self.checked.undecided.retain(|(_, fail)| fail.at != resolution.at);
+        }
+    }
+
+    pub(super) fn check_brackets(&mut self) {
+        let tokens = &self.analysis.unit.tokens;
+        let cursor = Cursor::new(tokens, self.analysis.tree, Default::default(), 0);
+        let is_bracket = |at| {
+            matches!(
+                cursor.sym_at(at),
+                sym::L_PAREN | sym::R_PAREN | sym::L_BRACKET | sym::R_BRACKET | sym::L_BRACE | sym::R_BRACE
+            )
+        };
+        let end = tokens.len() as u32;
+        if let Some(at) = (0..end).find(|&at| is_bracket(at) && cursor.partner(at) == end) {
+            self.report(&SYNTAX, at, "this bracket has no partner".into(), Vec::new());
+        } else if tokens.last().is_some_and(|last| !matches!(last.sym, sym::SEMI | sym::R_BRACE)) {
+            self.report(&SYNTAX, end - 1, "the file ends inside a declaration".into(), Vec::new());
+        }
+    }
+}

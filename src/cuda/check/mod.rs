@@ -1,0 +1,247 @@
+//! The host/device rules, one file for each group. Each reports what clang would, on one side.
+//!
+//! Invariant: what the resolver leaves undecided is never a finding.
+
+mod banned;
+mod captures;
+mod declarations;
+mod emitted;
+mod host_only;
+mod ill_formed;
+mod initializers;
+mod kernels;
+mod references;
+mod signatures;
+mod variables;
+
+use emitted::Emitted;
+pub use signatures::KernelLayout;
+
+use super::{Analysis, CallGraph, FunctionTarget, Node, Side};
+use crate::diag::Severity;
+use crate::sema::model::Fail;
+use crate::sema::model::Function;
+use crate::sema::roots::Defined;
+use crate::sema::uses::Use;
+use crate::source::Owner;
+use crate::syntax::ast::At;
+
+/// A rule's one definition. Messages, options and the manual all read it.
+#[derive(Debug)]
+pub struct Rule {
+    /// Stable, as in `-Wno-NAME`.
+    pub name: &'static str,
+    pub severity: Severity,
+    /// What it reports, in a sentence.
+    pub summary: &'static str,
+    /// How to fix the fault.
+    pub help: &'static str,
+}
+
+pub const RULES: &[&Rule] = &[
+    &references::WRONG_SIDE_CALL,
+    &references::DEVICE_IO,
+    &ill_formed::NO_VIABLE_TARGET,
+    &ill_formed::ILL_FORMED,
+    &ill_formed::SYNTAX,
+    &ill_formed::LIMIT,
+    &declarations::CONFLICTING_TARGETS,
+    &declarations::SPECIALIZATION_TARGET,
+    &kernels::KERNEL_DECLARATION,
+    &kernels::KERNEL_LAUNCH,
+    &kernels::KERNEL_PARAMETER,
+    &variables::HOST_VARIABLE,
+    &variables::LOCAL_MEMORY_SPACE,
+    &variables::DEVICE_MEMORY_ON_HOST,
+    &variables::HOST_ARRAY_LAUNCH,
+    &host_only::HOST_ONLY_TYPE,
+    &signatures::KERNEL_LAYOUT,
+    &initializers::DEVICE_INITIALIZER,
+    &captures::REFERENCE_CAPTURE,
+    &captures::THIS_CAPTURE,
+    &banned::DEVICE_EXCEPTION,
+    &banned::VARIABLE_LENGTH_ARRAY,
+    &banned::WRONG_SIDE_ASM,
+];
+
+impl Rule {
+    const fn error(name: &'static str, summary: &'static str, help: &'static str) -> Self {
+        Self { name, severity: Severity::Error, summary, help }
+    }
+
+    const fn warning(name: &'static str, summary: &'static str, help: &'static str) -> Self {
+        Self { name, severity: Severity::Warning, summary, help }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum RuleSet {
+    /// All that clang reports
+    #[default]
+    Clang,
+    /// Only what would break a build: no rules on declarations, and nothing behind a constant condition
+    Build,
+}
+
+pub struct Finding {
+    pub rule: &'static Rule,
+    /// The index of a token.
+    pub at: At,
+    pub message: String,
+    pub notes: Vec<(At, String)>,
+}
+
+#[derive(Default)]
+pub struct Checked {
+    pub findings: Vec<Finding>,
+    /// The first token of each piece of code that could not be checked, and why.
+    pub undecided: Vec<(At, Fail)>,
+    /// To compare with the other side's.
+    pub kernels: Vec<KernelLayout>,
+}
+
+impl Checked {
+    pub fn has_wrong_side_call(&self) -> bool {
+        self.findings
+            .iter()
+            .any(|finding| [references::WRONG_SIDE_CALL.name, references::DEVICE_IO.name].contains(&finding.rule.name))
+    }
+}
+
+struct Checker<'c, 'a> {
+    analysis: &'c Analysis<'c, 'a>,
+    graph: &'c CallGraph<'a>,
+    emitted: Emitted,
+    set: RuleSet,
+    side: Side,
+    /// The names that `#pragma hdpp host_only` has been given.
+    host_only: Vec<String>,
+    checked: Checked,
+}
+
+/// A function whose body is being checked.
+#[derive(Clone, Copy)]
+struct Within<'a> {
+    function: &'a Function<'a>,
+    target: FunctionTarget,
+    /// Its node, if this side compiles it.
+    emitted: Option<usize>,
+}
+
+impl Within<'_> {
+    /// Whether it is written for the device alone, so that some faults count even if it is never compiled.
+    fn is_device_only(self) -> bool {
+        matches!(self.target, FunctionTarget::Device | FunctionTarget::Kernel)
+    }
+}
+
+impl<'a> Analysis<'_, 'a> {
+    /// It must be the first question that the analysis is asked.
+    pub fn check(&self, set: RuleSet) -> Checked {
+        self.rules.is_lenient.set(set == RuleSet::Build);
+        self.sema.checks_assertions.set(set == RuleSet::Clang);
+        let graph = CallGraph::of_own_code(self);
+        let emitted = Emitted::new(self, &graph, set);
+        let mut checker = Checker {
+            analysis: self,
+            graph: &graph,
+            emitted,
+            set,
+            side: self.rules.side,
+            host_only: host_only::names(self.unit),
+            checked: Checked::default(),
+        };
+        checker.check_brackets();
+        graph.failures.iter().for_each(|&(fail, span)| checker.check_failure(fail, span, false));
+        graph.nodes.iter().enumerate().for_each(|(index, node)| checker.check_node(node, Some(index)));
+        if set == RuleSet::Clang {
+            checker.check_declarations();
+        }
+        checker.check_resolutions();
+        let mut checked = checker.checked;
+        checked.findings.sort_by_key(|finding| (finding.at, finding.rule.name));
+        checked.findings.dedup_by_key(|finding| (finding.at, finding.rule.name));
+        checked.undecided.sort_by_key(|&(at, _)| at);
+        checked.undecided.dedup_by_key(|&mut (at, _)| at);
+        checked
+    }
+}
+
+impl<'a> Checker<'_, 'a> {
+    fn check_node(&mut self, node: &Node<'a>, index: Option<usize>) {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let function = match node.defined {
+            Defined::Function(function) => function,
+            Defined::Variable(variable) => {
+                self.check_initializer(variable);
+                return node
+                    .uses
+                    .iter()
+                    .for_each(|used| self.check_use_failure(used, variable.env.get().is_templated()));
+            }
+        };
+        let Ok(judged) = rules.target(sema, function) else { return };
+        let within =
+            Within { function, target: judged.target, emitted: index.filter(|&index| self.emitted.has(index)) };
+        self.check_kernel(within);
+        self.lay_out_kernel(within);
+        self.check_captures(within, &node.uses);
+        let counts = |used: &&Use| self.set == RuleSet::Clang || !used.is_dead;
+        for used in node.uses.iter().filter(counts).collect::<Vec<_>>() {
+            self.check_use_failure(used, function.env.is_templated());
+            self.check_reference(within, used);
+            self.check_launch(within, used);
+            self.check_variable(within, used);
+            self.check_banned(within, used);
+            self.check_host_only(within, used);
+        }
+    }
+
+    /// Whether the token is the user's own, and not a system header's or the toolkit's.
+    fn is_own(&self, at: At) -> bool {
+        self.analysis.rules.owner(at) == Owner::User && !self.analysis.rules.regions.is_in_toolkit(at)
+    }
+
+    fn name(&self, function: &'a Function<'a>) -> String {
+        self.analysis.sema.function_name(function)
+    }
+
+    fn report(&mut self, rule: &'static Rule, at: At, message: String, notes: Vec<(At, String)>) {
+        self.checked.findings.push(Finding { rule, at, message, notes });
+    }
+
+    /// Reports a fault in a body, with the calls that lead there if it is compiled.
+    fn report_in(
+        &mut self,
+        within: Within<'a>,
+        rule: &'static Rule,
+        at: At,
+        message: String,
+        mut notes: Vec<(At, String)>,
+    ) {
+        for (caller, call) in within.emitted.into_iter().flat_map(|index| self.emitted.callers(index)) {
+            if let Defined::Function(caller) = self.graph.nodes[caller].defined {
+                notes.push((call, format!("called by `{}`", self.name(caller))));
+            }
+        }
+        self.report(rule, at, message, notes);
+    }
+
+    /// Whether a fault of device code counts in this function, on this side.
+    fn is_device_code(&self, within: Within<'a>) -> bool {
+        self.side == Side::Device && (within.emitted.is_some() || within.is_device_only() && self.set == RuleSet::Clang)
+    }
+}
+
+impl FunctionTarget {
+    /// As it is written in a declaration.
+    fn spelling(self) -> &'static str {
+        match self {
+            Self::Host => "`__host__`",
+            Self::Device => "`__device__`",
+            Self::HostDevice => "`__host__ __device__`",
+            Self::Kernel => "`__global__`",
+            Self::Invalid => "for neither side",
+        }
+    }
+}

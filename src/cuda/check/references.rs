@@ -1,0 +1,51 @@
+//! Uses of a function of the other side, in code that this side compiles.
+
+use super::{Checker, Rule, Within};
+use crate::cuda::{FunctionTarget, Preference, Side};
+use crate::sema::model::{Caller, Function, Ty};
+use crate::sema::uses::{How, Use, Used};
+
+pub const WRONG_SIDE_CALL: Rule = Rule::error(
+    "wrong-side-call",
+    "Code that is compiled for one side uses a function that runs only on the other.",
+    "mark the function `__host__ __device__`, or add an overload for this side",
+);
+pub const DEVICE_IO: Rule = Rule::error(
+    "device-io",
+    "Device code uses a stream or a file.",
+    "print with `printf`, or copy the data to the host and write it there",
+);
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn check_reference(&mut self, within: Within<'a>, used: &Use<'a>) {
+        let (Used::Function(callee, how), Some(_)) = (used.what, within.emitted) else { return };
+        let (sema, rules) = (self.analysis.sema, self.analysis.rules);
+        let is_wrong = rules
+            .preference(sema, Caller::Function(within.function), callee)
+            .is_ok_and(|preference| preference <= Preference::WrongSide);
+        let Ok(judged) = rules.target(sema, callee) else { return };
+        if is_wrong && how != How::Vtable {
+            let (name, caller) = (self.name(callee), self.name(within.function));
+            let message = match (judged.target, self.side) {
+                (FunctionTarget::Invalid, _) => format!("`{name}` needs both host-only and device-only functions"),
+                (_, Side::Device) => format!("`{name}` runs only on the host, but `{caller}` runs on the device"),
+                (_, Side::Host) => format!("`{name}` runs only on the device, but `{caller}` runs on the host"),
+            };
+            let rule = if self.side == Side::Device && self.does_io(callee) { &DEVICE_IO } else { &WRONG_SIDE_CALL };
+            self.report_in(within, rule, used.at, message, vec![(callee.at, format!("`{name}` is declared here"))]);
+        }
+    }
+
+    /// Whether it is a member of a stream of the standard library, or takes one or a `FILE`.
+    pub(super) fn does_io(&self, function: &'a Function<'a>) -> bool {
+        let sema = self.analysis.sema;
+        let is_stream = |ty: Ty<'a>| {
+            let class = ty.referent().or(ty.pointee()).unwrap_or(ty).class().filter(|class| !self.is_own(class.at));
+            class
+                .is_some_and(|class| sema.text(class.name).ends_with(b"stream") || sema.text(class.name) == b"_IO_FILE")
+        };
+        let signature = sema.prototype(function).map(|prototype| prototype.signature);
+        function.class().is_some_and(|class| is_stream(sema.class_type(class)))
+            || signature.is_ok_and(|own| own.parameters.iter().chain([&own.result]).copied().any(is_stream))
+    }
+}
