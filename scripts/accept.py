@@ -34,8 +34,9 @@ class Case:
     def words(self, key: str) -> list[str]:
         return shlex.split(self.header.get(key, ""))
 
-    def marked(self) -> set[int]:
-        return {number for number, line in enumerate(self.lines, 1) if line.rstrip().endswith("// error")}
+    def marked(self, severity: str = "error", side: str = "") -> set[int]:
+        marks = (f"// {severity}", f"// {severity}({side})")
+        return {number for number, line in enumerate(self.lines, 1) if line.rstrip().endswith(marks)}
 
     def reported(self, severity: str, stderr: str) -> set[int]:
         """Lines of this file with such a diagnostic; 0 stands for any other file."""
@@ -108,10 +109,22 @@ def check_rejected(case: Case, options: argparse.Namespace, out: Path) -> None:
     raise Failed("the build succeeded")
 
 
+def check_diagnostics(case: Case, options: argparse.Namespace, _: Path) -> None:
+    for side in ("host", "device"):
+        result = run([options.hdpp, "check", "--side", side, *case.words("hdpp"), "-arch=sm_90", *case.flags, case.path])
+        expected, errors = case.marked("error", side), case.reported("error", result.stderr)
+        if errors != expected:
+            raise Failed(f"{side}: missed lines {sorted(expected - errors)}, false errors on {sorted(errors - expected)}")
+        if result.returncode != bool(expected):
+            raise Failed(f"{side}: exit status {result.returncode}")
+        if missing := case.marked("warning", side) - case.reported("warning", result.stderr):
+            raise Failed(f"{side}: no warning on lines {sorted(missing)}")
+
+
 def judge(job: tuple[Path, argparse.Namespace]) -> str | None:
     """Why the case fails, or None."""
     case, options = Case(job[0]), job[1]
-    check = check_rejected if case.header["expect"] == "rejected" else check_values
+    check = {"rejected": check_rejected, "diagnostics": check_diagnostics}.get(case.header["expect"], check_values)
     with tempfile.TemporaryDirectory() as out:
         try:
             check(case, options, Path(out))

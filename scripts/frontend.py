@@ -44,6 +44,7 @@ def main() -> None:
     jobs = {
         "explain, a line of the file": ["explain", line_with(UNIT, "thrust::sort(")],
         "explain, a line of a template": ["explain", in_template, "--in", str(UNIT)],
+        "check": ["check", "--rules", "build", str(UNIT)],
     }
     results: dict[str, list[tuple[float, float]]] = {name: [] for name in jobs}
     seconds = []

@@ -358,6 +358,8 @@ def ask_clang(clang: str, batch: Batch, path: Path, side: str) -> None:
         if failures:
             if UNRESOLVED.search(failures[0]) or (case.form == "conversion" and not winners and UNCONVERTED.search(failures[0])):
                 case.expected[side] = ILL_FORMED
+        elif reported and len(case.overloads) == 1:
+            continue  # clang stops at a lone function of the wrong side, and never looks at the arguments.
         elif len(winners) == 1:
             case.expected[side] = winners[0]
         elif not winners and not reported and case.form == "operator":

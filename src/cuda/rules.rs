@@ -13,7 +13,7 @@ use crate::sema::model::{
 };
 use crate::sema::overload::Standing;
 use crate::sema::{Policy, Sema};
-use crate::source::Owner;
+use crate::source::{Owner, Pos};
 use crate::syntax::ast::{self, At, Key, Operator, Specifier};
 
 /// clang's options that change the rules.
@@ -65,6 +65,9 @@ pub struct Rules<'a> {
     /// By the address of the function.
     targets: RefCell<HashMap<usize, Judged>>,
 }
+
+/// The C library's functions that the toolkit declares for the device only in the device pass.
+const DEVICE_LIBRARY: [&[u8]; 4] = [b"printf", b"malloc", b"free", b"__assert_fail"];
 
 const fn both(cause: Cause) -> Judged {
     Judged { target: FunctionTarget::HostDevice, cause }
@@ -154,7 +157,12 @@ impl<'u> Rules<'u> {
                 function.key,
                 Key::Operator(Operator::New | Operator::NewArray | Operator::Delete | Operator::DeleteArray)
             );
-            if is_allocation && judged.cause == Cause::Default && self.owner(function.at) == Owner::Implementation {
+            let is_provided =
+                self.unit.prelude_end != Pos::default() && DEVICE_LIBRARY.contains(&sema.spelling(function.at));
+            if (is_allocation || is_provided)
+                && judged.cause == Cause::Default
+                && self.owner(function.at) == Owner::Implementation
+            {
                 return Ok(both(Cause::Implicit));
             }
         }

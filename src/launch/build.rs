@@ -119,9 +119,8 @@ impl Build {
                 return Ok(plain);
             }
         }
-        if self.is_settled() {
-            outcome.messages = messages::without_wrong_side_warnings(&outcome.messages);
-        } else if outcome.status == 0 && !messages::warns_of_wrong_side(&outcome.messages) {
+        outcome.messages = messages::without_harmless_warnings(&outcome.messages, self.is_settled());
+        if !self.is_settled() && outcome.status == 0 && !messages::warns_of_wrong_side(&outcome.messages) {
             outcome.messages.extend(self.texts(|verdict| matches!(verdict, Verdict::Undecided)));
         }
         Ok(outcome)

@@ -29,8 +29,11 @@ pub fn warns_of_wrong_side(text: &[u8]) -> bool {
     blocks(text).into_iter().any(is_wrong_side)
 }
 
-pub fn without_wrong_side_warnings(text: &[u8]) -> Vec<u8> {
-    let mut kept: Vec<&[u8]> = blocks(text).into_iter().filter(|block| !is_wrong_side(block)).collect();
+/// Drops the warning that a defaulted member's target is ignored, since nvcc infers one that works. The
+/// warnings of wrong-side calls go too if they `are_settled`.
+pub fn without_harmless_warnings(text: &[u8], are_settled: bool) -> Vec<u8> {
+    let is_harmless = |block: &[u8]| contains(block, " warning #20012-D: ") || are_settled && is_wrong_side(block);
+    let mut kept: Vec<&[u8]> = blocks(text).into_iter().filter(|block| !is_harmless(block)).collect();
     if !kept.iter().any(|block| contains(block, "warning #")) {
         kept.retain(|block| !block.starts_with(b"Remark: The warnings can be suppressed"));
     }

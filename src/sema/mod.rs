@@ -93,6 +93,7 @@ struct Tables<'a> {
     /// A class's member declarations, by the start of its body. All its instantiations share them.
     member_index: Table<At, &'a [(Key, &'a ast::Declaration<'a>)]>,
     entities: Table<(Home<'a>, Key), &'a [Declared<'a>]>,
+    peers: Table<(Home<'a>, Key, &'a [Ty<'a>]), &'a [Declared<'a>]>,
     members: Table<(&'a Class<'a>, Key), &'a [Declared<'a>]>,
     friends: Table<(&'a Class<'a>, Key), &'a [&'a Function<'a>]>,
     out_of_line: Table<(Home<'a>, Key), &'a [Site<'a>]>,

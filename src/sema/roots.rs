@@ -28,6 +28,14 @@ impl<'a> Sema<'a> {
         let Some(name) = site.name().filter(|_| is_plain_template || !declaration.heads.iter().any(is_template)) else {
             return Ok(Vec::new());
         };
+        if let (Kind::Function(_), false, false) = (declaration.kind, name.is_qualified(), site.is_specialization()) {
+            let entities = self.entities(Home::Namespace(declaration.namespace), name.key())?;
+            let own = entities[entities.partition_point(|declared| declared.at < name.at)..]
+                .iter()
+                .filter_map(Declared::function)
+                .find(|function| function.at == name.at);
+            return own.map(|function| self.first_declared(function).map(Defined::Function)).into_iter().collect();
+        }
         let mut all = Vec::new();
         self.apart(Caller::None, site.env, || {
             let (found, env) = match self.qualifier(name, site.env)? {
@@ -68,7 +76,7 @@ impl<'a> Sema<'a> {
 
     /// The declarations in the function's scope that have its name and signature, whatever the policy makes of them.
     pub fn namesakes(&self, function: &'a Function<'a>) -> Answer<Vec<Site<'a>>> {
-        let inside = self.entities(function.home, function.key)?.iter().filter_map(Declared::function);
+        let inside = self.peers(function)?.iter().filter_map(Declared::function);
         let outside = self
             .out_of_line(function.home, function.key)
             .iter()
@@ -86,10 +94,7 @@ impl<'a> Sema<'a> {
         let mut specializations = List::new();
         for function in found.iter().filter_map(Declared::function) {
             let is_here = |other: &Site<'a>| other.name().map(|name| name.at) == site.name().map(|name| name.at);
-            if function.site.as_ref().is_some_and(is_here)
-                || site.name().is_some_and(|name| name.is_qualified())
-                    && self.declarations(function)?.iter().any(is_here)
-            {
+            if self.declarations(function)?.iter().any(is_here) {
                 return self.first_declared(function).map(Some);
             }
             if function.is_template() && site.is_specialization() {

@@ -5,6 +5,7 @@
 
 use super::references::DEVICE_IO;
 use super::{Checker, Rule, RuleSet};
+use crate::cuda::{FunctionTarget, Side};
 use crate::parse::Cursor;
 use crate::sema::model::{Fail, FailKind, fault};
 use crate::sema::overload::Verdict;
@@ -70,8 +71,13 @@ impl<'a> Checker<'_, 'a> {
             else {
                 continue;
             };
-            // The toolkit's headers are written for nvcc's rules, which allow more in unevaluated operands.
-            if rules.regions.is_in_toolkit(resolution.at) {
+            // The toolkit is written for nvcc's rules, which allow more in unevaluated operands, and it
+            // declares the device runtime only in the device pass.
+            if rules.regions.is_in_toolkit(resolution.at)
+                || self.side == Side::Host
+                    && caller.target != FunctionTarget::Host
+                    && rules.regions.is_in_toolkit(callee.at)
+            {
                 continue;
             }
             let name = self.name(callee);

@@ -3,8 +3,12 @@
 //! A declaration outside its class is matched by binding its template heads to the arguments of the
 //! classes, and seeing whether its qualifier then names the class.
 
+use hashbrown::HashMap;
+
 use crate::sema::lookup::Qualifier;
 use crate::sema::prelude::*;
+
+const MANY_OVERLOADS: usize = 256;
 
 fn has_definition(site: &Site) -> bool {
     site.function().is_some_and(|syntax| !matches!(syntax.body, ast::FunctionBody::None | ast::FunctionBody::Pure))
@@ -92,6 +96,28 @@ impl<'a> Sema<'a> {
         })
     }
 
+    /// Functions of its name and scope, among which are all that it may redeclare. A large set is sorted by
+    /// parameters first, which reads all their types but spares comparing each with each.
+    pub(in crate::sema) fn peers(&self, function: &'a Function<'a>) -> Answer<&'a [Declared<'a>]> {
+        let (home, key) = (function.home, function.key);
+        let all = self.entities(home, key)?;
+        if all.len() <= MANY_OVERLOADS || home.class().is_some() {
+            return Ok(all);
+        }
+        let own = (home, key, self.parameter_types(function)?);
+        if self.tables.peers.get(&own).is_none() {
+            let mut groups = HashMap::<_, Vec<_>>::from([(own.2, Vec::new())]);
+            for &declared in all {
+                let parameters = declared.function().map(|function| self.parameter_types(function)).transpose()?;
+                parameters.into_iter().for_each(|parameters| groups.entry(parameters).or_default().push(declared));
+            }
+            groups.into_iter().for_each(|(parameters, group)| {
+                _ = self.tables.peers.insert((home, key, parameters), self.slice(&group))
+            });
+        }
+        Ok(self.tables.peers.get(&own).unwrap_or(all))
+    }
+
     /// The function as it is first declared. Lookup finds one entity for each declaration.
     pub(in crate::sema) fn first_declared(&self, function: &'a Function<'a>) -> Answer<&'a Function<'a>> {
         let (Home::Namespace(_), FunctionOrigin::Declared, Some(site)) =
@@ -103,11 +129,8 @@ impl<'a> Sema<'a> {
             return Ok(function);
         }
         self.memo(&function.first, function.at, || {
-            for earlier in self
-                .entities(function.home, function.key)?
-                .iter()
-                .filter_map(Declared::function)
-                .take_while(|&earlier| earlier != function)
+            for earlier in
+                self.peers(function)?.iter().filter_map(Declared::function).take_while(|&earlier| earlier != function)
             {
                 let may_be_one = earlier.site.is_some_and(|other| {
                     outline(&other) == outline(&site) && !(has_definition(&other) && has_definition(&site))
@@ -155,7 +178,7 @@ impl<'a> Sema<'a> {
             let is_alike = |site: &Site<'a>| outline(site) == outline(&own);
             let siblings = || {
                 Ok(self
-                    .entities(function.home, function.key)?
+                    .peers(function)?
                     .iter()
                     .filter_map(Declared::function)
                     .filter(|sibling| sibling.site.as_ref().is_some_and(is_alike)))

@@ -35,8 +35,7 @@ impl<'a> Candidates<'_, 'a> {
             return Ok(());
         };
         let function = self.sema.first_declared(function)?;
-        if !self.seen.contains(&(function, form)) {
-            self.seen.push((function, form));
+        if self.seen.insert((function, form)) {
             let mut candidate = Candidate::new(Some(function), form, Some(declared));
             candidate.loss = self.examine(&mut candidate, function, explicit, conversions)?;
             if form == Form::Reversed {

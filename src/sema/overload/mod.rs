@@ -72,7 +72,7 @@ pub(super) enum Conversions {
     ExplicitForCopy,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     Plain,
     /// `operator==` or `operator<=>` for another comparison.
@@ -138,7 +138,7 @@ pub(super) struct Candidates<'s, 'a> {
     pub naming: Option<&'a Class<'a>>,
     pub all: Vec<Candidate<'a>>,
     /// The functions and templates that have been added in each form.
-    seen: SmallVec<[(&'a Function<'a>, Form); 8]>,
+    seen: hashbrown::HashSet<(&'a Function<'a>, Form)>,
     /// What C++ alone says, if the policy has had a say.
     plain: Option<Verdict>,
 }
@@ -152,7 +152,7 @@ impl<'s, 'a> Candidates<'s, 'a> {
         arguments: &[&'a Expr<'a>],
         at: At,
     ) -> Self {
-        let (all, seen, arguments) = (Vec::new(), SmallVec::new(), arguments.into());
+        let (all, seen, arguments) = (Vec::new(), Default::default(), arguments.into());
         Self { sema, role, key, object, arguments, at, allows_explicit: true, naming: None, all, seen, plain: None }
     }
 

@@ -230,7 +230,11 @@ impl<'s, 'a> Parser<'s, 'a> {
 
     /// Runs `parse` one level deeper. Every recursion goes through here.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        ensure(self.depth < MAX_DEPTH && self.fuel > 0)?;
+        // Past the limit, trying other readings would only go as deep again.
+        if self.depth == MAX_DEPTH {
+            self.fuel = 0;
+        }
+        ensure(self.fuel > 0)?;
         self.fuel -= 1;
         self.depth += 1;
         let result = crate::with_stack(|| parse(self));

@@ -1,0 +1,8 @@
+__host__ int twin();
+__device__ int twin();
+__host__ __device__ int both();
+__host__ __device__ int both() { return 1; }
+__host__ __device__ int forgotten();
+int forgotten() { return 2; }  // fires
+struct S { __device__ int f(); };
+int S::f() { return 3; }  // fires

@@ -1,0 +1,2 @@
+void closed() { (void)"{"; }
+void open() {  // fires
