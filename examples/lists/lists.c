@@ -104,6 +104,6 @@ static int restore(void *state, const void *bytes, size_t length) {
 }
 
 const hdpp_plugin *hdpp_plugin_entry(void) {
-  static const hdpp_plugin plugin = {HDPP_PLUGIN_ABI, sizeof plugin, "lists", create, destroy, save, restore};
+  static const hdpp_plugin plugin = {HDPP_PLUGIN_ABI, sizeof plugin, "lists", create, destroy, save, restore, NULL};
   return &plugin;
 }

@@ -34,6 +34,20 @@ typedef struct hdpp_token {
   uint32_t follows_space;
 } hdpp_token;
 
+enum { HDPP_HOST = 1, HDPP_DEVICE, HDPP_HOST_DEVICE, HDPP_KERNEL };
+enum { HDPP_OTHER_TYPE, HDPP_INTEGER, HDPP_FLOATING, HDPP_ENUM, HDPP_POINTER, HDPP_REFERENCE, HDPP_ARRAY, HDPP_CLASS };
+
+/* A function, or a part of one: a parameter, a base, a field, or what a pointer, reference or array is of. */
+typedef struct hdpp_entity {
+  size_t size;
+  const char *name; /* Qualified for a function; empty if there is none. */
+  const char *type; /* For a function, that of its result. */
+  uint32_t kind;    /* For a function, its target; otherwise the kind of its type. */
+  hdpp_location location;
+  size_t attribute_count;
+  const char *const *attributes; /* Their names, without a namespace and without the underscores of `__pure__`. */
+} hdpp_entity;
+
 typedef int (*hdpp_handler)(void *state, hdpp_context *context);
 
 /* What hdpp offers. A function that returns int gives 0 on failure, or if it is called at the wrong time. */
@@ -44,7 +58,7 @@ typedef struct hdpp_api {
    * pragmas in it that have no handler of their own. Fails if the name is taken. */
   int (*add_pragma)(hdpp_context *, const char *name, hdpp_handler);
 
-  /* In `create` and in a handler. An error in `create` stops hdpp. */
+  /* In `create`, in a handler and in `check`. An error in `create` stops hdpp. */
   int (*report)(hdpp_context *, int severity, hdpp_location, const char *message);
 
   /* In a handler. */
@@ -63,6 +77,10 @@ typedef struct hdpp_api {
 
   /* In `save`: appends to the stored state. */
   int (*write)(hdpp_context *, const void *bytes, size_t length);
+
+  /* In `check`: the function's parameter at `index`, or that part of another entity's type; null past the end. A class
+   * has its bases and then its fields, and a pointer, reference or array has one part. Types may be recursive. */
+  const hdpp_entity *(*part)(hdpp_context *, const hdpp_entity *, size_t index);
 } hdpp_api;
 
 /* What a plugin offers. Each pass over a file has a state of its own, and one process may hold several,
@@ -78,6 +96,8 @@ typedef struct hdpp_plugin {
   void (*save)(void *state, hdpp_context *);
   /* Sets a state fresh from `create` to what `save` wrote. Returns 0 on failure. */
   int (*restore)(void *state, const void *bytes, size_t length);
+  /* Under `hdpp check`, after preprocessing: visits each function of the user's files, and each instantiation. */
+  void (*check)(void *state, hdpp_context *, const hdpp_entity *function);
 } hdpp_plugin;
 
 /* Each plugin defines this function. */

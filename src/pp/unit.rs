@@ -1,9 +1,12 @@
 //! What preprocessing leaves: tokens, and marks for whatever stands between them.
 
+use std::rc::Rc;
+
 use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable};
 
 use crate::diag::Diagnostic;
 use crate::lex::{Dialect, Token};
+use crate::pragma::Plugin;
 use crate::source::{FileId, Loc, Pos, Sources, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
@@ -73,6 +76,8 @@ pub struct Unit {
     /// Where a plugin first emitted tokens or changed a macro.
     pub plugin_edit: Option<Loc>,
     pub diagnostics: Vec<Diagnostic>,
+    /// In the state in which preprocessing has left them.
+    pub plugins: Vec<Rc<Plugin>>,
 }
 
 impl Unit {

@@ -6,6 +6,7 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 
 use super::Context;
+use super::visit::{Entity, Visit};
 use crate::diag::{Diagnostic, Severity};
 use crate::lex::{Flags, Kind};
 use crate::source::Loc;
@@ -16,7 +17,7 @@ const NO_LOCATION: u64 = u64::MAX;
 
 pub type Handler = unsafe extern "C" fn(*mut c_void, *mut Call) -> c_int;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Descriptor {
     pub abi: u32,
@@ -26,6 +27,7 @@ pub struct Descriptor {
     pub destroy: Option<unsafe extern "C" fn(*mut c_void)>,
     pub save: Option<unsafe extern "C" fn(*mut c_void, *mut Call)>,
     pub restore: Option<unsafe extern "C" fn(*mut c_void, *const c_void, usize) -> c_int>,
+    pub check: Option<unsafe extern "C" fn(*mut c_void, *mut Call, *const Entity)>,
 }
 
 #[repr(C)]
@@ -53,6 +55,7 @@ pub enum Call<'a> {
         operands: [Option<Operands>; 2],
     },
     Save(Vec<u8>),
+    Check(Visit<'a>),
 }
 
 #[repr(C)]
@@ -69,6 +72,7 @@ pub struct Api {
     force_end: extern "C" fn(&mut Call) -> c_int,
     force_depth: extern "C" fn(&mut Call) -> usize,
     write: unsafe extern "C" fn(&mut Call, *const u8, usize) -> c_int,
+    part: extern "C" fn(&mut Call, *const Entity, usize) -> *const Entity,
 }
 
 pub static API: Api = Api {
@@ -84,6 +88,7 @@ pub static API: Api = Api {
     force_end,
     force_depth,
     write,
+    part,
 };
 
 /// A C string's bytes; none for null.
@@ -122,6 +127,7 @@ unsafe extern "C" fn report(call: &mut Call, severity: c_int, location: u64, mes
                 .filter(|&loc| location != NO_LOCATION && pragma.is_valid(loc));
             pragma.report(Diagnostic::new(severity, loc, message));
         }
+        Call::Check(visit) => visit.subject.report(severity, bytemuck::cast(location), message),
         _ => return 0,
     }
     1
@@ -192,4 +198,8 @@ unsafe extern "C" fn write(call: &mut Call, start: *const u8, length: usize) -> 
     // SAFETY: see the module's comment.
     saved.extend_from_slice(unsafe { bytes(start, length) });
     1
+}
+
+extern "C" fn part(call: &mut Call, whole: *const Entity, index: usize) -> *const Entity {
+    if let Call::Check(visit) = call { visit.part(whole, index) } else { std::ptr::null() }
 }

@@ -9,6 +9,7 @@ mod abi;
 mod force;
 mod plugin;
 mod standard;
+pub mod visit;
 
 use std::rc::Rc;
 

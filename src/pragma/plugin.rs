@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::{CString, c_void};
+use std::mem::offset_of;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -9,6 +10,7 @@ use libloading::Library;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::abi::{self, Call, Descriptor};
+use super::visit::{Described, Subject, Visit};
 use super::{Context, Outcome, Registry};
 use crate::diag::Failure;
 use crate::source::Interner;
@@ -61,6 +63,18 @@ impl Plugin {
         if result == abi::PASSED { Outcome::Passed } else { Outcome::Consumed }
     }
 
+    pub fn checks(&self) -> bool {
+        self.descriptor.check.is_some()
+    }
+
+    pub fn check(&self, function: Described, subject: &mut dyn Subject) {
+        let (visit, entity) = Visit::new(function, subject);
+        if let Some(check) = self.descriptor.check {
+            // SAFETY: the function and the state are the plugin's own, and the visit keeps the entity alive.
+            unsafe { check(self.state, &mut Call::Check(visit), entity) };
+        }
+    }
+
     pub fn save(&self) -> Vec<u8> {
         let mut call = Call::Save(Vec::new());
         if let Some(save) = self.descriptor.save {
@@ -101,7 +115,13 @@ fn open(path: &Path) -> Result<(Library, Descriptor), String> {
         let entry = library.get::<unsafe extern "C" fn() -> *const Descriptor>(b"hdpp_plugin_entry");
         let descriptor = entry.map_err(|_| "it has no function `hdpp_plugin_entry`")?();
         match descriptor.cast::<[u32; 2]>().as_ref() {
-            Some(&[abi::VERSION, size]) if size as usize >= size_of::<Descriptor>() => Ok((library, *descriptor)),
+            Some(&[abi::VERSION, size]) if size as usize >= offset_of!(Descriptor, check) => {
+                // What an older plugin lacks stays null.
+                let mut own = Descriptor::default();
+                let length = size_of::<Descriptor>().min(size as usize);
+                descriptor.cast::<u8>().copy_to_nonoverlapping((&raw mut own).cast(), length);
+                Ok((library, own))
+            }
             Some(&[abi::VERSION, _]) | None => Err("its `hdpp_plugin` is incomplete".into()),
             Some(&[version, _]) => {
                 Err(format!("it is built for ABI version {version}, and hdpp has version {}", abi::VERSION))

@@ -133,3 +133,24 @@ fn a_library_that_is_no_plugin_is_a_clear_error() {
         assert_eq!(project.hdpp(&format!("pp --plugin {request} a.cpp")).fails_with(cause).err.lines().count(), 1);
     }
 }
+
+#[test]
+fn a_plugin_checks_functions() {
+    let source = "#define KERNEL __attribute__((global)) void
+struct Sample { int id; float weights[2]; };
+struct Marked { [[autodiff::no_diff]] float weight; };
+template <class T> [[autodiff::differentiable]] KERNEL step(T value) {}
+[[autodiff::differentiable]] KERNEL fine([[autodiff::no_diff]] float rate, float *data, Marked, int) {}
+KERNEL plain(float rate) {}
+template KERNEL step(Sample);
+";
+    let project = Project::new(&[("a.cu", source)]);
+    build(&project, "examples/differentiable/differentiable.c", "differentiable.so", &[]);
+    let err = project
+        .hdpp("check -nocudainc --plugin differentiable.so a.cu")
+        .fails_with("a.cu:4:63: error: a differentiable kernel")
+        .err;
+    assert!(err.contains("a.cu:2:31: note: this member") && err.matches(": error: ").count() == 1, "{err}");
+    build(&project, "tests/pch/probe_plugin.c", "older.so", &[]);
+    project.hdpp("check -nocudainc --plugin older.so a.cu").ok();
+}

@@ -51,6 +51,8 @@ static void *create(const hdpp_api *api, hdpp_context *context, const char *argu
 
 /* It has no `save`: it forgets its counter. */
 const hdpp_plugin *hdpp_plugin_entry(void) {
-  static const hdpp_plugin plugin = {ABI, sizeof plugin, "probe", create, free, NULL, NULL};
+  /* It has the size that the structure had before it gained `check`, so what follows must not be read. */
+  static const hdpp_plugin plugin = {
+      ABI, offsetof(hdpp_plugin, check), "probe", create, free, NULL, NULL, (void (*)(void *, hdpp_context *, const hdpp_entity *))abort};
   return &plugin;
 }

@@ -10,6 +10,7 @@ mod host_only;
 mod ill_formed;
 mod initializers;
 mod kernels;
+mod plugins;
 mod references;
 mod signatures;
 mod variables;
@@ -62,6 +63,8 @@ pub const RULES: &[&Rule] = &[
     &banned::DEVICE_EXCEPTION,
     &banned::VARIABLE_LENGTH_ARRAY,
     &banned::WRONG_SIDE_ASM,
+    &plugins::PLUGIN_ERROR,
+    &plugins::PLUGIN_WARNING,
 ];
 
 impl Rule {
@@ -160,7 +163,9 @@ impl<'a> Analysis<'_, 'a> {
         checker.check_resolutions();
         let mut checked = checker.checked;
         checked.findings.sort_by_key(|finding| (finding.at, finding.rule.name));
-        checked.findings.dedup_by_key(|finding| (finding.at, finding.rule.name));
+        checked.findings.dedup_by(|a, b| {
+            a.at == b.at && a.rule.name == b.rule.name && (a.message == b.message || !a.rule.name.starts_with("plugin"))
+        });
         checked.undecided.sort_by_key(|&(at, _)| at);
         checked.undecided.dedup_by_key(|&mut (at, _)| at);
         checked
@@ -184,6 +189,7 @@ impl<'a> Checker<'_, 'a> {
         let within =
             Within { function, target: judged.target, emitted: index.filter(|&index| self.emitted.has(index)) };
         self.check_kernel(within);
+        self.show_to_plugins(within);
         self.lay_out_kernel(within);
         self.check_captures(within, &node.uses);
         let counts = |used: &&Use| self.set == RuleSet::Clang || !used.is_dead;
