@@ -12,7 +12,8 @@ pub enum Defined<'a> {
 
 impl<'a> Sema<'a> {
     /// The functions and variables that a declaration at namespace scope declares or instantiates, the members
-    /// of a class included. A template by itself gives none, unless `with_templates`.
+    /// of a class included. A template by itself gives none, unless `with_templates`: the members of a
+    /// class template then come with its parameters left open.
     pub fn declared_by(&self, declaration: &'a ast::Declaration<'a>, with_templates: bool) -> Answer<Vec<Defined<'a>>> {
         let site = Site::new(declaration, self.namespace_env(declaration.namespace));
         if let Kind::StaticAssert(condition) = declaration.kind {
@@ -21,6 +22,17 @@ impl<'a> Sema<'a> {
                     self.check_assertion(condition, site.env)
                 })
                 .map(|()| Vec::new());
+        }
+        if let (true, Some(class), [_, ..], false) =
+            (with_templates, site.class(), site.parameters(), site.is_specialization())
+            && !class.name.is_qualified()
+            && class.members.is_some()
+            && let Some(Entity::Template(template)) = self.entity_named(class.name, site.env, Only::Any)?
+            && let Entity::Class(open) =
+                self.specialization(template, self.placeholders(site.parameters()), template.at)?
+        {
+            let mut all = Vec::new();
+            return self.add_members_of(open, true, &mut all).map(|()| all);
         }
         let is_template = |head: &ast::TemplateHead| !head.parameters.is_empty();
         let is_plain_template =
@@ -128,7 +140,8 @@ impl<'a> Sema<'a> {
             {
                 match entity {
                     Entity::Function(function)
-                        if function.at == name.at && (function.is_template() || self.is_satisfied(function)?) =>
+                        if function.at == name.at
+                            && (function.is_template() || class.is_dependent || self.is_satisfied(function)?) =>
                     {
                         all.push(Defined::Function(self.first_declared(function)?))
                     }

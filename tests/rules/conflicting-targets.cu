@@ -6,3 +6,8 @@ __host__ __device__ int forgotten();
 int forgotten() { return 2; }  // fires
 struct S { __device__ int f(); };
 int S::f() { return 3; }  // fires
+struct Base { virtual void f(); virtual void g(); };
+struct Derived : Base {
+  void f() override;
+  __device__ void g() override;  // fires
+};

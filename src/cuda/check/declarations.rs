@@ -7,7 +7,7 @@ use crate::cuda::{FunctionTarget, Node, Target};
 use crate::sema::model::{Function, Site};
 use crate::sema::roots::Defined;
 use crate::sema::uses::Uses;
-use crate::syntax::ast::{self, DeclarationKind, Key};
+use crate::syntax::ast::{self, DeclarationKind, Key, Specifier};
 
 pub const CONFLICTING_TARGETS: Rule = Rule::error(
     "conflicting-targets",
@@ -33,6 +33,7 @@ impl<'a> Checker<'_, 'a> {
                     }
                     _ if seen.insert(function) => {
                         self.check_namesakes(function);
+                        self.check_override(function);
                         self.check_pattern(function);
                     }
                     _ => {}
@@ -96,16 +97,42 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// A function with another target only hides a virtual one.
+    fn check_override(&mut self, function: &'a Function<'a>) {
+        let (sema, rules) = (self.analysis.sema, self.analysis.rules);
+        let says_override = function.has(Specifier::OVERRIDE)
+            && function.key != Key::Destructor
+            && function.class().is_some_and(|class| !class.is_dependent);
+        let bases = if says_override { sema.base_counterparts(function).unwrap_or_default() } else { return };
+        let target = |function| rules.target(sema, function).ok().map(|judged| judged.target);
+        if let Some(base) = bases
+            .first()
+            .filter(|base| self.is_own(base.at) && bases.iter().all(|base| target(base) != target(function)))
+        {
+            let message =
+                format!("`{}` has another target than the function that it is to override", self.name(function));
+            self.report(
+                &CONFLICTING_TARGETS,
+                function.at,
+                message,
+                vec![(base.at, "that function is declared here".into())],
+            );
+        }
+    }
+
     /// The faults of a device template that do not depend on its parameters.
     fn check_pattern(&mut self, template: &'a Function<'a>) {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
         let is_device_only = rules
             .target(sema, template)
             .is_ok_and(|judged| matches!(judged.target, FunctionTarget::Device | FunctionTarget::Kernel));
-        if is_device_only
-            && template.is_template()
-            && let Ok(open) = sema.open_specialization(template)
-        {
+        let open = match template.is_template() {
+            true if is_device_only => sema.open_specialization(template).ok(),
+            _ => {
+                Some(template).filter(|member| is_device_only && member.class().is_some_and(|class| class.is_dependent))
+            }
+        };
+        if let Some(open) = open {
             let undecided = self.checked.undecided.len();
             self.check_node(
                 &Node { defined: Defined::Function(open), uses: Uses::of_function(sema, open), is_emitted: false },

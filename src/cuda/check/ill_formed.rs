@@ -20,7 +20,7 @@ pub const NO_VIABLE_TARGET: Rule = Rule::error(
 );
 pub const ILL_FORMED: Rule = Rule::error(
     "ill-formed",
-    "A call is ambiguous or of a deleted function, or a static assertion fails.",
+    "A call is ambiguous, plainly matches nothing or is of a deleted function, or a static assertion fails.",
     "`hdpp explain` shows the candidates of a call, and what each side makes of them",
 );
 pub const SYNTAX: Rule =

@@ -1,6 +1,6 @@
 //! Variables in the device's memory, for which no code runs when a program starts or ends.
 
-use super::{Checker, Rule, RuleSet};
+use super::{Checker, Rule};
 use crate::cuda::Side;
 use crate::sema::model::{Answer, Class, Constant, Expr, ExprKind, Function, Recover, Variable};
 use crate::syntax::ast::{FunctionBody, Key, StatementKind};
@@ -13,11 +13,7 @@ pub const DEVICE_INITIALIZER: Rule = Rule::error(
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn check_initializer(&mut self, variable: &'a Variable<'a>) {
-        if self.set == RuleSet::Clang
-            && self.is_own(variable.at)
-            && self.analysis.rules.is_device_variable(variable)
-            && let Ok(Some(why)) = self.initializer_fault(variable, self.has_attribute(variable, b"shared"))
-        {
+        if let Ok(Some(why)) = self.initializer_fault(variable, self.has_attribute(variable, b"shared")) {
             self.report(
                 &DEVICE_INITIALIZER,
                 variable.at,

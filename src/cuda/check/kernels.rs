@@ -2,6 +2,7 @@
 
 use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{Cause, FunctionTarget, Side, Target};
+use crate::sema::model::Function;
 use crate::sema::uses::{How, Use, Used};
 
 pub const KERNEL_DECLARATION: Rule = Rule::error(
@@ -27,7 +28,11 @@ impl<'a> Checker<'_, 'a> {
         else {
             return;
         };
-        let returns_value = sema.result_type(function).is_ok_and(|result| !result.is_void() && !result.is_dependent());
+        // A specialization is at fault where it is used.
+        let is_open = function
+            .specializes()
+            .is_none_or(|(_, arguments)| arguments.iter().any(|argument| argument.is_dependent()));
+        let returns_value = is_open && self.returns_value(function);
         let faults = [
             (returns_value, "must return `void`"),
             (function.takes_object(), "cannot be a member that is not static"),
@@ -57,6 +62,10 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    fn returns_value(&self, function: &'a Function<'a>) -> bool {
+        self.analysis.sema.result_type(function).is_ok_and(|result| !result.is_void() && !result.is_dependent())
+    }
+
     pub(super) fn check_launch(&mut self, within: Within<'a>, used: &Use<'a>) {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
         let Used::Function(callee, how @ (How::Call | How::Launch)) = used.what else { return };
@@ -71,6 +80,9 @@ impl<'a> Checker<'_, 'a> {
             // A call through a pointer that happens to be constant may be made either way.
             (true, How::Call) if sema.spelling(used.at) == sema.spelling(callee.at) => {
                 "is a kernel, and needs a launch configuration"
+            }
+            (true, How::Launch) if callee.specializes().is_some() && self.returns_value(callee) => {
+                "is a kernel, and must return `void`"
             }
             (false, How::Launch) => "is no kernel, and cannot be launched",
             (true, How::Launch)

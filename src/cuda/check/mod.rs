@@ -52,7 +52,7 @@ pub const RULES: &[&Rule] = &[
     &kernels::KERNEL_LAUNCH,
     &kernels::KERNEL_PARAMETER,
     &variables::HOST_VARIABLE,
-    &variables::LOCAL_MEMORY_SPACE,
+    &variables::MEMORY_SPACE,
     &variables::DEVICE_MEMORY_ON_HOST,
     &variables::HOST_ARRAY_LAUNCH,
     &host_only::HOST_ONLY_TYPE,
@@ -178,7 +178,7 @@ impl<'a> Checker<'_, 'a> {
         let function = match node.defined {
             Defined::Function(function) => function,
             Defined::Variable(variable) => {
-                self.check_initializer(variable);
+                self.check_memory_space(None, variable);
                 return node
                     .uses
                     .iter()

@@ -27,7 +27,8 @@ impl<'a> Checker<'_, 'a> {
         for plugin in unit.plugins.iter().filter(|plugin| plugin.checks()) {
             let is_pattern = function
                 .specializes()
-                .is_some_and(|(_, arguments)| arguments.iter().any(|argument| argument.is_dependent()));
+                .is_some_and(|(_, arguments)| arguments.iter().any(|argument| argument.is_dependent()))
+                || function.class().is_some_and(|class| class.is_dependent);
             let Some(syntax) = function.syntax().filter(|_| self.is_own(function.at) && !is_pattern) else { return };
             let kinds =
                 [FunctionTarget::Host, FunctionTarget::Device, FunctionTarget::HostDevice, FunctionTarget::Kernel];

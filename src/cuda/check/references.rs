@@ -3,7 +3,8 @@
 use super::{Checker, Rule, Within};
 use crate::cuda::{FunctionTarget, Preference, Side};
 use crate::sema::model::{Caller, Function, Ty};
-use crate::sema::uses::{How, Use, Used};
+use crate::sema::uses::{Construct, How, Use, Used};
+use crate::syntax::ast::At;
 
 pub const WRONG_SIDE_CALL: Rule = Rule::error(
     "wrong-side-call",
@@ -17,7 +18,23 @@ pub const DEVICE_IO: Rule = Rule::error(
 );
 
 impl<'a> Checker<'_, 'a> {
+    /// A builtin of one architecture has that one's target.
+    fn check_builtin(&mut self, within: Within<'a>, at: At) {
+        let name = self.analysis.sema.spelling(at);
+        let (foreign, other): (&[u8], _) =
+            if self.side == Side::Device { (b"__builtin_ia32_", "host") } else { (b"__nvvm_", "device") };
+        if within.emitted.is_some() && name.starts_with(foreign) {
+            let message = format!("`{}` is a builtin of the {other}'s processor", String::from_utf8_lossy(name));
+            self.report_in(within, &WRONG_SIDE_CALL, at, message, Vec::new());
+        }
+    }
+
     pub(super) fn check_reference(&mut self, within: Within<'a>, used: &Use<'a>) {
+        match used.what {
+            Used::Construct(Construct::Builtin) => self.check_builtin(within, used.at),
+            Used::Failed(fail, _) => self.check_builtin(within, fail.at),
+            _ => {}
+        }
         let (Used::Function(callee, how), Some(_)) = (used.what, within.emitted) else { return };
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
         let is_wrong = rules

@@ -1,4 +1,4 @@
-//! Variables that device code cannot reach, and memory spaces on local ones.
+//! Variables that device code cannot reach, and memory spaces that cannot be.
 
 use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{FunctionTarget, Side, attribute_name};
@@ -11,9 +11,9 @@ pub const HOST_VARIABLE: Rule = Rule::error(
     "Device code uses a variable that lives in the host's memory.",
     "pass it as an argument, make it a constant, or declare it `__device__`",
 );
-pub const LOCAL_MEMORY_SPACE: Rule = Rule::error(
-    "local-memory-space",
-    "A local variable has a memory space that it cannot have there.",
+pub const MEMORY_SPACE: Rule = Rule::error(
+    "memory-space",
+    "A variable has a memory space that it cannot have there.",
     "make a `__device__` or `__constant__` local `static`, and keep `__shared__` to device code",
 );
 
@@ -56,11 +56,7 @@ impl<'a> Checker<'_, 'a> {
                     vec![(variable.at, format!("`{name}` is declared here"))],
                 );
             }
-            Used::Construct(Construct::Local(variable))
-                if self.analysis.rules.is_device_variable(variable) && self.set == RuleSet::Clang =>
-            {
-                self.check_local(within, variable)
-            }
+            Used::Construct(Construct::Local(variable)) => self.check_memory_space(Some(within), variable),
             Used::Construct(Construct::Access(variable))
                 if on_host
                     && self.analysis.rules.is_device_variable(variable)
@@ -108,29 +104,40 @@ impl<'a> Checker<'_, 'a> {
             && self.initializer_fault(variable, false)?.is_none())
     }
 
-    fn check_local(&mut self, within: Within<'a>, variable: &'a Variable<'a>) {
+    /// `within` is the function of a local variable.
+    pub(super) fn check_memory_space(&mut self, within: Option<Within<'a>>, variable: &'a Variable<'a>) {
+        if self.set == RuleSet::Build || !self.is_own(variable.at) || !self.analysis.rules.is_device_variable(variable)
+        {
+            return;
+        }
         let is_shared = self.has_attribute(variable, b"shared");
-        let is_unbounded = self
+        let is_bounded = self
             .analysis
             .sema
             .variable_type(variable)
-            .is_ok_and(|ty| matches!(ty.kind(), Type::Array(_, Bound::Unknown)));
+            .is_ok_and(|ty| !ty.is_dependent() && !matches!(ty.kind(), Type::Array(_, Bound::Unknown)));
+        let on_host = within.is_some_and(|within| {
+            within.target == FunctionTarget::Host || self.side == Side::Host && within.emitted.is_some()
+        });
         let faults = [
             (!is_shared && variable.storage != Storage::Static, "must be `static` to have this memory space"),
             (
-                is_shared && variable.has(Specifier::EXTERN) && !is_unbounded,
+                is_shared
+                    && variable.has(Specifier::EXTERN)
+                    && is_bounded
+                    && !self.analysis.rules.language.is_relocatable,
                 "is `extern __shared__`, and so must be an array of unknown bound",
             ),
+            (is_shared && on_host, "is `__shared__`, but its function runs on the host"),
+            (is_shared && self.has_attribute(variable, b"constant"), "cannot be both `__shared__` and `__constant__`"),
             (
-                is_shared
-                    && (within.target == FunctionTarget::Host || self.side == Side::Host && within.emitted.is_some()),
-                "is `__shared__`, but its function runs on the host",
+                variable.has(Specifier::THREAD_LOCAL) && self.side == Side::Device,
+                "cannot be `thread_local` on the device",
             ),
         ];
         match faults.into_iter().find(|(holds, _)| *holds) {
-            Some((_, why)) => self.report_in(
-                within,
-                &LOCAL_MEMORY_SPACE,
+            Some((_, why)) => self.report(
+                &MEMORY_SPACE,
                 variable.at,
                 format!("`{}` {why}", self.analysis.sema.variable_name(variable)),
                 Vec::new(),

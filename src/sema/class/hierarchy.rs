@@ -172,6 +172,17 @@ impl<'a> Sema<'a> {
         Ok(false)
     }
 
+    /// The functions of its class's bases that have its name and parameters, whatever the policy makes of them.
+    pub fn base_counterparts(&self, function: &'a Function<'a>) -> Answer<Vec<&'a Function<'a>>> {
+        let mut found = Vec::new();
+        for base in function.class().map_or(Ok(List::new()), |class| self.hierarchy(class))?.into_iter().skip(1) {
+            for other in self.entities(Home::Class(base), function.key)?.iter().filter_map(Declared::function) {
+                found.extend(self.has_same_parameters(other, function)?.then_some(other));
+            }
+        }
+        Ok(found)
+    }
+
     /// What a virtual call of `function` runs for an object of type `class`.
     pub(in crate::sema) fn final_overrider(
         &self,

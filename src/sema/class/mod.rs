@@ -73,12 +73,13 @@ impl<'a> Sema<'a> {
         outside.iter().rfind(defines).or(inside).copied()
     }
 
+    /// Without `has_all_bases`, the dependent ones are left out.
     pub(super) fn define_class(
         &self,
         class: &'a Class<'a>,
         site: Site<'a>,
         bindings: Option<Args<'a>>,
-        has_bases: bool,
+        has_all_bases: bool,
     ) -> Answer<Option<&'a ClassDefinition<'a>>> {
         let Some((syntax, members)) = site.class().and_then(|syntax| Some((syntax, syntax.members?))) else {
             return Ok(None);
@@ -87,10 +88,15 @@ impl<'a> Sema<'a> {
             .map_or(site.env, |bindings| self.scope(site.env, ScopeKind::Template(site.parameters(), bindings)));
         let env = self.scope(outer, ScopeKind::Class(class));
         let mut bases = List::new();
-        for base in syntax.bases.iter().filter(|_| has_bases) {
+        for base in syntax.bases {
             self.apart(Caller::None, outer, || {
                 let is_dependent = self.mentions_template_parameter(base.span, outer);
-                for env in self.elements(base.packs, base.span.start, outer)? {
+                let elements = if is_dependent && !has_all_bases {
+                    List::new()
+                } else {
+                    self.elements(base.packs, base.span.start, outer)?
+                };
+                for env in elements {
                     let class =
                         self.type_of(base.ty, env)?.class().or_ill_formed(base.span.start, "this base is no class")?;
                     self.definition(class)?;

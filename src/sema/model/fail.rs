@@ -35,12 +35,13 @@ impl Fail {
 /// Faults that rest on no guess about a missing declaration, so that a checker may report them.
 pub mod fault {
     pub const AMBIGUOUS: &str = "this call is ambiguous";
+    pub const NO_MATCH: &str = "none of the functions of this name takes these arguments";
     pub const DELETED: &str = "this calls a deleted function";
     pub const ASSERTION: &str = "this static assertion fails";
     pub const NO_ADDRESS: &str = "no function of this name has the type";
     pub const NO_DEALLOCATION: &str = "no `operator delete` suits";
     pub const CONFIGURATION: &str = "a launch configuration has two to four operands";
-    pub const ALL: [&str; 6] = [AMBIGUOUS, DELETED, ASSERTION, NO_ADDRESS, NO_DEALLOCATION, CONFIGURATION];
+    pub const ALL: [&str; 7] = [NO_MATCH, AMBIGUOUS, DELETED, ASSERTION, NO_ADDRESS, NO_DEALLOCATION, CONFIGURATION];
 }
 
 pub fn ill_formed<T>(at: At, why: &'static str) -> Answer<T> {

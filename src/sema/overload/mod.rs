@@ -171,11 +171,28 @@ impl<'s, 'a> Candidates<'s, 'a> {
         self.conclude(verdict)
     }
 
+    /// Whether a call of ordinary functions fails on arguments that no template has had a part in.
+    fn is_plain_mismatch(&self) -> bool {
+        let is_plain = |candidate: &Candidate| {
+            candidate.loss != Some(Loss::Inadmissible)
+                && candidate.function.is_some_and(|function| !function.is_template() && !function.env.is_templated())
+        };
+        let is_simple = |argument: &&Expr| {
+            argument.ty.fundamental().is_some()
+                || argument.ty.class().is_some_and(|class| class.specializes().is_none())
+        };
+        matches!(self.role, Role::Call | Role::Direct)
+            && !self.all.is_empty()
+            && self.all.iter().all(is_plain)
+            && self.arguments.iter().all(is_simple)
+    }
+
     pub fn conclude(mut self, verdict: Verdict) -> Answer<Candidate<'a>> {
         let (sema, at) = (self.sema, self.at);
         self.record(verdict);
         let best = match verdict {
             Verdict::Best(index) => self.all.swap_remove(index),
+            Verdict::NoneViable if self.is_plain_mismatch() => return ill_formed(at, fault::NO_MATCH),
             Verdict::NoneViable => return ill_formed(at, "no function matches this call"),
             Verdict::Ambiguous => return ill_formed(at, fault::AMBIGUOUS),
         };

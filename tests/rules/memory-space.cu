@@ -4,3 +4,4 @@ __global__ void kernel() {
   __device__ int automatic;  // fires
 }
 void on_host() { __shared__ int tile[8]; }  // fires
+extern __shared__ int lone;  // fires
