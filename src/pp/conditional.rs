@@ -4,7 +4,7 @@
 //! A guard is an `#ifndef X` or `#if !defined X` that is the file's first token, has no other group, and
 //! whose `#endif` is the file's last.
 
-use super::Preprocessor;
+use super::{Preprocessor, Span};
 use crate::lex::{Kind, Token};
 use crate::source::{Loc, Symbol, sym};
 
@@ -114,8 +114,14 @@ impl Preprocessor<'_> {
         live
     }
 
-    /// Skips to the directive that starts a live group or ends the innermost conditional.
     fn skip_groups(&mut self) {
+        let start = self.file.lexer.pos();
+        self.skip_to_live_text();
+        self.unit.skipped.push(Span { start, end: self.file.lexer.pos() });
+    }
+
+    /// Skips to the directive that starts a live group or ends the innermost conditional.
+    fn skip_to_live_text(&mut self) {
         let mut depth = 0usize;
         while !self.halted {
             self.file.lexer.leave_directive();

@@ -147,7 +147,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     pub fn finish(self) -> Unit {
-        Unit { plugins: self.plugins, ..self.unit }
+        Unit { plugins: self.plugins, is_cut_short: self.halted, ..self.unit }
     }
 
     /// Carries out a `#define` for a plugin whose pragma is at `loc`. False after an error.

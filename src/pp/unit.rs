@@ -71,10 +71,14 @@ pub struct Unit {
     /// The outermost macro calls, in the order read.
     pub macro_calls: Vec<Span>,
     pub includes: Vec<Include>,
+    /// The groups that conditionals have skipped, except in the text that a snapshot stands for.
+    pub skipped: Vec<Span>,
     /// The positions below this were read before the main file.
     pub prelude_end: Pos,
     /// Where a plugin first emitted tokens or changed a macro.
     pub plugin_edit: Option<Loc>,
+    /// A fatal error, such as a missing header, has ended the reading.
+    pub is_cut_short: bool,
     pub diagnostics: Vec<Diagnostic>,
     /// In the state in which preprocessing has left them.
     pub plugins: Vec<Rc<Plugin>>,
