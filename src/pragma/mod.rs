@@ -97,6 +97,8 @@ impl Registry {
         standard::register(&mut registry, modes, names);
         if modes.cuda {
             registry.add("clang force_cuda_host_device", Rc::new(force::handle), names);
+            // `hdpp check` reads this one back from its mark.
+            registry.add("hdpp diagnostic", Rc::new(|_: &mut dyn Context| Outcome::Applied), names);
         }
         registry
     }
