@@ -1,5 +1,6 @@
 //! The command line. Only this module prints.
 
+mod check;
 mod commands;
 mod reports;
 mod storage;
@@ -24,6 +25,7 @@ Build through nvcc:
 Examples:
   hdpp nvcc -arch=sm_90 kernel.cu -o kernel
   hdpp rewrite kernel.cu -o lowered.cu
+  hdpp check kernel.cu
   hdpp explain kernel.cu:42
   hdpp graph kernel.cu --why malloc
   hdpp pch create common.cuh -arch=sm_90 -o common.pch
@@ -75,6 +77,13 @@ enum Command {
     },
     /// Write the lowered file, for plain `nvcc --expt-relaxed-constexpr`
     Rewrite(CompilerArguments),
+    /// Report what breaks the host/device rules, with no need for nvcc
+    Check(check::CheckCommand),
+    /// Describe the rules of `check`
+    Rules {
+        /// Describe only this rule
+        name: Option<String>,
+    },
     #[command(flatten)]
     Report(reports::ReportCommand),
     /// Make, show and test snapshots
@@ -130,6 +139,8 @@ fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Fail
         Command::Rewrite(compiler) => commands::rewrite(compiler.arguments, &options),
         Command::DebugDeclarations(compiler) => commands::declarations(compiler.arguments, &options),
         Command::DebugSyntax(compiler) => commands::syntax(compiler.arguments, &options),
+        Command::Check(command) => check::check(command, &options),
+        Command::Rules { name } => check::rules(name.as_deref()),
         Command::Report(command) => reports::report(command, &options),
         Command::Pch(command) => storage::pch(command, &options),
         Command::Cache(command) => storage::cache(command),
@@ -158,17 +169,24 @@ fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     let mut command = &root;
     while let Some(word) = words.next() {
         let text = word.to_string_lossy();
+        let is_short = |option: &clap::Arg| option.get_short().is_some_and(|short| text == format!("-{short}"));
         let name = text.trim_start_matches('-').split('=').next().unwrap_or_default();
         let may_be_ours =
             text.starts_with("--") || text.starts_with("-f") || matches!(&*text, "-nocudainc" | "-include-pch");
-        if let Some(option) = command.get_arguments().find(|option| may_be_ours && option.get_long() == Some(name)) {
-            let takes_next = option.get_action().takes_values() && !text.contains('=');
-            ours.push(if text.starts_with("--") { word.clone() } else { format!("-{text}").into() });
+        let is_named = |option: &&clap::Arg| is_short(option) || may_be_ours && option.get_long() == Some(name);
+        if let Some(option) = command.get_arguments().find(is_named) {
+            let takes_next =
+                option.get_action().takes_values() && !option.is_require_equals_set() && !text.contains('=');
+            ours.push(if text.starts_with("--") || is_short(option) {
+                word.clone()
+            } else {
+                format!("-{text}").into()
+            });
             ours.extend(takes_next.then(|| words.next()).flatten());
         } else if let Some(subcommand) = command.find_subcommand(&word) {
             command = subcommand;
             ours.push(word);
-        } else if command.has_subcommands() || text == "-h" {
+        } else if command.has_subcommands() {
             ours.extend([word].into_iter().chain(words.by_ref()));
         } else {
             theirs.push(word);

@@ -24,6 +24,22 @@ pub fn render(diagnostics: &[Diagnostic], sources: &Sources) -> String {
     renderer.out
 }
 
+/// The first line of a diagnostic. `place` is `FILE:LINE:COL`.
+pub fn headline(place: Option<String>, severity: Severity, message: &str) -> String {
+    let colour = match severity {
+        Severity::Note => AnsiColor::Cyan,
+        Severity::Warning => AnsiColor::Magenta,
+        Severity::Error => AnsiColor::Red,
+    };
+    let (origin, style) = (place.as_deref().unwrap_or("hdpp"), colour.on_default().bold());
+    format!("{BOLD}{origin}:{BOLD:#} {style}{}:{style:#} {message}\n", severity.label())
+}
+
+/// A line under a diagnostic and its notes, aligned with the gutter of their excerpts.
+pub fn footer(label: &str, text: &str) -> String {
+    format!("      = {BOLD}{label}:{BOLD:#} {text}\n")
+}
+
 struct Renderer<'a> {
     sources: &'a Sources,
     out: String,
@@ -84,17 +100,10 @@ impl Renderer<'_> {
     }
 
     fn message(&mut self, pos: Option<Pos>, severity: Severity, message: &str) {
-        let (label, colour) = match severity {
-            Severity::Note => ("note", AnsiColor::Cyan),
-            Severity::Warning => ("warning", AnsiColor::Magenta),
-            Severity::Error => ("error", AnsiColor::Red),
-        };
-        let style = colour.on_default().bold();
         let place = pos.map(|pos| self.sources.presumed(pos));
-        let origin = place.map_or("hdpp".to_owned(), |place| {
-            format!("{}:{}:{}", self.sources.names.text(place.name), place.line, place.column)
-        });
-        _ = writeln!(self.out, "{BOLD}{origin}:{BOLD:#} {style}{label}:{style:#} {message}");
+        let origin =
+            place.map(|place| format!("{}:{}:{}", self.sources.names.text(place.name), place.line, place.column));
+        self.out += &headline(origin, severity, message);
         if let Some((pos, place)) = pos.zip(place) {
             self.excerpt(pos, place.line);
         }

@@ -3,6 +3,7 @@
 //! Invariant: a report only asks the resolver and the CUDA rules. It decides nothing itself, and prints nothing.
 
 pub mod calls;
+pub mod check;
 pub mod explain;
 pub mod graph;
 mod layout;
@@ -32,6 +33,13 @@ pub struct Place {
     pub line: u32,
     /// In bytes, from 1.
     pub column: u32,
+}
+
+impl Place {
+    fn of(sources: &Sources, loc: Loc) -> Self {
+        let presumed = sources.presumed(sources.written(loc));
+        Self { file: sources.names.text(presumed.name).into_owned(), line: presumed.line, column: presumed.column }
+    }
 }
 
 impl fmt::Display for Place {
@@ -86,9 +94,7 @@ impl<'a> Analysis<'_, 'a> {
     }
 
     fn place_of(&self, loc: Loc) -> Place {
-        let sources = &self.unit.sources;
-        let presumed = sources.presumed(sources.written(loc));
-        Place { file: sources.names.text(presumed.name).into_owned(), line: presumed.line, column: presumed.column }
+        Place::of(&self.unit.sources, loc)
     }
 
     fn is_in_main_file(&self, decl: &Decl) -> bool {

@@ -9,7 +9,7 @@ use crate::job::{Job, Preprocessed};
 use crate::parse;
 
 /// As much as a main thread usually has. A recursion that the input drives grows it further.
-const STACK_SIZE: usize = 8 << 20;
+pub const STACK_SIZE: usize = 8 << 20;
 
 /// One side of a file.
 pub struct Pass {

@@ -1,5 +1,6 @@
 //! The compilers around hdpp: their flags, and what the host compiler predefines. Knows nothing of tokens.
 
+pub mod database;
 pub mod gcc;
 pub mod nvcc;
 mod profile;

@@ -10,7 +10,7 @@ use super::gcc::MAX_OPTION_FILES;
 use crate::diag::Failure;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Role {
+pub(super) enum Role {
     HostCompiler,
     OptionsFile,
     Output,
@@ -83,13 +83,13 @@ const TABLE: &[(&str, &str, bool, Role)] = &[
 ];
 
 /// One flag with its value, or one other word.
-struct Argument {
-    words: Vec<OsString>,
-    role: Option<Role>,
-    value: OsString,
+pub(super) struct Argument {
+    pub words: Vec<OsString>,
+    pub role: Option<Role>,
+    pub value: OsString,
 }
 
-fn next_argument(words: &mut VecDeque<OsString>) -> Option<Argument> {
+pub(super) fn next_argument(words: &mut VecDeque<OsString>) -> Option<Argument> {
     let word = words.pop_front()?;
     let mut parts = word.as_bytes().splitn(2, |&byte| byte == b'=');
     let (name, joined) =
@@ -101,7 +101,7 @@ fn next_argument(words: &mut VecDeque<OsString>) -> Option<Argument> {
 }
 
 /// Splits at `separators`. Double quotes group and a backslash escapes; single quotes mean nothing to nvcc.
-fn split(text: &[u8], separators: &[u8]) -> Vec<OsString> {
+pub(super) fn split(text: &[u8], separators: &[u8]) -> Vec<OsString> {
     let (mut words, mut word, mut quoted) = (Vec::new(), Vec::new(), false);
     let mut bytes = text.iter().copied().peekable();
     while let Some(byte) = bytes.next() {
@@ -117,7 +117,7 @@ fn split(text: &[u8], separators: &[u8]) -> Vec<OsString> {
     words.into_iter().chain([word]).filter(|word| !word.is_empty()).map(OsString::from_vec).collect()
 }
 
-const BLANKS: &[u8] = b" \t\r\n";
+pub(super) const BLANKS: &[u8] = b" \t\r\n";
 pub const FLAG_VARIABLES: [&str; 2] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
 /// What the launcher needs to know of a call of nvcc.

@@ -1,0 +1,126 @@
+//! A diagnostic as plain data, which outlives the sources that it points into.
+//!
+//! Invariant: two messages about one place have the same identity, however their units spell the file's path.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use serde::{Serialize, Serializer};
+
+use crate::cuda::Side;
+use crate::cuda::check::Rule;
+use crate::diag::{self, Diagnostic, Severity};
+use crate::report::Place;
+use crate::source::{Loc, Sources};
+
+#[derive(Serialize)]
+pub struct Message {
+    #[serde(serialize_with = "label")]
+    pub severity: Severity,
+    /// None for the preprocessor's messages, and for failures.
+    pub rule: Option<&'static str>,
+    #[serde(flatten)]
+    pub remark: Remark,
+    pub sides: Vec<Side>,
+    pub notes: Vec<Remark>,
+    pub help: Option<&'static str>,
+    /// With excerpts, notes and colours, but without the sides and the help.
+    #[serde(skip)]
+    pub text: String,
+}
+
+/// Words at a place.
+#[derive(Serialize)]
+pub struct Remark {
+    #[serde(flatten)]
+    pub site: Option<Site>,
+    pub message: String,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Site {
+    #[serde(flatten)]
+    pub place: Place,
+    /// The file's real path.
+    #[serde(skip)]
+    pub path: Arc<Path>,
+}
+
+fn label<S: Serializer>(severity: &Severity, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(severity.label())
+}
+
+/// The path itself, where it names no file.
+pub fn real_path(path: &Path) -> Arc<Path> {
+    path.canonicalize().unwrap_or_else(|_| PathBuf::from(path)).into()
+}
+
+impl Site {
+    pub fn identity(&self) -> (Arc<Path>, u32, u32) {
+        (self.path.clone(), self.place.line, self.place.column)
+    }
+}
+
+impl Message {
+    /// An error of no rule and no side, shown with no excerpt.
+    pub fn error(site: Option<Site>, message: String) -> Self {
+        let severity = Severity::Error;
+        let text = diag::headline(site.as_ref().map(|site| site.place.to_string()), severity, &message);
+        let remark = Remark { site, message };
+        Self { severity, rule: None, remark, sides: Vec::new(), notes: Vec::new(), help: None, text }
+    }
+
+    /// Notes are no part of it: one fault may be reached in many ways.
+    pub fn identity(&self) -> impl Eq + std::hash::Hash + use<> {
+        (self.remark.site.as_ref().map(Site::identity), self.severity.label(), self.remark.message.clone())
+    }
+}
+
+/// A message as it is shown, with the name of its rule.
+pub fn tagged(message: &str, rule: Option<&str>) -> String {
+    rule.map_or_else(|| message.to_owned(), |rule| format!("{message} [{rule}]"))
+}
+
+/// Makes the messages of one pass.
+pub struct Writer<'a> {
+    sources: &'a Sources,
+    side: Side,
+    real_paths: HashMap<String, Arc<Path>>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(sources: &'a Sources, side: Side) -> Self {
+        Self { sources, side, real_paths: HashMap::new() }
+    }
+
+    pub fn message(&mut self, diagnostic: &Diagnostic, rule: Option<&'static Rule>) -> Message {
+        let (rule, help) = rule.map(|rule| (rule.name, rule.help)).unzip();
+        let shown = Diagnostic { message: tagged(&diagnostic.message, rule), ..diagnostic.clone() };
+        let help = help.filter(|help| !help.is_empty());
+        Message { rule, help, text: diag::render(&[shown], self.sources), ..self.unrendered(diagnostic) }
+    }
+
+    /// A message that will only be counted.
+    pub fn unrendered(&mut self, diagnostic: &Diagnostic) -> Message {
+        Message {
+            severity: diagnostic.severity,
+            rule: None,
+            remark: self.remark(diagnostic),
+            sides: vec![self.side],
+            notes: diagnostic.notes.iter().map(|note| self.remark(note)).collect(),
+            help: None,
+            text: String::new(),
+        }
+    }
+
+    fn remark(&mut self, diagnostic: &Diagnostic) -> Remark {
+        Remark { site: diagnostic.loc.map(|loc| self.site(loc)), message: diagnostic.message.clone() }
+    }
+
+    pub fn site(&mut self, loc: Loc) -> Site {
+        let place = Place::of(self.sources, loc);
+        let path = self.real_paths.entry_ref(place.file.as_str()).or_insert_with(|| real_path(place.file.as_ref()));
+        Site { path: path.clone(), place }
+    }
+}

@@ -1,0 +1,74 @@
+//! A report as a SARIF 2.1.0 log with one run.
+//!
+//! Invariant: a property with no value is left out, since the schema allows no nulls.
+
+use serde_json::{Value, json};
+
+use super::Report;
+use super::message::{Message, Remark};
+use crate::cuda::check::{RULES, Rule};
+
+impl Report {
+    pub fn sarif(&self) -> Value {
+        let rules: Vec<_> = RULES.iter().copied().map(descriptor).collect();
+        json!({
+            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+            "version": "2.1.0",
+            "runs": [{
+                "tool": { "driver": { "name": "hdpp", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
+                "results": self.messages().map(result).collect::<Vec<_>>(),
+                "properties": self.summary,
+            }],
+        })
+    }
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    json!({
+        "id": rule.name,
+        "shortDescription": { "text": rule.summary },
+        "help": { "text": rule.help },
+        "defaultConfiguration": { "level": rule.severity.label() },
+    })
+}
+
+fn result(message: &Message) -> Value {
+    // Related locations must differ, and an id sees to that.
+    let related = |(id, note): (usize, &Remark)| {
+        let mut related = location(note).unwrap_or_else(|| json!({}));
+        related["id"] = json!(id);
+        related["message"] = json!({ "text": note.message });
+        related
+    };
+    let mut result = json!({
+        "level": message.severity.label(),
+        "message": { "text": message.remark.message },
+        "locations": Vec::from_iter(location(&message.remark)),
+        "relatedLocations": message.notes.iter().enumerate().map(related).collect::<Vec<_>>(),
+        "properties": { "sides": message.sides },
+    });
+    if let Some(rule) = message.rule {
+        result["ruleId"] = json!(rule);
+    }
+    result
+}
+
+fn location(remark: &Remark) -> Option<Value> {
+    let place = &remark.site.as_ref()?.place;
+    Some(json!({
+        "physicalLocation": {
+            "artifactLocation": { "uri": uri(&place.file) },
+            "region": { "startLine": place.line.max(1), "startColumn": place.column },
+        },
+    }))
+}
+
+/// A relative path stays a relative reference.
+fn uri(path: &str) -> String {
+    let encode = |byte: u8| match byte {
+        b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    let scheme = if path.starts_with('/') { "file://" } else { "" };
+    scheme.to_owned() + &path.bytes().map(encode).collect::<String>()
+}

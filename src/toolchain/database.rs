@@ -1,0 +1,168 @@
+//! `compile_commands.json`: the CUDA files of a build, each with the flags that decide its tokens.
+//!
+//! A command is nvcc's or clang's, and holds much that the host compiler would refuse. So it is parsed, and a
+//! new command line is written from the parts that matter.
+//!
+//! Invariant: the paths in that command line hold from any working directory.
+
+use std::collections::VecDeque;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::gcc::{Flags, Language, MAX_OPTION_FILES, MacroFlag};
+use super::nvcc::{self, Mixed};
+use crate::diag::Failure;
+
+/// The starts of those flags for the host compiler's profile that g++ and clang share, and that headers test.
+const PROFILE: &[&str] = &[
+    "-std=",
+    "-O",
+    "-march=",
+    "-mcpu=",
+    "-mavx",
+    "-msse",
+    "-mfma",
+    "-pthread",
+    "--sysroot=",
+    "-fPIC",
+    "-ffast-math",
+    "-fno-exceptions",
+    "-fno-rtti",
+    "-fsigned-char",
+    "-funsigned-char",
+];
+
+#[derive(Deserialize)]
+pub struct Entry {
+    directory: PathBuf,
+    pub file: PathBuf,
+    command: Option<String>,
+    arguments: Option<Vec<String>>,
+}
+
+pub struct Compilation {
+    /// With the input.
+    pub mixed: Mixed,
+    /// The flags that `mixed` leaves out. Some of clang's are also hdpp's own options.
+    pub others: Vec<OsString>,
+}
+
+/// The entries of the database at `path`, or in that folder, with absolute paths.
+pub fn read(path: &Path) -> Result<Vec<Entry>, Failure> {
+    let path = if path.is_dir() { path.join("compile_commands.json") } else { path.into() };
+    let bytes = fs::read(&path).map_err(Failure::io("read", &path))?;
+    let mut entries: Vec<Entry> = serde_json::from_slice(&bytes)
+        .map_err(|error| Failure::Other(format!("`{}` is no compilation database: {error}", path.display())))?;
+    let folder = std::path::absolute(&path).map_err(Failure::io("find", &path))?.with_file_name("");
+    for entry in &mut entries {
+        entry.directory = folder.join(&entry.directory).components().collect();
+        entry.file = entry.resolve(&entry.file);
+    }
+    Ok(entries)
+}
+
+impl Entry {
+    /// None if the file is not compiled as CUDA.
+    pub fn compilation(&self) -> Result<Option<Compilation>, Failure> {
+        let words = self.words()?;
+        if !self.is_cuda(&words) {
+            return Ok(None);
+        }
+        let mut mixed = Mixed::parse(self.expand(words)?);
+        let flags = Flags::parse(mixed.gcc).map_err(|failure| self.fault(&failure.to_string()))?;
+        mixed.gcc = self.preprocessor_flags(&flags);
+        let (profile, others): (Vec<_>, Vec<_>) = flags.profile.into_iter().partition(|flag| {
+            flag == "-fopenmp" || PROFILE.iter().any(|start| flag.as_bytes().starts_with(start.as_bytes()))
+        });
+        mixed.gcc.extend(profile.into_iter().chain([self.file.clone().into()]));
+        mixed.modes.extend(others.iter().find_map(|flag| clang_architecture(flag)));
+        mixed.modes.extend(others.iter().any(|flag| flag == "-fgpu-rdc").then(|| vec!["-rdc=true".into()]));
+        mixed.host_compiler = mixed.host_compiler.map(|program| self.resolve_if_present(&program));
+        Ok(Some(Compilation { mixed, others }))
+    }
+
+    fn words(&self) -> Result<Vec<OsString>, Failure> {
+        let words = self.arguments.clone().or_else(|| shlex::split(self.command.as_ref()?));
+        let words = words.ok_or_else(|| self.fault("it is missing, or has an unclosed quote"))?;
+        Ok(words.into_iter().map(OsString::from).collect())
+    }
+
+    fn is_cuda(&self, words: &[OsString]) -> bool {
+        let is_named = |pair: &[OsString]| pair[0] == "-x" && (pair[1] == "cu" || pair[1] == "cuda");
+        Flags::default().language_of(&self.file, Path::new("g++")) == Language::Cuda
+            || words.windows(2).any(is_named)
+            || words.iter().any(|word| matches!(word.to_str(), Some("-xcuda" | "-x=cu" | "--x=cu")))
+    }
+
+    /// Replaces nvcc's options files and clang's response files with their words.
+    fn expand(&self, words: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
+        let (mut words, mut expanded, mut files_read) = (VecDeque::from(words), Vec::new(), 0);
+        let mut read = |path: &OsStr| {
+            files_read += 1;
+            if files_read > MAX_OPTION_FILES {
+                return Err(self.fault("it reads too many options files"));
+            }
+            let path = self.resolve(path.as_ref());
+            fs::read(&path).map_err(Failure::io("read", &path))
+        };
+        while let Some(nvcc::Argument { words: own, role, value }) = nvcc::next_argument(&mut words) {
+            let mut inner = Vec::new();
+            if role == Some(nvcc::Role::OptionsFile) {
+                for path in nvcc::split(value.as_bytes(), b",") {
+                    inner.extend(nvcc::split(&read(&path)?, nvcc::BLANKS));
+                }
+            } else if let [b'@', path @ ..] = own[0].as_bytes() {
+                inner.extend(shlex::bytes::Shlex::new(&read(OsStr::from_bytes(path))?).map(OsString::from_vec));
+            } else {
+                expanded.extend(own);
+            }
+            inner.into_iter().rev().for_each(|word| words.push_front(word));
+        }
+        Ok(expanded)
+    }
+
+    fn preprocessor_flags(&self, flags: &Flags) -> Vec<OsString> {
+        let folders = [
+            ("-iquote", &flags.quote_dirs),
+            ("-I", &flags.include_dirs),
+            ("-isystem", &flags.system_dirs),
+            ("-idirafter", &flags.after_dirs),
+        ];
+        let mut words: Vec<OsString> = Vec::new();
+        for (flag, paths) in folders {
+            words.extend(paths.iter().flat_map(|path| [flag.into(), self.resolve(path).into()]));
+        }
+        for (flag, paths) in [("-imacros", &flags.macro_files), ("-include", &flags.forced_includes)] {
+            words.extend(paths.iter().flat_map(|path| [flag.into(), self.resolve_if_present(path).into()]));
+        }
+        words.extend(flags.macros.iter().flat_map(|flag| match flag {
+            MacroFlag::Define(text) => ["-D".into(), text.clone()],
+            MacroFlag::Undefine(name) => ["-U".into(), name.clone()],
+        }));
+        words
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        self.directory.join(path).components().collect()
+    }
+
+    /// For a name that is otherwise searched for.
+    fn resolve_if_present(&self, name: &Path) -> PathBuf {
+        Some(self.resolve(name)).filter(|path| path.exists()).unwrap_or_else(|| name.into())
+    }
+
+    fn fault(&self, why: &str) -> Failure {
+        Failure::Other(format!("cannot use the command for `{}`: {why}", self.file.display()))
+    }
+}
+
+/// nvcc's spelling of clang's flag for an architecture.
+fn clang_architecture(flag: &OsStr) -> Option<Vec<OsString>> {
+    let (name, list) = flag.to_str()?.split_once('=')?;
+    let first = list.split(',').next().filter(|first| first.starts_with("sm_"))?;
+    matches!(name, "--cuda-gpu-arch" | "--offload-arch").then(|| vec![format!("-arch={first}").into()])
+}
