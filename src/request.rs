@@ -85,7 +85,7 @@ impl Request {
         let language = Language {
             excludes_wrong_side: take("-fgpu-exclude-wrong-side-overloads"),
             constexpr_stays_on_host: take("-fno-cuda-host-device-constexpr"),
-            ..Language::default()
+            is_relocatable: take("-fgpu-rdc"),
         };
         flags.push(self.file.clone().into());
         setup::sides(&Mixed::parse(flags), sides, &setup::Options { reading: Default::default(), prelude }, language)

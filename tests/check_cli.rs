@@ -214,3 +214,12 @@ fn verify_reads_the_headers_of_a_snapshot() {
     project.hdpp("pch create h.cuh -o h.pch").ok();
     project.hdpp("check a.cu -include-pch h.pch --verify=expected,dev --verify-ignore-unexpected=note").ok();
 }
+
+#[test]
+fn relocatable_code_may_launch_from_the_device() {
+    let project =
+        Project::new(&[("a.cu", "__global__ void child();\n__global__ void parent() { child<<<1, 1>>>(); }\n")]);
+    project.hdpp("check a.cu").fails_with("[kernel-launch]");
+    project.hdpp("check -rdc=true a.cu").ok();
+    project.hdpp("check -fgpu-rdc a.cu").ok();
+}

@@ -1,5 +1,7 @@
 //! What device code uses, by resolved calls: the part of the call graph that starts at functions written for the device.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use hashbrown::HashSet;
 
 use super::check::RuleSet;
@@ -40,11 +42,15 @@ impl<'a> CallGraph<'a> {
     }
 }
 
+/// A fault in the resolver must not stop a build that works without it, so a panic counts as no answer.
+fn ask<T>(program: &Program, cplusplus: u32, question: impl FnOnce(&Analysis) -> T) -> Option<T> {
+    let run = || Analysis::run(program.unit, program.tree, cplusplus, Side::Device, Language::default(), question);
+    catch_unwind(AssertUnwindSafe(run)).ok()
+}
+
 impl DeviceCode {
-    pub fn new(program: &Program, cplusplus: u32) -> Self {
-        Analysis::run(program.unit, program.tree, cplusplus, Side::Device, Language::default(), |analysis| {
-            Self::find(program, analysis)
-        })
+    pub fn new(program: &Program, cplusplus: u32) -> Option<Self> {
+        ask(program, cplusplus, |analysis| Self::find(program, analysis))
     }
 
     fn find<'a>(program: &Program, analysis: &Analysis<'_, 'a>) -> Self {
@@ -97,16 +103,12 @@ impl DeviceCode {
 
     /// Whether a kernel is known to get to a function that stays on the host.
     pub fn calls_host(program: &Program, cplusplus: u32) -> bool {
-        Analysis::run(program.unit, program.tree, cplusplus, Side::Device, Language::default(), |analysis| {
-            analysis.check(RuleSet::Build).has_wrong_side_call()
-        })
+        ask(program, cplusplus, |analysis| analysis.check(RuleSet::Build).has_wrong_side_call()) == Some(true)
     }
 
     /// Whether it is certain that plain nvcc drops no call that a kernel can make.
     pub fn is_sound_as_written(program: &Program, cplusplus: u32, relaxed_constexpr: bool) -> bool {
-        Analysis::run(program.unit, program.tree, cplusplus, Side::Device, Language::default(), |analysis| {
-            Self::is_sound(program, analysis, relaxed_constexpr)
-        })
+        ask(program, cplusplus, |analysis| Self::is_sound(program, analysis, relaxed_constexpr)) == Some(true)
     }
 
     fn is_sound<'a>(program: &Program, analysis: &Analysis<'_, 'a>, relaxed_constexpr: bool) -> bool {

@@ -58,7 +58,7 @@ pub struct Program<'a> {
     /// By the scope of a class: its members and the friends that it declares.
     members: HashMap<ScopeId, Vec<DeclId>>,
     pub regions: Regions<'a>,
-    device_code: OnceCell<DeviceCode>,
+    device_code: OnceCell<Option<DeviceCode>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -141,8 +141,8 @@ impl<'a> Program<'a> {
         self.entity_of.insert(decl_id, id);
     }
 
-    pub fn device_code(&self, cplusplus: u32) -> &DeviceCode {
-        self.device_code.get_or_init(|| DeviceCode::new(self, cplusplus))
+    pub fn device_code(&self, cplusplus: u32) -> Option<&DeviceCode> {
+        self.device_code.get_or_init(|| DeviceCode::new(self, cplusplus)).as_ref()
     }
 
     pub fn owner(&self, decl: &Decl) -> Owner {

@@ -25,8 +25,8 @@ pub struct Language {
     /// Do not make `constexpr` functions host-device; also spelled with one dash
     #[arg(long = "fno-cuda-host-device-constexpr", global = true)]
     pub constexpr_stays_on_host: bool,
-    /// Device code is relocatable, and so may launch kernels.
-    #[arg(skip)]
+    /// Let device code launch kernels, as nvcc's -rdc=true does; also spelled with one dash
+    #[arg(long = "fgpu-rdc", global = true)]
     pub is_relocatable: bool,
 }
 
@@ -268,7 +268,7 @@ impl Policy for Rules<'_> {
     }
 
     fn prunes(&self, survivor: Standing, other: Standing) -> bool {
-        if other.preference == Preference::Never as u8 {
+        if self.is_lenient.get() && other.preference == Preference::Never as u8 {
             return survivor.preference > other.preference;
         }
         !self.language.excludes_wrong_side

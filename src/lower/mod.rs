@@ -102,7 +102,9 @@ pub fn lower(program: &Program, options: &Options) -> Plan {
     let sides = Sides::new(program);
     let &Options { relaxed_constexpr, spare_implementation, .. } = options;
     // Where little is edited, resolving calls would cost more than it spares. With no audit, nothing would notice a gap.
-    let code = (wide && !options.lessons.by_name && !options.unaudited).then(|| program.device_code(options.cplusplus));
+    let code = (wide && !options.lessons.by_name && !options.unaudited)
+        .then(|| program.device_code(options.cplusplus))
+        .flatten();
     let reach =
         Reach::new(program, &sides, &ReachOptions { wide, relaxed_constexpr, spare_implementation, excluded }, code);
     let mut lowering = Lowering { program, options, plan: Plan { follows_calls: code.is_some(), ..Plan::default() } };

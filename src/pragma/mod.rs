@@ -97,8 +97,10 @@ impl Registry {
         standard::register(&mut registry, modes, names);
         if modes.cuda {
             registry.add("clang force_cuda_host_device", Rc::new(force::handle), names);
-            // `hdpp check` reads this one back from its mark.
-            registry.add("hdpp diagnostic", Rc::new(|_: &mut dyn Context| Outcome::Applied), names);
+            // `hdpp check` reads these back from their marks.
+            for name in ["hdpp diagnostic", "hdpp host_only"] {
+                registry.add(name, Rc::new(|_: &mut dyn Context| Outcome::Applied), names);
+            }
         }
         registry
     }

@@ -359,7 +359,13 @@ impl<'a> Printer<'_, 'a> {
     }
 
     fn function_name(&mut self, function: &'a Function<'a>) {
-        self.home(function.home);
+        // An implicit guide belongs to a stand-in class, which is nothing to the user.
+        self.home(
+            function
+                .class()
+                .filter(|_| matches!(function.key, Key::Guide(_)))
+                .map_or(function.home, |class| class.home),
+        );
         match (function.key, function.class(), function.syntax()) {
             (Key::Constructor, Some(class), _) => self.class_name(class),
             (Key::Destructor, Some(class), _) => self.list("~", [class], "", Self::class_name),

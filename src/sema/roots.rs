@@ -12,8 +12,7 @@ pub enum Defined<'a> {
 
 impl<'a> Sema<'a> {
     /// The functions and variables that a declaration at namespace scope declares or instantiates, the members
-    /// of a class included. A template by itself gives none, unless `with_templates`: the members of a
-    /// class template then come with its parameters left open.
+    /// of a class included. A template by itself gives none, unless `with_templates`.
     pub fn declared_by(&self, declaration: &'a ast::Declaration<'a>, with_templates: bool) -> Answer<Vec<Defined<'a>>> {
         let site = Site::new(declaration, self.namespace_env(declaration.namespace));
         if let Kind::StaticAssert(condition) = declaration.kind {
@@ -22,17 +21,6 @@ impl<'a> Sema<'a> {
                     self.check_assertion(condition, site.env)
                 })
                 .map(|()| Vec::new());
-        }
-        if let (true, Some(class), [_, ..], false) =
-            (with_templates, site.class(), site.parameters(), site.is_specialization())
-            && !class.name.is_qualified()
-            && class.members.is_some()
-            && let Some(Entity::Template(template)) = self.entity_named(class.name, site.env, Only::Any)?
-            && let Entity::Class(open) =
-                self.specialization(template, self.placeholders(site.parameters()), template.at)?
-        {
-            let mut all = Vec::new();
-            return self.add_members_of(open, true, &mut all).map(|()| all);
         }
         let is_template = |head: &ast::TemplateHead| !head.parameters.is_empty();
         let is_plain_template =
@@ -78,6 +66,21 @@ impl<'a> Sema<'a> {
             }
             Ok(())
         })?;
+        Ok(all)
+    }
+
+    /// The members of the class template that `declaration` defines, with its parameters left open.
+    pub fn open_members(&self, declaration: &'a ast::Declaration<'a>) -> Answer<Vec<Defined<'a>>> {
+        let (site, mut all) = (Site::new(declaration, self.namespace_env(declaration.namespace)), Vec::new());
+        let is_primary = site.head.is_some() && !site.is_specialization();
+        if let Some(class) =
+            site.class().filter(|class| is_primary && !class.name.is_qualified() && class.members.is_some())
+            && let Some(Entity::Template(template)) = self.entity_named(class.name, site.env, Only::Any)?
+            && let Entity::Class(open) =
+                self.specialization(template, self.placeholders(site.parameters()), template.at)?
+        {
+            self.add_members_of(open, true, &mut all)?;
+        }
         Ok(all)
     }
 

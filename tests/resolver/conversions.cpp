@@ -12,7 +12,8 @@ Is<1> member(int B::*); Is<2> member(int C::*);
 Is<1> list(std::initializer_list<long>); Is<2> list(int); Is<3> list(std::initializer_list<const char *>);
 Is<1> array(const int (&)[2]); Is<2> array(const int (&)[3]);
 Is<1> dots(...); struct FromInt { FromInt(int); }; Is<2> dots(FromInt);
-struct Two { operator int() const; operator double(); explicit operator A() const; };
+struct Made { Made(void *); };
+struct Two { explicit operator const Made() const; operator int() const; operator double(); explicit operator A() const; };
 struct Object { Is<1> f() &; Is<2> f() const &; Is<3> f() &&; static Is<4> f(int); };
 struct Point { int x, y; }; Is<1> shape(Point); Is<2> shape(A, int = 0);
 int overloaded(int); char overloaded(char); Is<1> callback(char (*)(char)); Is<2> callback(long (*)(long));
@@ -33,7 +34,7 @@ void test(int i, const int c, int A::*m, Two two, const Two fixed, Object o, B b
   HAS_TYPE(unsigned long, 1u + 1ul); HAS_TYPE(long, 1u + 1l); HAS_TYPE(unsigned long long, 1ul + 1ll); HAS_TYPE(int, 'a' << 1l);
   HAS_TYPE(const int &, flag ? i : c); HAS_TYPE(A, flag ? A{} : b); HAS_TYPE(const A *, flag ? &b : (const A *)0);
   HAS_TYPE(const char *, flag ? "a" : "bc"); HAS_TYPE(int &, flag ? i : throw 1); HAS_TYPE(double, flag ? 1 : 1.);
-  HAS_TYPE(A, A(two)); HAS_TYPE(A, A{two}); HAS_TYPE(int &&, make<Point>().*&Point::x);
+  HAS_TYPE(A, A(two)); HAS_TYPE(Made, Made{two}); HAS_TYPE(int &&, make<Point>().*&Point::x);
   HOLDS(!__is_constructible(int &, long) && __is_constructible(A, Two) && !__is_assignable(int, int));
 }
 

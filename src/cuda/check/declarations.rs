@@ -25,7 +25,9 @@ impl<'a> Checker<'_, 'a> {
         let sema = self.analysis.sema;
         let mut seen = HashSet::new();
         for declaration in sema.syntax.select(|decl| self.is_own(decl.tokens.start)) {
-            for defined in sema.declared_by(declaration, true).unwrap_or_default() {
+            for defined in
+                [sema.declared_by(declaration, true), sema.open_members(declaration)].into_iter().flatten().flatten()
+            {
                 let Defined::Function(function) = defined else { continue };
                 match (function.specializes(), declaration.kind) {
                     (Some((template, _)), DeclarationKind::Function(syntax)) => {

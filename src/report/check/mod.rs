@@ -23,8 +23,8 @@ pub use verify::Verifier;
 
 use super::layout::count;
 use super::pass::Pass;
-use crate::cuda::Analysis;
 use crate::cuda::check::{Checked, Finding, KernelLayout, RuleSet};
+use crate::cuda::{Analysis, Language};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::Preprocessed;
 use crate::parse;
@@ -98,7 +98,9 @@ impl Checker {
     fn analyze(&self, pass: &Pass) -> Result<(Unit, Checked), Failure> {
         let Preprocessed { mut unit, cplusplus, .. } = pass.job.preprocess()?;
         let check = |analysis: &Analysis| analysis.check(self.rules);
-        let run = || Analysis::run(&unit, &parse::parse(&unit.tokens), cplusplus, pass.side, pass.language, check);
+        let is_relocatable = pass.language.is_relocatable || pass.job.flags.definition("__CUDACC_RDC__").is_some();
+        let language = Language { is_relocatable, ..pass.language };
+        let run = || Analysis::run(&unit, &parse::parse(&unit.tokens), cplusplus, pass.side, language, check);
         let checked = if unit.is_cut_short { Checked::default() } else { run() };
         // A plugin's instance ends before the next pass starts its own.
         unit.plugins.clear();

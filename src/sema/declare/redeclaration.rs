@@ -16,7 +16,7 @@ fn has_definition(site: &Site) -> bool {
 
 /// Whether it is `template <>` for a member of one specialization of a class.
 pub(in crate::sema) fn specializes_member(site: &Site) -> bool {
-    let outer = site.declaration.heads.len() - usize::from(site.head.is_some());
+    let outer = site.declaration.heads.len().saturating_sub(site.head.is_some().into());
     site.declaration.heads[..outer].last().is_some_and(|head| head.parameters.is_empty())
 }
 

@@ -318,7 +318,9 @@ impl<'s, 'a> Deduction<'s, 'a> {
 
     pub fn call_argument(&mut self, parameter: Ty<'a>, argument: &'a Expr<'a>) -> Answer<bool> {
         let (sema, pattern) = (self.sema, parameter.non_reference());
-        if !has_part(pattern, |part| matches!(part, Type::Parameter(_))) {
+        if !has_part(pattern, |part| {
+            matches!(part, Type::Parameter(_) | Type::Function(Signature { noexcept: Noexcept::Parameter(_), .. }))
+        }) {
             return Ok(true);
         }
         if let Some(elements) = argument.list() {
