@@ -55,66 +55,6 @@ pub enum How {
     Vtable,
 }
 
-impl<'a> Statement<'a> {
-    /// Whether a jump may lead into it.
-    fn has_label(&self) -> bool {
-        let mut found = matches!(self, Self::Label | Self::Case(..) | Self::Default);
-        self.each_inner(&mut |inner| found = found || crate::with_stack(|| inner.has_label()));
-        found
-    }
-
-    pub fn each_inner(&self, visit: &mut dyn FnMut(&Statement<'a>)) {
-        match *self {
-            Self::Block(statements) => statements.iter().for_each(visit),
-            Self::If(_, first, second) | Self::IfConstant(first, second) | Self::Loop { body: first, step: second } => {
-                [first].into_iter().chain(second).for_each(visit)
-            }
-            Self::Switch(_, body) => visit(body),
-            Self::Try(_, body, handlers) => [body].into_iter().chain(handlers).for_each(visit),
-            _ => {}
-        }
-    }
-}
-
-impl<'a> Expr<'a> {
-    /// Visits the operands that are evaluated with it.
-    pub fn each_operand(&self, visit: &mut dyn FnMut(&'a Expr<'a>)) {
-        use ExprKind::{Construct, *};
-        let mut each = |first: &[Option<&'a Expr<'a>>], rest: &[&'a Expr<'a>]| {
-            first.iter().flatten().chain(rest).for_each(|operand| visit(operand))
-        };
-        match self.kind {
-            Field(a, _)
-            | Base(a, _)
-            | Derived(a)
-            | Read(a)
-            | Decay(a)
-            | Materialize(a)
-            | Convert(a)
-            | Adjust(a)
-            | Unary(_, a)
-            | Union(_, a) => each(&[], &[a]),
-            InitializerList(a)
-            | DefaultArgument(a)
-            | DefaultMember(a)
-            | Designated(_, a)
-            | Delete { operand: a, .. } => each(&[], &[a]),
-            Binary(_, a, b) | Assign { target: a, value: b, .. } => each(&[], &[a, b]),
-            Conditional(a, b, c) => each(&[], &[a, b, c]),
-            Call { object: first, arguments: rest, .. } | Aggregate { filler: first, elements: rest } => {
-                each(&[first], rest)
-            }
-            IndirectCall { callee, object, arguments } => each(&[Some(callee), object], arguments),
-            Launch(call, rest) => each(&[Some(call)], rest),
-            Construct { arguments: all, .. } | Builtin(_, all) | Runtime(all) | List(all) => each(&[], all),
-            New(new) => each(&[new.length, Some(new.initializer)], new.placement),
-            Throw(value) | Statements(_, value) => each(&[value], &[]),
-            Constant(_) | ZeroLiteral | String(_) | Variable(_) | This | Function(_) | Zero | Uninitialized
-            | Overloads(_) => {}
-        }
-    }
-}
-
 pub struct Uses<'s, 'a> {
     sema: &'s Sema<'a>,
     all: Vec<Use<'a>>,
@@ -380,37 +320,5 @@ fn holder<'a>(place: &'a Expr<'a>) -> Option<&'a Variable<'a>> {
         ExprKind::Field(whole, field) if field.ty.known().is_some_and(|ty| !ty.is_reference()) => holder(whole),
         ExprKind::Unary(Operator::Star, pointer) => holder(decayed_array(pointer)?),
         _ => None,
-    }
-}
-
-impl<'a> Sema<'a> {
-    /// [except.spec]
-    pub(super) fn may_throw(&self, expr: &'a Expr<'a>) -> Answer<bool> {
-        let destructor = |ty: Ty<'a>| {
-            ty.innermost()
-                .class()
-                .map_or(Ok(false), |class| Ok(self.is_complete(class)? && !self.is_noexcept(self.destructor(class)?)?))
-        };
-        let mut throws = match expr.kind {
-            ExprKind::Call { function, .. }
-            | ExprKind::Construct { constructor: function, .. }
-            | ExprKind::New(&New { allocation: function, .. }) => self.is_noexcept(function).map(|is| !is),
-            ExprKind::IndirectCall { callee, .. } => {
-                let function = if let Type::MemberPointer(_, member) = *callee.ty.kind() {
-                    Some(member)
-                } else {
-                    callee.ty.pointee()
-                };
-                Ok(function.and_then(Ty::signature).is_none_or(|signature| signature.noexcept != Noexcept::Yes))
-            }
-            ExprKind::Materialize(value) => destructor(value.ty),
-            ExprKind::Delete { operand, .. } => operand.ty.pointee().map_or(Ok(false), destructor),
-            ExprKind::Throw(_) => Ok(true),
-            _ => Ok(false),
-        };
-        expr.each_operand(&mut |operand| {
-            throws = throws.and_then(|throws| Ok(throws || crate::with_stack(|| self.may_throw(operand))?))
-        });
-        throws
     }
 }

@@ -11,6 +11,7 @@ mod conditional;
 mod lambda;
 mod literal;
 mod name;
+mod noexcept;
 mod operator;
 mod traits;
 

@@ -8,6 +8,7 @@ mod entity;
 mod env;
 mod fail;
 mod types;
+mod walk;
 
 pub use checked::*;
 pub use entity::*;

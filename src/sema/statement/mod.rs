@@ -17,14 +17,6 @@ struct Block<'a> {
     env: Env<'a>,
 }
 
-impl<'a> Statement<'a> {
-    pub fn first_failure(&self) -> Option<Fail> {
-        let mut first = if let Self::Failed(fail, _) = self { Some(*fail) } else { None };
-        self.each_inner(&mut |inner| first = first.or_else(|| crate::with_stack(|| inner.first_failure())));
-        first
-    }
-}
-
 impl<'a> Sema<'a> {
     /// None if the unit does not define the function.
     pub fn body(&self, function: &'a Function<'a>) -> Answer<Option<&'a Body<'a>>> {
