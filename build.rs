@@ -1,5 +1,5 @@
 //! Embeds the headers of `include/hdpp`, so that the binary works with no checkout beside it, and names the
-//! build after its sources, so that it never takes the cache entries of another.
+//! build after its sources, so that it never takes the cache entries of another. Also compiles the driver shim.
 
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hasher};
@@ -9,6 +9,7 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=include/hdpp");
     println!("cargo::rerun-if-changed=src");
+    cc::Build::new().file("src/validate/shim.c").std("c99").compile("hdpp_shim");
     let mut hasher = DefaultHasher::new();
     hash_tree(Path::new("src"), &mut hasher)?;
     println!("cargo::rustc-env=HDPP_BUILD={:016x}", hasher.finish());

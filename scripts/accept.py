@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Builds the cases of tests/cases with hdpp and the real nvcc, and runs their kernels in the PTX interpreter."""
 import argparse
+import json
 import os
 import re
 import shlex
@@ -14,6 +15,7 @@ import ptxrun
 
 CASES = Path(__file__).resolve().parent.parent / "tests" / "cases"
 SEEDS = (1, 7, 0x9E3779B9)
+TRAPS = ("CUDA_ERROR_LAUNCH_FAILED", "CUDA_ERROR_ILLEGAL_INSTRUCTION")
 DIAGNOSTIC = re.compile(r"^(.+?)(?::(\d+):\d+|\((\d+)\)): (?:fatal )?(error|warning)\b", re.M)
 
 
@@ -80,6 +82,24 @@ def run_kernel(ptx: Path, seed: int) -> int | str:
         raise Failed(f"kernel: {error}") from error
 
 
+def run_on_gpu(case: Case, options: argparse.Namespace, plan: Path) -> list[int | str]:
+    """The kernel's values from `hdpp validate`, which also checks that only predicted functions run."""
+    validate = [options.hdpp, "validate", *case.words("hdpp")]
+    flags = [*case.flags, "--fmad=false", *shlex.split(options.nvcc_flags)]
+    if (result := run([*validate, *flags, case.path, "--kernel", "probe", "--emit", plan])).returncode:
+        raise Failed("build failed: " + first_line(result.stderr, "error"))
+    values: list[int | str] = []
+    for seed in SEEDS:
+        result = run([*validate, "--from", plan, "--arg", f"u32:{seed}", "--arg", "out:8", "--format", "json"])
+        if any(name in result.stderr for name in TRAPS):
+            values.append("trap")
+        elif result.returncode:
+            raise Failed("kernel: " + (first_line(result.stderr, "error") or "a function ran unpredicted"))
+        else:
+            values.append(json.loads(result.stdout)["buffers"][0]["values"][0])
+    return values
+
+
 def check_values(case: Case, options: argparse.Namespace, out: Path) -> None:
     for command in build_commands(case, options, out):
         result = run(command)
@@ -93,7 +113,7 @@ def check_values(case: Case, options: argparse.Namespace, out: Path) -> None:
         raise Failed(f"host program exited {result.returncode}")
     stated = {side: [value if value == "trap" else int(value) for value in values.split(",")]
               for side, values in re.findall(r"(host|device)=([\w,]+)", case.header["expect"])}
-    device = [run_kernel(out / "k.ptx", seed) for seed in SEEDS]
+    device = run_on_gpu(case, options, out / "plan") if options.gpu else [run_kernel(out / "k.ptx", seed) for seed in SEEDS]
     if host != stated.get("host", host) or device != stated.get("device", host):
         raise Failed(f"host {host}, device {device}")
 
@@ -140,6 +160,7 @@ def main() -> int:
                         help="rewrite: `hdpp rewrite`, then plain nvcc")
     parser.add_argument("--hdpp", default=os.environ.get("HDPP", "target/release/hdpp"))
     parser.add_argument("--nvcc-flags", default="", help="for example --nvcc-flags=-G")
+    parser.add_argument("--gpu", action="store_true", help="run the kernels on the GPU, through `hdpp validate`")
     parser.add_argument("--install", action="store_true", help="first install the Debian packages that the cases need")
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()

@@ -32,19 +32,9 @@ class PtxError(Exception):
 
 def run_probe(ptx_text: str, seed: int) -> int:
     """Runs `probe(seed, out)` as a single thread and returns the u64 that it stores at `out`."""
-    machine, limit = Machine(ptx_text), sys.getrecursionlimit()
-    probe = machine.symbols["probe"] if "probe" in machine.bodies else fail("the module has no kernel named probe")
+    machine = Machine(ptx_text)
     out = machine.memory.allocate("global", 8, "out")
-    sys.setrecursionlimit(limit + MAX_DEPTH)
-    try:
-        with suppress(SystemExit):  # the `exit` instruction
-            machine.link(int(probe.code), 2)(seed & mask(32), out)
-    except RecursionError:
-        raise PtxError(f"stack overflow: more than {MAX_DEPTH} nested calls") from None
-    except PtxError as error:
-        raise PtxError(f"{error}{machine.locate(error)}") from None
-    finally:
-        sys.setrecursionlimit(limit)
+    machine.launch("probe", [seed & mask(32), out])
     if out not in machine.memory.written:
         fail("kernel stored nothing (nvcc emits an empty kernel when it reaches a host function)")
     return machine.memory.load(out, 8)
@@ -255,8 +245,9 @@ FLOAT_RELATIONS = {"eq": "x == y", "ne": "x < y or x > y", "lt": "x < y", "le": 
                    "gtu": "not x <= y", "geu": "not x < y", "num": "x == x and y == y", "nan": "x != x or y != y"}
 ATOMICS = {"add": "t + x", "and": "t & x", "or": "t | x", "xor": "t ^ x", "min": "min(t, x)", "max": "max(t, x)",
            "exch": "x", "cas": "y if t == x else t", "inc": "0 if t >= x else t + 1", "dec": "t - 1 if 0 < t <= x else x"}
-SPECIAL = {f"%{n}{name}.{axis}": len(n) for n in ("", "n") for name in ("tid", "ctaid") for axis in "xyz"}
+SPECIAL = {f"%{n}{name}.{axis}": len(n) for n in ("", "n") for name in ("tid", "ctaid") for axis in "yz"}
 SPECIAL |= {"%laneid": 0, "WARP_SZ": 32}
+POSITION = ["%tid.x", "%ntid.x", "%ctaid.x", "%nctaid.x"]
 
 
 def space_of(address: int) -> str | None:
@@ -464,6 +455,8 @@ class Translator:
             return f"(not {self.read(operand[1:], 'pred')})"
         if operand[0] == "{":
             return self.pack(operand, f"b{bits // len(elements(operand))}")
+        if operand in POSITION:
+            return f"position[{POSITION.index(operand)}]"
         if (value := SPECIAL.get(operand, literal(operand, kind))) is not None:
             return f"({field(value, 0, bits, kind[0] == 's')})"
         name, offset = split_offset(operand)
@@ -606,7 +599,7 @@ def decode(opcode: str) -> tuple[Callable[..., str], list[str]]:
 
 
 class Machine:
-    """A loaded module and the state of its one thread."""
+    """A loaded module and its memory."""
 
     def __init__(self, ptx: str) -> None:
         self.text = NOISE.sub(lambda match: " " + "\n" * match[0].count("\n"), ptx)
@@ -662,6 +655,24 @@ class Machine:
         term, offset = split_offset(text)
         symbol = self.symbols.get(name := re.sub(r"generic\((.*)\)", r"\1", term)) or fail(f"unknown initialiser {text}")
         return int(symbol.code) + offset + WINDOW[symbol.space] * (name != term) & mask(width(kind))
+
+    def launch(self, name: str, arguments: list[int], grid: int = 1, block: int = 1) -> None:
+        """Runs the threads of a kernel one after another."""
+        kernel = self.symbols[name] if name in self.bodies else fail(f"the module has no kernel named {name}")
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(limit + MAX_DEPTH)
+        try:
+            run = self.link(int(kernel.code), len(arguments))
+            for thread in range(grid * block):
+                self.namespace["position"] = (thread % block, block, thread // block, grid)
+                with suppress(SystemExit):  # the `exit` instruction
+                    run(*arguments)
+        except RecursionError:
+            raise PtxError(f"stack overflow: more than {MAX_DEPTH} nested calls") from None
+        except PtxError as error:
+            raise PtxError(f"{error}{self.locate(error)}") from None
+        finally:
+            sys.setrecursionlimit(limit)
 
     def link(self, address: int, count: int) -> Callable[..., int | None]:
         """The Python function for a call to `address` with `count` arguments."""

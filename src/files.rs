@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
@@ -60,6 +61,14 @@ pub fn write_output(path: Option<&Path>, fill: impl FnOnce(&mut dyn Write) -> io
             _ => Ok(()),
         },
     }
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Failure> {
+    write_atomically(path, |file| file.write_all(&serde_json::to_vec(value)?)).map_err(Failure::io("write", path))
+}
+
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Failure> {
+    fs::read(path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(Failure::io("read", path))
 }
 
 pub fn temporary_folder() -> Result<TempDir, Failure> {

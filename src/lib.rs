@@ -23,6 +23,7 @@ mod snapshot;
 mod source;
 mod syntax;
 mod toolchain;
+mod validate;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

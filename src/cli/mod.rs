@@ -4,6 +4,7 @@ mod check;
 mod commands;
 mod reports;
 mod storage;
+mod validate;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -28,6 +29,7 @@ Examples:
   hdpp check kernel.cu
   hdpp explain kernel.cu:42
   hdpp graph kernel.cu --why malloc
+  hdpp validate kernel.cu --arg u32:7 --arg out:8
   hdpp pch create common.cuh -arch=sm_90 -o common.pch
   hdpp -include-pch common.pch nvcc -arch=sm_90 -c kernel.cu
   hdpp pp -std=c++20 -Iinclude main.cpp
@@ -86,6 +88,8 @@ enum Command {
     },
     #[command(flatten)]
     Report(reports::ReportCommand),
+    /// Compare the predicted calls with a run on a GPU
+    Validate(validate::ValidateCommand),
     /// Make, show and test snapshots
     #[command(subcommand)]
     Pch(storage::PchCommand),
@@ -98,6 +102,9 @@ enum Command {
     /// Parse everything in full and list what is not understood; for hdpp's own tests, and free to change
     #[command(hide = true)]
     DebugSyntax(CompilerArguments),
+    /// The process in which `validate` calls the driver
+    #[command(hide = true, name = crate::validate::child::COMMAND)]
+    DebugLaunch { folder: std::path::PathBuf },
     #[command(external_subcommand)]
     Nvcc(Vec<OsString>),
 }
@@ -126,7 +133,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     };
     let Outcome { messages, status } = result.unwrap_or_else(|failure| Outcome {
         messages: diag::render(&[Diagnostic::error(None, failure.to_string())], &Default::default()).into(),
-        status: if matches!(failure, Failure::Usage(_)) { 2 } else { 1 },
+        status: failure.status(),
     });
     _ = AutoStream::new(std::io::stderr().lock(), if colour { ColorChoice::AlwaysAnsi } else { ColorChoice::Never })
         .write_all(&messages);
@@ -142,6 +149,8 @@ fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Fail
         Command::Check(command) => check::check(command, &options),
         Command::Rules { name } => check::rules(name.as_deref()),
         Command::Report(command) => reports::report(command, &options),
+        Command::Validate(command) => validate::validate(command, &options),
+        Command::DebugLaunch { folder } => crate::validate::child::serve(&folder).map(|()| Outcome::default()),
         Command::Pch(command) => storage::pch(command, &options),
         Command::Cache(command) => storage::cache(command),
         Command::Nvcc(mut words) => {
@@ -152,7 +161,7 @@ fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Fail
                     program.display()
                 )));
             }
-            launch::build(&program, words, &options.settings, colour)
+            launch::build(&program, words, &options.settings, Vec::new(), colour)
         }
     }
 }

@@ -64,7 +64,7 @@ pub fn pch(command: PchCommand, options: &Options) -> Result<Outcome, Failure> {
     }
 }
 
-fn print(value: &(impl Serialize + Display), format: Format) -> Result<Outcome, Failure> {
+pub fn print(value: &(impl Serialize + Display), format: Format) -> Result<Outcome, Failure> {
     files::write_output(None, |out| match format {
         Format::Text => write!(out, "{value}"),
         Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(value)?),

@@ -4,11 +4,11 @@
 //! both sides' functions, since host code is what instantiates kernels. A second pass marks what is
 //! *emitted*: compiled for this side, and reached from something that is.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::{Analysis, FunctionTarget, Side, Target};
 use crate::parse::{self, Body, DeclKind, Specifier, Templated};
-use crate::sema::model::{Caller, Fail};
+use crate::sema::model::{Caller, Fail, Function};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Use, Used, Uses};
 use crate::source::{Owner, Sources};
@@ -32,6 +32,10 @@ pub struct CallGraph<'a> {
 }
 
 impl<'a> Defined<'a> {
+    pub fn function(self) -> Option<&'a Function<'a>> {
+        if let Self::Function(function) = self { Some(function) } else { None }
+    }
+
     pub fn as_caller(self) -> Caller<'a> {
         match self {
             Self::Function(function) => Caller::Function(function),
@@ -147,6 +151,20 @@ impl<'a> CallGraph<'a> {
     pub fn kernels(&self, analysis: &Analysis<'_, 'a>) -> Vec<usize> {
         let is_kernel = |node: &Node<'a>| matches!(node.defined, Defined::Function(function) if analysis.rules.target(analysis.sema, function).is_ok_and(|judged| judged.target == FunctionTarget::Kernel));
         (0..self.nodes.len()).filter(|&index| is_kernel(&self.nodes[index])).collect()
+    }
+
+    /// The nodes that `roots` lead to by the uses that `follows` accepts.
+    pub fn closure(&self, mut open: Vec<usize>, follows: impl Fn(&Use<'a>) -> bool) -> Vec<&Node<'a>> {
+        let mut seen: HashSet<usize> = open.iter().copied().collect();
+        while let Some(next) = open.pop() {
+            let used = self.nodes[next]
+                .uses
+                .iter()
+                .filter(|used| follows(used))
+                .filter_map(|used| self.position(used.checked()?));
+            open.extend(used.filter(|&index| seen.insert(index)));
+        }
+        seen.into_iter().map(|index| &self.nodes[index]).collect()
     }
 
     fn mark_emitted(&mut self, analysis: &Analysis<'_, 'a>, mut open: Vec<usize>) {

@@ -26,22 +26,6 @@ pub struct DeviceCode {
     pub may_be_more: bool,
 }
 
-impl<'a> CallGraph<'a> {
-    /// The nodes that `roots` lead to by the uses that `follows` accepts.
-    fn closure(&self, mut open: Vec<usize>, follows: impl Fn(&Use<'a>) -> bool) -> Vec<&Node<'a>> {
-        let mut seen: HashSet<usize> = open.iter().copied().collect();
-        while let Some(next) = open.pop() {
-            let used = self.nodes[next]
-                .uses
-                .iter()
-                .filter(|used| follows(used))
-                .filter_map(|used| self.position(used.checked()?));
-            open.extend(used.filter(|&index| seen.insert(index)));
-        }
-        seen.into_iter().map(|index| &self.nodes[index]).collect()
-    }
-}
-
 /// A fault in the resolver must not stop a build that works without it, so a panic counts as no answer.
 fn ask<T>(program: &Program, cplusplus: u32, question: impl FnOnce(&Analysis) -> T) -> Option<T> {
     let run = || Analysis::run(program.unit, program.tree, cplusplus, Side::Device, Language::default(), question);

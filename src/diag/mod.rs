@@ -63,10 +63,20 @@ pub fn has_errors(diagnostics: &[Diagnostic]) -> bool {
 #[derive(Debug)]
 pub enum Failure {
     Usage(String),
+    /// Why there is none.
+    NoGpu(String),
     Other(String),
 }
 
 impl Failure {
+    pub fn status(&self) -> u8 {
+        match self {
+            Self::Other(_) => 1,
+            Self::Usage(_) => 2,
+            Self::NoGpu(_) => 3,
+        }
+    }
+
     /// For `map_err`: "cannot `action` `path`: why".
     pub fn io(action: &str, path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
         move |error| Self::Other(format!("cannot {action} `{}`: {}", path.as_ref().display(), describe(&error)))
@@ -75,8 +85,10 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Usage(message) | Self::Other(message)) = self;
-        f.write_str(message)
+        match self {
+            Self::Usage(message) | Self::Other(message) => f.write_str(message),
+            Self::NoGpu(why) => write!(f, "no GPU: {why}"),
+        }
     }
 }
 

@@ -60,10 +60,21 @@ struct Report {
     text: String,
 }
 
-pub fn build(nvcc: &Path, arguments: Vec<OsString>, settings: &Settings, colour: bool) -> Result<Outcome, Failure> {
+/// `traced` is for `validate`: the braces of the blocks that record that they have run.
+pub fn build(
+    nvcc: &Path,
+    arguments: Vec<OsString>,
+    settings: &Settings,
+    traced: Vec<u32>,
+    colour: bool,
+) -> Result<Outcome, Failure> {
     let call = Call::parse(arguments)?;
-    let handover =
-        Handover { traps: call.link_time_optimized, colour, ..Handover::new(call.host_compiler.as_deref(), settings)? };
+    let handover = Handover {
+        traps: call.link_time_optimized,
+        colour,
+        traced,
+        ..Handover::new(call.host_compiler.as_deref(), settings)?
+    };
     let mut build = Build {
         nvcc: find_nvcc(nvcc)?,
         call,

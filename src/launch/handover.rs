@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use super::Settings;
 use crate::cache::Key;
 use crate::diag::Failure;
-use crate::files::{temporary_folder, write_atomically};
+use crate::files::{read_json, temporary_folder, write_json};
 use crate::lower::Lessons;
 use crate::toolchain::{HostCompiler, nvcc};
 
@@ -41,6 +41,8 @@ pub struct Handover {
     /// Markers are traps from the start, since only a later link would reject them.
     pub traps: bool,
     pub colour: bool,
+    /// The braces of the blocks that record, on the device, that they have run.
+    pub traced: Vec<u32>,
     /// By the key of a device pass.
     pub lessons: BTreeMap<String, Lessons>,
 }
@@ -62,16 +64,8 @@ impl Pass {
     }
 
     pub fn save(&self, folder: &Path) -> Result<(), Failure> {
-        save(&folder.join(self.key()), self)
+        write_json(&folder.join(self.key()), self)
     }
-}
-
-fn save(path: &Path, value: &impl Serialize) -> Result<(), Failure> {
-    write_atomically(path, |file| file.write_all(&serde_json::to_vec(value)?)).map_err(Failure::io("write", path))
-}
-
-fn load<T: for<'a> Deserialize<'a>>(path: &Path) -> Option<T> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
 impl Handover {
@@ -89,7 +83,7 @@ impl Handover {
     pub fn join(program: &Path) -> Option<(Self, PathBuf, PathBuf)> {
         let index = PROGRAMS.iter().position(|&name| program.file_name() == Some(name.as_ref()))?;
         let folder = PathBuf::from(env::var_os(VARIABLE)?);
-        let handover: Self = load(&folder.join(SETTINGS_FILE))?;
+        let handover: Self = read_json(&folder.join(SETTINGS_FILE)).ok()?;
         let real = handover.programs[index].clone().into();
         Some((handover, folder, real))
     }
@@ -104,7 +98,7 @@ impl Folder {
         for link in PROGRAMS.map(|name| folder.path().join(name)) {
             std::os::unix::fs::symlink(&hdpp, &link).map_err(Failure::io("make", &link))?;
         }
-        save(&folder.path().join(SETTINGS_FILE), handover)?;
+        write_json(&folder.path().join(SETTINGS_FILE), handover)?;
         Ok(Self(folder))
     }
 
@@ -118,8 +112,10 @@ impl Folder {
     /// The passes that have finished so far.
     pub fn passes(&self) -> Vec<Pass> {
         let paths = fs::read_dir(self.0.path()).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut passes: Vec<Pass> =
-            paths.filter(|path| path.extension() == Some("pass".as_ref())).filter_map(|path| load(&path)).collect();
+        let mut passes: Vec<Pass> = paths
+            .filter(|path| path.extension() == Some("pass".as_ref()))
+            .filter_map(|path| read_json(&path).ok())
+            .collect();
         passes.sort_by(|a, b| a.arguments.cmp(&b.arguments));
         passes
     }

@@ -8,7 +8,7 @@ mod audit;
 mod build;
 mod handover;
 mod messages;
-mod ptx;
+pub mod ptx;
 mod shim;
 
 use std::cell::LazyCell;
@@ -19,7 +19,7 @@ use std::process::{Command, Stdio};
 
 pub use audit::{Audit, Verdict};
 pub use build::build;
-use handover::{Folder, Handover, Mode};
+use handover::{Folder, Handover, Mode, Pass};
 pub use messages::WRONG_SIDE;
 use serde::{Deserialize, Serialize};
 pub use shim::Shim;
@@ -107,20 +107,34 @@ pub fn show_edits(unit: &Unit, plan: &Plan) -> String {
     diag::render(&log.into_iter().map(note).collect::<Vec<_>>(), &unit.sources)
 }
 
-/// The flags that nvcc adds to the user's: for its host pass, then for each device pass.
-pub fn pass_flags(nvcc: &Path, mixed: &Mixed) -> Result<Vec<Vec<OsString>>, Failure> {
-    let handover =
-        Handover { mode: Mode::Record, ..Handover::new(mixed.host_compiler.as_deref(), &Settings::default())? };
-    let folder = Folder::new(&handover)?;
-    let mut command = folder.command(nvcc);
+/// The passes that nvcc starts when it is given `arguments`. None of them reads its input.
+fn recorded_passes(nvcc: &Path, ccbin: Option<&Path>, arguments: Vec<OsString>) -> Result<Vec<Pass>, Failure> {
+    let folder = Folder::new(&Handover { mode: Mode::Record, ..Handover::new(ccbin, &Settings::default())? })?;
     // `-M` runs every preprocessing pass and nothing else.
-    command.args(mixed.modes.iter().flatten()).args(["-M", "-x", "cu", "/dev/null"]).stdin(Stdio::null());
-    let output = command.output().map_err(Failure::io("run", nvcc))?;
-    let mut passes = folder.passes();
+    let output = folder.command(nvcc).arg("-M").args(arguments).stdin(Stdio::null()).output();
+    let (output, passes) = (output.map_err(Failure::io("run", nvcc))?, folder.passes());
     if passes.is_empty() {
         let said = String::from_utf8_lossy(&output.stderr);
         return Err(Failure::Other(format!("nvcc failed: {}", said.lines().last().unwrap_or("it gave no reason"))));
     }
+    Ok(passes)
+}
+
+/// The device pass of a build with these arguments, exactly as its shim will see it.
+pub fn device_job(nvcc: &Path, arguments: Vec<OsString>, settings: &Settings) -> Result<Job, Failure> {
+    let call = nvcc::Call::parse(arguments)?;
+    let mut passes = recorded_passes(nvcc, call.host_compiler.as_deref(), call.arguments)?;
+    passes.retain(|pass| pass.is_device);
+    let pass = passes.pop().filter(|_| passes.is_empty());
+    let pass = pass.ok_or(Failure::Usage("this needs one file and one architecture".into()))?;
+    let compiler = Handover::new(call.host_compiler.as_deref(), settings)?.compiler().into();
+    Job::new(compiler, pass.arguments, settings.reading.clone())
+}
+
+/// The flags that nvcc adds to the user's: for its host pass, then for each device pass.
+pub fn pass_flags(nvcc: &Path, mixed: &Mixed) -> Result<Vec<Vec<OsString>>, Failure> {
+    let arguments = mixed.modes.iter().flatten().cloned().chain(["-x", "cu", "/dev/null"].map(OsString::from));
+    let mut passes = recorded_passes(nvcc, mixed.host_compiler.as_deref(), arguments.collect())?;
     passes.sort_by_key(|pass| pass.is_device);
     Ok(passes.into_iter().map(|pass| pass.arguments.into_iter().filter(|word| word != "/dev/null").collect()).collect())
 }

@@ -1,4 +1,4 @@
-//! Reading PTX for the audit: who calls whom, which calls go through null, and which markers are left.
+//! Reading PTX: its kernels and, for the audit, who calls whom, which calls go through null, and which markers are left.
 //!
 //! nvcc compiles a call that it drops as one through a register that only ever holds 0.
 
@@ -137,6 +137,25 @@ impl<'a> Module<'a> {
     pub fn exports_dropped_call(&self) -> bool {
         self.symbols.values().any(|symbol| symbol.is_exported && !symbol.dropped_calls.is_empty())
     }
+}
+
+pub struct Entry<'a> {
+    pub name: &'a str,
+    /// Their sizes in bytes.
+    pub parameters: Vec<usize>,
+}
+
+pub fn entries(text: &str) -> Vec<Entry<'_>> {
+    // `.param .u64 .ptr .align 1 NAME` or `.param .align 8 .b8 NAME[24]`
+    let size = |parameter: &str| {
+        let bits = |word: &str| word.strip_prefix('.')?.get(1..)?.parse::<usize>().ok();
+        let length = parameter.split(['[', ']']).nth(1).map_or(Ok(1), str::parse).ok()?;
+        (parameter.split_whitespace().find_map(bits)? / 8).checked_mul(length)
+    };
+    let headings = text.split(".entry ").skip(1).filter_map(|rest| rest.split_once(')')?.0.split_once('('));
+    headings
+        .map(|(name, list)| Entry { name: name.trim(), parameters: list.split(',').filter_map(size).collect() })
+        .collect()
 }
 
 /// Reads a function's body, after its opening brace.

@@ -70,11 +70,14 @@ impl Shim {
         pass.has_edits = !plan.edits.is_empty();
         pass.wants_audit = plan.wants_audit || handover.traps && !plan.faults.is_empty();
         pass.save(&self.folder)?;
-        let support = if pass.has_edits && is_device {
+        let mut support = if pass.has_edits && is_device {
             lower::support_text(markers, plan.needs_support, cplusplus)
         } else {
             String::new()
         };
+        if is_device && !handover.traced.is_empty() {
+            support += &lower::trace(&mut plan.edits, &handover.traced);
+        }
         job.write_dependencies(&unit)?;
         job.write_output(|out| {
             print::print(&unit, &mut plan.edits.editor(&unit), !job.flags.no_line_markers, &support, out)

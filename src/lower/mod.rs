@@ -14,6 +14,7 @@ mod host_pass;
 pub mod probe;
 pub mod rewrite;
 mod support;
+mod trace;
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -23,6 +24,7 @@ pub use edits::Edits;
 pub use host_pass::lower_host_pass;
 use serde::{Deserialize, Serialize};
 pub use support::{Markers, support_text};
+pub use trace::{TRACE_VARIABLE, trace};
 
 use crate::cuda::{Origin, Program, Reach, ReachOptions, Sides};
 use crate::parse::{Body, Cursor, Decl, Function};

@@ -1,7 +1,5 @@
 //! `include/hdpp/device.h`, the code that edits call, made ready to stand in front of a lowered unit.
 
-use std::fmt::Write;
-
 use crate::toolchain::embedded_header;
 
 /// What a fault marker turns into.
@@ -20,19 +18,19 @@ const SIDE_EFFECTS: &str = "111,128,174,177,549,550,940,1444,3060,20012,20040,20
 
 /// The text that goes first in a unit with edits; with `functions`, also what they call. It has no macros.
 pub fn support_text(markers: Markers, functions: bool, cplusplus: u32) -> String {
-    let mut text = format!("#pragma nv_diag_suppress {SIDE_EFFECTS}\n");
-    let header = embedded_header("device.h").filter(|_| functions).unwrap_or_default();
     let marker = match markers {
         Markers::Reject => "hdpp_a_kernel_reaches_code_that_cannot_run_on_the_device_%0;",
         Markers::Trap => "// hdpp_site %0",
     };
-    for line in header.lines().filter(|line| !line.is_empty() && !line.trim_start().starts_with("//")) {
-        let line = line.replace("HDPP_HD", super::attributes::HOST_DEVICE).replace("HDPP_MARKER", marker);
-        _ = writeln!(
-            text,
-            "{}",
-            line.replace("HDPP_CONSTEXPR14", if cplusplus >= 201402 { "constexpr" } else { "inline" })
-        );
-    }
-    text
+    let header = if functions { prepared("device.h") } else { String::new() };
+    let header = header.replace("HDPP_MARKER", marker);
+    let header = header.replace("HDPP_CONSTEXPR14", if cplusplus >= 201402 { "constexpr" } else { "inline" });
+    format!("#pragma nv_diag_suppress {SIDE_EFFECTS}\n{header}")
+}
+
+/// An embedded header without its comments, and with `HDPP_HD` spelled out.
+pub(super) fn prepared(name: &str) -> String {
+    let lines = embedded_header(name).unwrap_or_default().split_inclusive('\n');
+    let code: String = lines.filter(|line| *line != "\n" && !line.trim_start().starts_with("//")).collect();
+    code.replace("HDPP_HD", super::attributes::HOST_DEVICE)
 }

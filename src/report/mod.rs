@@ -9,6 +9,7 @@ pub mod graph;
 mod layout;
 mod origin;
 pub mod pass;
+pub mod prediction;
 pub mod targets;
 
 use std::fmt;

@@ -60,7 +60,7 @@ pub struct Sema<'a> {
     arena: &'a Bump,
     policy: &'a dyn Policy,
     /// The value of `__cplusplus`.
-    standard: u32,
+    pub standard: u32,
     pub checks_assertions: Cell<bool>,
     context: Cell<Context<'a>>,
     depth: Cell<u32>,

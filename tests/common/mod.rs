@@ -51,6 +51,14 @@ pub fn nvcc() -> PathBuf {
     which::which("nvcc").expect("this test needs nvcc on PATH; scripts/test fetches it")
 }
 
+/// The C compiler, for position-independent code and with warnings as errors.
+pub fn c_compiler() -> Command {
+    let target = format!("{}-unknown-linux-gnu", env::consts::ARCH);
+    let mut build = cc::Build::new();
+    build.target(&target).host(&target).opt_level(1).cargo_metadata(false).pic(true).warnings_into_errors(true);
+    build.get_compiler().to_command()
+}
+
 /// The words of a case's `// flags:` line.
 pub fn flags(source: &str) -> Vec<&str> {
     source.lines().find_map(|line| line.strip_prefix("// flags:")).unwrap_or_default().split_whitespace().collect()

@@ -1,23 +1,10 @@
 //! The plugin interface, through the example and through `probe_plugin.c`.
 
-use crate::common::{Project, hdpp, nvcc, run, tokens};
+use crate::common::{Project, c_compiler, hdpp, nvcc, run, tokens};
 
 fn build(project: &Project, source: &str, library: &str, flags: &[&str]) {
-    let target = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
-    let mut build = cc::Build::new();
-    build
-        .target(&target)
-        .host(&target)
-        .opt_level(1)
-        .cargo_metadata(false)
-        .pic(true)
-        .std("c99")
-        .warnings(true)
-        .include("include");
-    run(build
-        .get_compiler()
-        .to_command()
-        .args(["-shared", "-Werror", source])
+    run(c_compiler()
+        .args(["-std=c99", "-Iinclude", "-shared", source])
         .args(flags)
         .arg("-o")
         .arg(project.path().join(library)))
