@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use glob::Pattern;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
@@ -23,7 +24,7 @@ pub enum PreprocessorKind {
     Host,
 }
 
-/// hdpp's own options that decide the tokens.
+/// hdpp's own options that decide the tokens, and which functions among them may run on the device.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 pub struct Reading {
     /// Who preprocesses
@@ -35,6 +36,16 @@ pub struct Reading {
     /// Load a pragma plugin
     #[arg(long = "plugin", global = true, value_name = "LIB[=ARG]")]
     pub plugins: Vec<String>,
+    /// Treat the matching files as if they stood in a region
+    #[arg(long, global = true, value_name = "GLOB", value_parser = checked_glob)]
+    pub force: Vec<String>,
+    /// Let a kernel call any function whose body is visible
+    #[arg(long, global = true)]
+    pub infer: bool,
+}
+
+fn checked_glob(text: &str) -> Result<String, glob::PatternError> {
+    Pattern::new(text).map(|_| text.into())
 }
 
 pub struct Job {
@@ -142,7 +153,15 @@ impl Job {
         };
         preprocessor.read_rest();
         let macro_definitions = if self.flags.dump_macros { preprocessor.macro_definitions() } else { Vec::new() };
-        Ok(Preprocessed { unit: preprocessor.finish(), cplusplus, macro_definitions })
+        let mut unit = preprocessor.finish();
+        unit.forcing.infers = self.reading.infer;
+        if !self.reading.force.is_empty() {
+            unit.force_files(&self.reading.force.iter().flat_map(|text| Pattern::new(text)).collect::<Vec<_>>());
+        }
+        if self.flags.is_cuda_pass() {
+            unit.apply_attribute_pragmas();
+        }
+        Ok(Preprocessed { unit, cplusplus, macro_definitions })
     }
 
     /// The arguments, less the name of the output.

@@ -14,6 +14,7 @@ use crate::cuda::{Language, Side};
 use crate::diag::Failure;
 use crate::files;
 use crate::launch::Outcome;
+use crate::pp::forcing::ends_in_match;
 use crate::report::check::{Checker, Found, Levels, Manual, Verifier, rule_named};
 use crate::report::pass::STACK_SIZE;
 use crate::setup::{self, Prelude};
@@ -196,12 +197,6 @@ impl Task {
         }
         task
     }
-}
-
-/// Whether the path matches from the start of one of its components on.
-fn ends_in_match(path: &Path, pattern: &Pattern) -> bool {
-    let parts: Vec<_> = path.components().collect();
-    (0..parts.len()).any(|start| pattern.matches_path(&PathBuf::from_iter(&parts[start..])))
 }
 
 fn write_json(path: Option<&Path>, value: &impl Serialize) -> Result<(), Failure> {

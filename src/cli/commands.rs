@@ -87,17 +87,20 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
         return Ok(outcome(&unit, &[error.with_note(None, "build with `hdpp nvcc`, which runs plugins")]));
     }
     let tree = parse::parse(&unit.tokens);
-    let program = Program::new(&unit, &tree);
-    let mut lowering = launch::lowering_options(&job, settings, cplusplus, Default::default());
+    let program = Program::new(&unit, &tree, launch::dialect(&job, cplusplus));
+    let mut lowering = launch::lowering_options(&job, settings, true, Default::default());
     (lowering.spare_implementation, lowering.relaxed_constexpr) = (true, true);
     let nvcc = nvcc.filter(|_| settings.audit != AuditMode::Off);
     lowering.unaudited = nvcc.is_none();
     let audit = |options: &mut lower::Options| match &nvcc {
-        Some(nvcc) => Audit { nvcc, job: &job, program: &program, cplusplus }.run(options),
+        Some(nvcc) => Audit { nvcc, job: &job, program: &program }.run(options),
         None => Ok(Verdict::Undecided),
     };
     let verdict = audit(&mut lowering)?;
     let plan = lower::lower(&program, &lowering);
+    if !plan.errors.is_empty() {
+        return Ok(outcome(&unit, &plan.errors));
+    }
     let support = match verdict {
         Verdict::Faulty(mut errors) => {
             if let Verdict::Sound = audit(&mut lower::Options { spare_implementation: false, ..lowering })? {

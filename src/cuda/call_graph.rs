@@ -4,15 +4,17 @@
 //! both sides' functions, since host code is what instantiates kernels. A second pass marks what is
 //! *emitted*: compiled for this side, and reached from something that is.
 
-use hashbrown::{HashMap, HashSet};
+use std::collections::{BTreeMap, VecDeque};
 
-use super::{Analysis, FunctionTarget, Side, Target};
+use hashbrown::HashMap;
+
+use super::{Analysis, Cause, FunctionTarget, Side, Target};
 use crate::parse::{self, Body, DeclKind, Specifier, Templated};
 use crate::sema::model::{Caller, Fail, Function};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Use, Used, Uses};
-use crate::source::{Owner, Sources};
-use crate::syntax::ast::{self, Span};
+use crate::source::{Owner, Sources, sym};
+use crate::syntax::ast::{self, At, Span};
 
 pub struct Node<'a> {
     pub defined: Defined<'a>,
@@ -59,11 +61,40 @@ impl<'a> Use<'a> {
     }
 }
 
+impl<'a> Analysis<'_, 'a> {
+    /// Whether other units can name it, so that it is compiled even if this one does not use it.
+    pub(super) fn is_exported(&self, function: &Function) -> bool {
+        let namespace = |id| self.sema.syntax.namespace(id);
+        let mut enclosing = std::iter::successors(Some(function.env.namespace()), |&id| namespace(id).parent);
+        let is_internal = function.class().is_none() && function.has(Specifier::STATIC)
+            || enclosing.any(|id| namespace(id).parent.is_some() && namespace(id).name == sym::EMPTY);
+        !is_internal && !function.has(Specifier::INLINE | Specifier::CONSTEXPR)
+    }
+
+    /// Whether it runs on the device only if device code reaches it.
+    pub(super) fn is_inferred(&self, defined: Defined<'a>) -> bool {
+        self.rules
+            .caller_target(self.sema, defined.as_caller())
+            .is_ok_and(|judged| matches!(judged.cause, Cause::Visible(_)))
+    }
+
+    /// The call by which device code first gets to the function with its name at this token.
+    pub fn first_call(&self, name: At) -> Option<At> {
+        let find = || {
+            let graph = CallGraph::of_own_code(self);
+            let roots = (0..graph.nodes.len()).filter(|&index| self.is_written_for_device(&graph.nodes[index]));
+            let ways = graph.ways(roots.collect(), |used| self.host_callee(used).is_none()).into_iter().rev();
+            ways.filter_map(|(index, way)| Some((graph.nodes[index].defined.function()?.at, way?.1))).collect()
+        };
+        self.rules.first_calls.get_or_init(find).get(&name).copied()
+    }
+}
+
 /// Whether the definition is compiled even if nothing uses it.
 fn is_kept(decl: &parse::Decl, analysis: &Analysis) -> bool {
     match &decl.kind {
         _ if decl.template == Templated::Instantiation => {
-            analysis.unit.tokens[decl.tokens.start as usize].sym != crate::source::sym::EXTERN
+            analysis.unit.tokens[decl.tokens.start as usize].sym != sym::EXTERN
         }
         _ if decl.template == Templated::Template => false,
         DeclKind::Function(function) => {
@@ -153,18 +184,26 @@ impl<'a> CallGraph<'a> {
         (0..self.nodes.len()).filter(|&index| is_kernel(&self.nodes[index])).collect()
     }
 
-    /// The nodes that `roots` lead to by the uses that `follows` accepts.
-    pub fn closure(&self, mut open: Vec<usize>, follows: impl Fn(&Use<'a>) -> bool) -> Vec<&Node<'a>> {
-        let mut seen: HashSet<usize> = open.iter().copied().collect();
-        while let Some(next) = open.pop() {
-            let used = self.nodes[next]
-                .uses
-                .iter()
-                .filter(|used| follows(used))
-                .filter_map(|used| self.position(used.checked()?));
-            open.extend(used.filter(|&index| seen.insert(index)));
+    /// The nodes that `roots` lead to by the uses that `follows` accepts, each with the last step of a shortest way
+    /// there: the user's index, and the token of the use.
+    pub fn ways(&self, roots: Vec<usize>, follows: impl Fn(&Use<'a>) -> bool) -> BTreeMap<usize, Option<(usize, At)>> {
+        let mut ways: BTreeMap<_, _> = roots.iter().map(|&root| (root, None)).collect();
+        let mut open = VecDeque::from(roots);
+        while let Some(next) = open.pop_front() {
+            for used in self.nodes[next].uses.iter().filter(|used| follows(used)) {
+                if let Some(index) =
+                    used.checked().and_then(|defined| self.position(defined)).filter(|index| !ways.contains_key(index))
+                {
+                    ways.insert(index, Some((next, used.at)));
+                    open.push_back(index);
+                }
+            }
         }
-        seen.into_iter().map(|index| &self.nodes[index]).collect()
+        ways
+    }
+
+    pub fn closure(&self, roots: Vec<usize>, follows: impl Fn(&Use<'a>) -> bool) -> Vec<&Node<'a>> {
+        self.ways(roots, follows).into_keys().map(|index| &self.nodes[index]).collect()
     }
 
     fn mark_emitted(&mut self, analysis: &Analysis<'_, 'a>, mut open: Vec<usize>) {
@@ -175,7 +214,7 @@ impl<'a> CallGraph<'a> {
                 .caller_target(analysis.sema, defined.as_caller())
                 .map_or(true, |judged| judged.target.runs_on(side))
         };
-        open.retain(|&root| runs_here(self.nodes[root].defined));
+        open.retain(|&root| runs_here(self.nodes[root].defined) && !analysis.is_inferred(self.nodes[root].defined));
         open.extend(if side == Side::Device { self.kernels(analysis) } else { Vec::new() });
         while let Some(next) = open.pop() {
             if !std::mem::replace(&mut self.nodes[next].is_emitted, true) {

@@ -1,98 +1,149 @@
 //! What device code uses, by resolved calls: the part of the call graph that starts at functions written for the device.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
 use super::check::RuleSet;
-use super::{Analysis, CallGraph, Cause, FunctionTarget, Language, Node, Program, Side};
+use super::resolved::ask;
+use super::{Analysis, CallGraph, Cause, FunctionTarget, Node, Program, Side};
 use crate::parse::Tokens;
 use crate::sema::model::Function;
-use crate::sema::overload::Verdict;
+use crate::sema::overload::{Resolution, Verdict};
 use crate::sema::roots::Defined;
-use crate::sema::uses::{Construct, Use, Used};
+use crate::sema::uses::{Construct, How, Use, Used};
 use crate::source::Owner;
+use crate::syntax::ast::At;
 
 /// Each function and variable is given by the token of its name.
 #[derive(Debug, Default)]
 pub struct DeviceCode {
-    pub functions: HashSet<u32>,
-    pub variables: HashSet<u32>,
+    pub functions: HashSet<At>,
+    pub variables: HashSet<At>,
+    /// Those of the functions that are here only because another unit's kernels might call them.
+    pub exported: HashSet<At>,
     /// Device code whose calls are not all resolved.
     pub unresolved: Vec<Tokens>,
     /// What plain nvcc calls where it would differ.
-    pub alternatives: HashSet<u32>,
+    pub alternatives: HashSet<At>,
     /// Some of the user's host code is not resolved, and may instantiate more device code.
     pub may_be_more: bool,
+    /// By the token of the call.
+    pub host_calls: BTreeMap<At, HostCall>,
 }
 
-/// A fault in the resolver must not stop a build that works without it, so a panic counts as no answer.
-fn ask<T>(program: &Program, cplusplus: u32, question: impl FnOnce(&Analysis) -> T) -> Option<T> {
-    let run = || Analysis::run(program.unit, program.tree, cplusplus, Side::Device, Language::default(), question);
-    catch_unwind(AssertUnwindSafe(run)).ok()
+/// A call, in device code, of a function that stays on the host.
+#[derive(Debug)]
+pub struct HostCall {
+    pub callee: String,
+    pub declared_at: At,
+    pub is_defined: bool,
+    /// The calls that lead there, innermost first.
+    pub callers: Vec<At>,
+}
+
+impl<'a> Analysis<'_, 'a> {
+    /// The function that is used, if that cannot run on the device.
+    pub(super) fn host_callee(&self, used: &Use<'a>) -> Option<&'a Function<'a>> {
+        let function = used.defined()?.function().filter(|function| !function.is_defaulted())?;
+        (self.rules.target(self.sema, function).ok()?.target == FunctionTarget::Host).then_some(function)
+    }
+
+    pub(super) fn is_written_for_device(&self, node: &Node<'a>) -> bool {
+        match node.defined {
+            Defined::Function(function) => {
+                function.syntax().is_some_and(|syntax| self.rules.written_on(syntax).runs_on_device())
+            }
+            Defined::Variable(variable) => self.rules.is_device_variable(variable),
+        }
+    }
+
+    /// The forced functions that other units can name, less those that surely need the host. One that calls
+    /// the C library stays in, since lowering may supply that.
+    fn exports(&self, graph: &CallGraph<'a>) -> Vec<usize> {
+        let is_candidate = |&index: &usize| {
+            let function = graph.nodes[index].defined.function().filter(|function| self.is_exported(function));
+            function
+                .is_some_and(|function| self.rules.target(self.sema, function).is_ok_and(|judged| judged.is_forced()))
+        };
+        let needs_host = |used: &Use<'a>| {
+            self.host_callee(used).is_some_and(|callee| {
+                !used.is_dead && (callee.class().is_some() || self.rules.owner(callee.at) != Owner::Implementation)
+            })
+        };
+        let is_sound = |&root: &usize| {
+            let live = graph.closure(vec![root], |used| !used.is_dead && self.host_callee(used).is_none());
+            !live.iter().flat_map(|node| &node.uses).any(needs_host)
+        };
+        graph.kept.iter().copied().filter(is_candidate).filter(is_sound).collect()
+    }
+
+    /// The tokens that name the function in its first declaration and in its definition.
+    fn names_of(&self, node: &Node<'a>) -> impl Iterator<Item = At> + use<> {
+        let function = node.defined.function().filter(|function| function.site.is_some() && !function.is_lambda());
+        let definition = function.and_then(|function| self.sema.function_definition(function).ok()??.name());
+        function.map(|function| function.at).into_iter().chain(definition.map(|name| name.at))
+    }
 }
 
 impl DeviceCode {
-    pub fn new(program: &Program, cplusplus: u32) -> Option<Self> {
-        ask(program, cplusplus, |analysis| Self::find(program, analysis))
-    }
-
-    fn find<'a>(program: &Program, analysis: &Analysis<'_, 'a>) -> Self {
-        let (graph, mut code) = (CallGraph::of_own_code(analysis), Self::default());
-        let is_root = |node: &Node| match node.defined {
-            Defined::Function(function) => {
-                function.syntax().is_some_and(|syntax| analysis.rules.written(syntax.attributes).runs_on_device())
-            }
-            Defined::Variable(variable) => analysis.rules.is_device_variable(variable),
-        };
-        let stays_on_host = |used: &Use<'a>| matches!(used.what, Used::Function(function, _) if !function.is_defaulted() && analysis.rules.target(analysis.sema, function).is_ok_and(|judged| judged.target == FunctionTarget::Host));
-        let roots = (0..graph.nodes.len()).filter(|&index| is_root(&graph.nodes[index])).collect();
-        for node in graph.closure(roots, |used| !stays_on_host(used)) {
-            match node.defined {
-                Defined::Function(function) if function.site.is_some() && !function.is_lambda() => {
-                    let definition =
-                        analysis.sema.function_definition(function).ok().flatten().and_then(|site| site.name());
-                    code.functions.extend([function.at].into_iter().chain(definition.map(|name| name.at)));
-                }
-                Defined::Function(_) => {}
-                Defined::Variable(variable) => _ = code.variables.insert(variable.at),
+    pub(super) fn find<'a>(analysis: &Analysis<'_, 'a>, graph: &CallGraph<'a>, resolutions: &[Resolution<'a>]) -> Self {
+        let mut code = Self::default();
+        let follows = |used: &Use<'a>| analysis.host_callee(used).is_none();
+        let roots: Vec<usize> =
+            (0..graph.nodes.len()).filter(|&index| analysis.is_written_for_device(&graph.nodes[index])).collect();
+        let exports = if analysis.rules.language.is_relocatable { analysis.exports(graph) } else { Vec::new() };
+        let own: HashSet<At> =
+            graph.closure(roots.clone(), follows).into_iter().flat_map(|node| analysis.names_of(node)).collect();
+        for node in graph.closure([roots, exports].concat(), follows) {
+            code.functions.extend(analysis.names_of(node));
+            if let Defined::Variable(variable) = node.defined {
+                code.variables.insert(variable.at);
             }
             code.unresolved.extend(node.uses.iter().filter_map(failed_tokens));
         }
-        let failures = graph
-            .nodes
-            .iter()
-            .flat_map(|node| &node.uses)
-            .filter_map(failed_tokens)
-            .chain(graph.failures.iter().map(|(_, span)| span.start..span.end));
-        let is_own = |tokens: &Tokens| {
-            program
-                .unit
-                .tokens
-                .get(tokens.start as usize)
-                .is_some_and(|token| program.unit.sources.owner(token.loc) == Owner::User)
-        };
-        code.may_be_more = failures.filter(is_own).any(|tokens| !code.unresolved.contains(&tokens));
-        for resolution in analysis.sema.take_resolutions() {
+        code.exported = &code.functions - &own;
+        let failures = graph.nodes.iter().flat_map(|node| &node.uses).filter_map(failed_tokens);
+        let mut failures = failures.chain(graph.failures.iter().map(|(_, span)| span.start..span.end));
+        code.may_be_more = failures
+            .any(|tokens| analysis.rules.owner(tokens.start) == Owner::User && !code.unresolved.contains(&tokens));
+        for resolution in resolutions {
             let Some(Verdict::Best(index)) = resolution.plain else { continue };
+            let plain = resolution.candidates[index].function.filter(|function| function.site.is_some());
+            // An inferred function that loses is hidden, and needs no lowering.
             code.alternatives.extend(
-                resolution.candidates[index]
-                    .function
-                    .filter(|function| function.site.is_some())
-                    .map(|function| function.at),
+                plain.filter(|function| !analysis.is_inferred(Defined::Function(function))).map(|function| function.at),
             );
         }
+        code.add_host_calls(analysis, graph);
         code
     }
 
+    fn add_host_calls<'a>(&mut self, analysis: &Analysis<'_, 'a>, graph: &CallGraph<'a>) {
+        let ways = graph.ways(graph.kernels(analysis), |used| analysis.host_callee(used).is_none());
+        for (&index, &way) in &ways {
+            for used in
+                graph.nodes[index].uses.iter().filter(|used| !matches!(used.what, Used::Function(_, How::Vtable)))
+            {
+                let Some(callee) = analysis.host_callee(used) else { continue };
+                self.host_calls.entry(used.at).or_insert_with(|| HostCall {
+                    callee: analysis.sema.function_name(callee),
+                    declared_at: callee.at,
+                    is_defined: matches!(analysis.sema.function_definition(callee), Ok(Some(_))),
+                    callers: std::iter::successors(way, |(caller, _)| ways[caller]).map(|(_, at)| at).collect(),
+                });
+            }
+        }
+    }
+
     /// Whether a kernel is known to get to a function that stays on the host.
-    pub fn calls_host(program: &Program, cplusplus: u32) -> bool {
-        ask(program, cplusplus, |analysis| analysis.check(RuleSet::Build).has_wrong_side_call()) == Some(true)
+    pub fn calls_host(program: &Program) -> bool {
+        ask(program, Side::Device, |analysis| analysis.check(RuleSet::Build).has_wrong_side_call()) == Some(true)
     }
 
     /// Whether it is certain that plain nvcc drops no call that a kernel can make.
-    pub fn is_sound_as_written(program: &Program, cplusplus: u32, relaxed_constexpr: bool) -> bool {
-        ask(program, cplusplus, |analysis| Self::is_sound(program, analysis, relaxed_constexpr)) == Some(true)
+    pub fn is_sound_as_written(program: &Program, relaxed_constexpr: bool) -> bool {
+        ask(program, Side::Device, |analysis| Self::is_sound(program, analysis, relaxed_constexpr)) == Some(true)
     }
 
     fn is_sound<'a>(program: &Program, analysis: &Analysis<'_, 'a>, relaxed_constexpr: bool) -> bool {

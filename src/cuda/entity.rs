@@ -5,17 +5,19 @@
 //! shapes, since typedefs may hide that they are equal. Joining too much only annotates too much.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::sides::is_main;
 use super::target::{Target, attribute_name};
-use super::{DeviceCode, Regions};
+use super::{Regions, Resolved, Side};
 use crate::parse::{
     BaseType, Body, Cursor, Decl, DeclId, DeclKind, Function, Meaning, NameKind, Qualifier, ScopeId, ScopeKind,
-    Specifier, Templated, Tree,
+    Specifier, Templated, Tree, Typed,
 };
 use crate::pp::Unit;
 use crate::source::{Id, Owner, Symbol, Table, define_id, sym};
@@ -27,6 +29,8 @@ define_id!(EntityId);
 pub enum Origin {
     #[default]
     None,
+    /// `--infer` is given.
+    Inferred,
     Constexpr,
     Forced,
 }
@@ -58,7 +62,19 @@ pub struct Program<'a> {
     /// By the scope of a class: its members and the friends that it declares.
     members: HashMap<ScopeId, Vec<DeclId>>,
     pub regions: Regions<'a>,
-    device_code: OnceCell<Option<DeviceCode>>,
+    pub dialect: Dialect,
+    /// By side.
+    resolved: [OnceCell<Option<Resolved>>; 2],
+    pub(super) contested: OnceCell<BTreeSet<u32>>,
+}
+
+/// What the compiler's flags say of the language.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    /// The value of `__cplusplus`.
+    pub cplusplus: u32,
+    /// Device code is linked, so it may call functions of other units.
+    pub is_relocatable: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,7 +86,7 @@ struct OverloadKey {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(unit: &'a Unit, tree: &'a Tree) -> Self {
+    pub fn new(unit: &'a Unit, tree: &'a Tree, dialect: Dialect) -> Self {
         let (entity_of, named, members) = (HashMap::new(), HashMap::new(), HashMap::new());
         let mut program = Self {
             unit,
@@ -80,7 +96,9 @@ impl<'a> Program<'a> {
             named,
             members,
             regions: Regions::new(unit),
-            device_code: OnceCell::new(),
+            dialect,
+            resolved: Default::default(),
+            contested: OnceCell::new(),
         };
         let mut overloads: HashMap<OverloadKey, List<EntityId>> = HashMap::new();
         let mut exact: HashMap<(OverloadKey, u64), EntityId> = HashMap::new();
@@ -111,6 +129,10 @@ impl<'a> Program<'a> {
             program.join_loose_declarations(set);
         }
         program.follow_templates();
+        program.split_twins();
+        if unit.forcing.infers {
+            program.infer();
+        }
         program
     }
 
@@ -118,19 +140,22 @@ impl<'a> Program<'a> {
         let (unit, decl) = (self.unit, &self.tree.decls[decl_id]);
         let Some(Function { typed, body, .. }) = decl.function() else { return };
         let owner = self.owner(decl);
-        let origin = if decl.template != Templated::Specialization && self.regions.cover(typed.declarator.end, owner) {
+        let origin = if decl.template != Templated::Specialization
+            && self.regions.force(Target::written(typed, unit), typed.declarator.end, owner)
+        {
             Origin::Forced
         } else if typed.has(Specifier::CONSTEXPR) {
             Origin::Constexpr
         } else {
             Origin::None
         };
+        let written = self.written_on(decl, typed);
         let entity = &mut self.entities[id];
         if entity.decls.is_empty() {
             entity.owner = owner;
         }
         entity.decls.push(decl_id);
-        entity.written |= Target::written(typed, unit);
+        entity.written |= written;
         entity.origin = entity.origin.max(origin);
         entity.is_defined |=
             matches!(body, Body::Defined { .. }) || *body == Body::Defaulted && decl.name.qualifier != Qualifier::None;
@@ -141,8 +166,18 @@ impl<'a> Program<'a> {
         self.entity_of.insert(decl_id, id);
     }
 
-    pub fn device_code(&self, cplusplus: u32) -> Option<&DeviceCode> {
-        self.device_code.get_or_init(|| DeviceCode::new(self, cplusplus)).as_ref()
+    /// What is written or, failing that, pushed for one side.
+    pub fn written_on(&self, decl: &Decl, typed: &Typed) -> Target {
+        let written = Target::written(typed, self.unit);
+        if self.unit.forcing.pushed.is_empty() {
+            written
+        } else {
+            self.regions.single(written, decl.name.at, self.owner(decl))
+        }
+    }
+
+    pub fn resolved(&self, side: Side) -> Option<&Resolved> {
+        self.resolved[side as usize].get_or_init(|| Resolved::new(self, side)).as_ref()
     }
 
     pub fn owner(&self, decl: &Decl) -> Owner {
@@ -195,6 +230,46 @@ impl<'a> Program<'a> {
         for &other in declared[1..].iter().chain(&defined) {
             for decl in std::mem::take(&mut self.entities[other]).decls {
                 self.add(first, decl);
+            }
+        }
+    }
+
+    /// A definition for the host and one for the device are two functions.
+    fn split_twins(&mut self) {
+        for id in (0..self.entities.len()).map(EntityId::from_index) {
+            let entity = &self.entities[id];
+            let is_device = |&decl: &DeclId| {
+                let decl = &self.tree.decls[decl];
+                decl.function().is_some_and(|function| self.written_on(decl, &function.typed) == Target::DEVICE)
+            };
+            if entity.decls.len() < 2 || !entity.decls.iter().any(is_device) {
+                continue;
+            }
+            let (device, host): (Vec<_>, Vec<_>) = entity.decls.iter().partition(|decl| is_device(decl));
+            let is_primary = |&decl: &DeclId| {
+                let decl = &self.tree.decls[decl];
+                let is_defined = decl.function().is_some_and(|function| function.body != Body::None);
+                if is_member(self.tree, decl) { decl.name.qualifier == Qualifier::None } else { is_defined }
+            };
+            if device.iter().any(is_primary) && host.iter().any(is_primary) {
+                self.entities[id] = Entity::default();
+                let twin = self.entities.push(Entity::default());
+                host.into_iter().for_each(|decl| self.add(id, decl));
+                device.into_iter().for_each(|decl| self.add(twin, decl));
+            }
+        }
+    }
+
+    fn infer(&mut self) {
+        for id in (0..self.entities.len()).map(EntityId::from_index) {
+            let entity = &self.entities[id];
+            let is_open =
+                entity.origin == Origin::None && entity.written.is_empty() && (entity.is_defined || entity.is_virtual);
+            if is_open
+                && !is_main(self, entity)
+                && !self.regions.is_in_toolkit(self.tree.decls[entity.decls[0]].name.at)
+            {
+                self.entities[id].origin = Origin::Inferred;
             }
         }
     }
@@ -286,6 +361,15 @@ impl<'a> Program<'a> {
     pub fn is_member_access(&self, at: u32) -> bool {
         let before = |distance| at.checked_sub(distance).map_or(sym::EMPTY, |at| self.unit.tokens[at as usize].sym);
         matches!(before(1 + u32::from(before(1) == sym::TEMPLATE)), sym::DOT | sym::ARROW)
+    }
+
+    /// Where the qualifier of the name at `at` starts, if that has no template arguments.
+    pub fn qualified_start(&self, mut at: u32) -> u32 {
+        let cursor = self.cursor(ScopeId::default(), at);
+        while cursor.sym_at(at - 1) == sym::SCOPE {
+            at -= 1 + u32::from(cursor.is_identifier(at - 2));
+        }
+        at
     }
 
     /// The innermost declaration of a function that holds the token at `at`.

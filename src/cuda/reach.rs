@@ -31,11 +31,13 @@ pub struct ReachOptions {
     pub spare_implementation: bool,
     /// Functions that nvcc cannot compile for the device, each by a token of its own.
     pub excluded: BTreeSet<u32>,
+    /// More roots, by the tokens of their names.
+    pub exported: Vec<u32>,
 }
 
 #[derive(Debug, Default)]
 pub struct Reach {
-    /// The reached functions that are forced or `constexpr`.
+    /// The reached functions that are forced, `constexpr` or inferred.
     pub functions: BTreeSet<EntityId>,
     /// Functions that must have the target of a reached one, because one overrides the other.
     pub relatives: BTreeSet<EntityId>,
@@ -99,10 +101,11 @@ impl Reach {
         };
         code.into_iter().for_each(|code| walk.add_resolved(code));
         walk.add_roots(code.is_none_or(|code| code.may_be_more || !code.unresolved.is_empty()));
-        // As host functions, these would be refused their calls.
-        for &id in &sides.call_device {
+        // As host functions, these would be refused their calls, or their place in a virtual table.
+        for &id in sides.call_device.union(&sides.shared_virtuals) {
             walk.visit(program.entities[id].decls[0], true);
         }
+        options.exported.iter().filter_map(|&at| program.function_at(at)).for_each(|id| walk.visit(id, true));
         while let Some((id, wide)) = walk.work.pop() {
             walk.look_into(id, wide);
         }
@@ -155,7 +158,11 @@ impl Walk<'_> {
                 DeclKind::Variable(variable) => (&variable.typed, variable.initializer.as_ref()),
                 _ => continue,
             };
-            let target = Target::written(typed, program.unit);
+            let target = if decl.function().is_some() {
+                program.written_on(decl, typed)
+            } else {
+                Target::written(typed, program.unit)
+            };
             takes_any_class |= target.contains(Target::GLOBAL) && decl.template != Templated::No;
             if target.runs_on_device() && (by_name || !program.regions.is_in_toolkit(decl.name.at)) {
                 self.visit(id, wide);
@@ -334,9 +341,11 @@ impl Walk<'_> {
             Origin::Constexpr if !entity.written.is_empty() => false,
             Origin::Constexpr if self.options.relaxed_constexpr => self.options.wide,
             Origin::Constexpr => wide || entity.owner == Owner::User,
-            Origin::Forced => true,
+            Origin::Forced | Origin::Inferred => true,
         };
-        let has_code = entity.is_defined || entity.is_virtual && function.body != Body::Deleted;
+        let may_be_linked =
+            self.program.dialect.is_relocatable && entity.origin == Origin::Forced && function.body == Body::None;
+        let has_code = entity.is_defined || may_be_linked || entity.is_virtual && function.body != Body::Deleted;
         eligible
             && has_code
             && !is_main(self.program, entity)

@@ -2,7 +2,9 @@
 
 use hashbrown::HashSet;
 
+use super::Target;
 use crate::pp::Unit;
+use crate::pp::forcing::Pushed;
 use crate::source::{Owner, Symbol};
 
 pub struct Regions<'a> {
@@ -18,7 +20,38 @@ impl<'a> Regions<'a> {
 
     /// The implementation's headers and the toolkit's behave as if they had been included before any region.
     pub fn cover(&self, at: u32, owner: Owner) -> bool {
-        owner != Owner::Implementation && self.unit.is_forced(at) && !self.is_in_toolkit(at)
+        owner != Owner::Implementation
+            && (self.unit.is_forced(at) || self.unit.is_in_forced_file(at))
+            && !self.is_in_toolkit(at)
+    }
+
+    /// The target of a function with the attributes `written`, once those of `#pragma clang attribute` are added.
+    pub fn with_pushed(&self, written: Target, at: u32, owner: Owner) -> Target {
+        let Pushed { host, device } = self.unit.pushed_at(at);
+        if !(host || device)
+            || written.contains(Target::GLOBAL)
+            || owner == Owner::Implementation
+            || self.is_in_toolkit(at)
+        {
+            return written;
+        }
+        written
+            | if host { Target::HOST } else { Target::empty() }
+            | if device { Target::DEVICE } else { Target::empty() }
+    }
+
+    /// Whether a function with the attributes `written` and the token `at` after its declarator is forced. One
+    /// that pushed attributes make host-device is, so that only what a kernel reaches is lowered.
+    pub fn force(&self, written: Target, at: u32, owner: Owner) -> bool {
+        let both = Target::HOST | Target::DEVICE;
+        self.cover(at, owner) || written != both && self.with_pushed(written, at.saturating_sub(1), owner) == both
+    }
+
+    /// `written`, or if nothing is written, a single pushed target.
+    pub fn single(&self, written: Target, at: u32, owner: Owner) -> Target {
+        Some(self.with_pushed(written, at, owner))
+            .filter(|&all| all != Target::HOST | Target::DEVICE)
+            .unwrap_or(written)
     }
 
     pub fn is_in_toolkit(&self, at: u32) -> bool {

@@ -1,6 +1,6 @@
 //! The targets of functions and callers, as clang assigns them, and their part in overload resolution.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 
 use hashbrown::HashMap;
@@ -37,6 +37,13 @@ pub struct Judged {
     pub cause: Cause,
 }
 
+impl Judged {
+    pub fn is_forced(self) -> bool {
+        self.target == FunctionTarget::HostDevice
+            && matches!(self.cause, Cause::Pragma(_) | Cause::Option | Cause::Pushed)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     /// Nothing is written, so it is a host function.
@@ -44,6 +51,12 @@ pub enum Cause {
     Written,
     /// The region that is open at this token.
     Pragma(At),
+    /// `--force` names its file.
+    Option,
+    /// `#pragma clang attribute` pushes what is not written.
+    Pushed,
+    /// `--infer` is given, and the function with its name at this token has a visible body.
+    Visible(At),
     Constexpr,
     Lambda,
     Deleted,
@@ -62,6 +75,8 @@ pub struct Rules<'a> {
     pub language: Language,
     /// A callee of the other side stays viable if nothing better is, as it does for nvcc.
     pub is_lenient: Cell<bool>,
+    /// By the name of a function that the device runs: the call on the shortest way there.
+    pub first_calls: OnceCell<HashMap<At, At>>,
     /// By the address of the function.
     targets: RefCell<HashMap<usize, Judged>>,
 }
@@ -81,6 +96,7 @@ impl<'u> Rules<'u> {
             side,
             language,
             is_lenient: Cell::new(false),
+            first_calls: OnceCell::new(),
             targets: RefCell::default(),
         }
     }
@@ -93,17 +109,30 @@ impl<'u> Rules<'u> {
         self.unit.tokens.get(at as usize).map_or(Owner::User, |token| self.unit.sources.owner(token.loc))
     }
 
+    /// What is written or, failing that, pushed for one side.
+    pub fn written_on(&self, syntax: &ast::Function) -> Target {
+        let written = self.written(syntax.attributes);
+        if self.unit.forcing.pushed.is_empty() {
+            written
+        } else {
+            self.regions.single(written, syntax.name.at, self.owner(syntax.name.at))
+        }
+    }
+
     /// What one declaration says by itself.
     pub fn declared(&self, syntax: &ast::Function, is_lambda: bool) -> Judged {
-        let written = self.written(syntax.attributes);
-        let as_written = |target| Judged { target, cause: Cause::Written };
-        let is_forced =
-            self.unit.has_regions() && self.regions.cover(syntax.declarator_end, self.owner(syntax.name.at));
+        let (own, end) = (self.written(syntax.attributes), syntax.declarator_end);
+        let written = if is_lambda { own } else { self.written_on(syntax) };
+        let as_written = |target| Judged { target, cause: if written == own { Cause::Written } else { Cause::Pushed } };
+        let is_forced = self.unit.has_regions() && self.regions.force(own, end, self.owner(syntax.name.at));
         match (written.contains(Target::HOST), written.contains(Target::DEVICE)) {
             _ if written.contains(Target::GLOBAL) => as_written(FunctionTarget::Kernel),
             (true, true) => as_written(FunctionTarget::HostDevice),
             _ if syntax.specifiers.contains(Specifier::CONSTEVAL) => both(Cause::Constexpr),
-            _ if is_forced && !is_lambda => both(Cause::Pragma(syntax.declarator_end)),
+            _ if is_forced && !is_lambda && self.unit.is_forced(end) => both(Cause::Pragma(end)),
+            _ if is_forced && !is_lambda => {
+                both(if self.unit.is_in_forced_file(end) { Cause::Option } else { Cause::Pushed })
+            }
             (true, false) => as_written(FunctionTarget::Host),
             (false, true) => as_written(FunctionTarget::Device),
             _ if is_lambda => both(Cause::Lambda),
@@ -166,6 +195,13 @@ impl<'u> Rules<'u> {
                 return Ok(both(Cause::Implicit));
             }
         }
+        let may_infer = self.unit.forcing.infers && self.side == Side::Device && judged.cause == Cause::Default;
+        if may_infer && !self.regions.is_in_toolkit(function.at) {
+            let is_pure = function.syntax().is_some_and(|syntax| matches!(syntax.body, ast::FunctionBody::Pure));
+            if is_pure || sema.function_definition(function)?.is_some() {
+                return Ok(both(Cause::Visible(function.at)));
+            }
+        }
         Ok(judged)
     }
 
@@ -224,6 +260,16 @@ impl Policy for Rules<'_> {
         let [one, other] = [one, other].map(|syntax| self.declared(syntax, false));
         let is_host = |judged: Judged| judged.target == FunctionTarget::Host || judged.cause == Cause::Constexpr;
         is_host(one) && other.target == FunctionTarget::Device || is_host(other) && one.target == FunctionTarget::Device
+    }
+
+    /// Plain nvcc ignores regions, so a forced function and a plain one override each other as they do there.
+    fn hides(&self, own: &ast::Function, base: &ast::Function) -> bool {
+        let (own, base) = (self.declared(own, false), self.declared(base, false));
+        let is_written = |judged: Judged| judged.cause == Cause::Written && judged.target != FunctionTarget::Host;
+        let is_open = |judged: Judged, other: Judged| {
+            self.unit.forcing.infers && judged.cause == Cause::Default && other.target == FunctionTarget::HostDevice
+        };
+        own.target != base.target && (is_written(own) || is_written(base)) && !is_open(own, base) && !is_open(base, own)
     }
 
     /// The mark says that both the caller and the callee are host-device by implication, on the device side.

@@ -3,10 +3,13 @@
 //!
 //! Calls are matched by name, and a name is device-only if every function that has it is.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
+use super::entity::is_member;
+use super::family::Families;
 use super::{Entity, EntityId, Origin, Program, Target};
 use crate::parse::{Body, NameKind, ScopeKind};
 use crate::source::{Owner, Symbol, sym};
@@ -20,11 +23,13 @@ pub struct Sides {
     /// Templates among them, and their callers, that no host code names. nvcc refuses them any target but
     /// `__device__`, even in the host pass.
     pub device_templates: BTreeSet<EntityId>,
+    /// Virtual functions with no written target, in a family with one that is written host-device.
+    pub shared_virtuals: BTreeSet<EntityId>,
 }
 
 impl Sides {
     pub fn new(program: &Program) -> Self {
-        let mut sides = Self::default();
+        let mut sides = Self { shared_virtuals: shared_virtuals(program), ..Self::default() };
         if !program.unit.has_regions() {
             return sides;
         }
@@ -90,6 +95,20 @@ impl Sides {
             }
         }
     }
+}
+
+fn shared_virtuals(program: &Program) -> BTreeSet<EntityId> {
+    if !program.unit.has_regions() && !program.unit.forcing.infers {
+        return BTreeSet::new();
+    }
+    let written = program.entities.iter().filter(|entity| entity.written == Target::HOST | Target::DEVICE);
+    let seeds = written
+        .map(|entity| &program.tree.decls[entity.decls[0]])
+        .filter(|decl| is_member(program.tree, decl) && !program.regions.is_in_toolkit(decl.name.at));
+    let families = LazyCell::new(|| Families::new(program));
+    let is_implicit =
+        |&id: &EntityId| program.entities[id].written.is_empty() && program.entities[id].origin != Origin::None;
+    seeds.flat_map(|decl| families.of(program, decl)).filter(is_implicit).collect()
 }
 
 fn name(program: &Program, entity: &Entity) -> Symbol {

@@ -15,9 +15,9 @@ use signal_hook::consts::SIGINT;
 
 use super::audit::{Audit, Verdict};
 use super::handover::{Folder, Handover, Mode, Pass};
-use super::{AuditMode, Outcome, Settings, find_nvcc, lowering_options, messages};
+use super::{AuditMode, Outcome, Settings, dialect, find_nvcc, lowering_options, messages};
 use crate::cuda::{DeviceCode, Program};
-use crate::diag::{self, Diagnostic, Failure};
+use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Preprocessed};
 use crate::lower::Lessons;
 use crate::parse;
@@ -38,6 +38,8 @@ struct Build {
     audited: Vec<PathBuf>,
     /// nvcc is told not to warn of wrong-side calls, which `-Werror` would make errors, so every pass is audited.
     quiet: bool,
+    /// nvcc is given `--extended-lambda`, for the lambdas that gain a target.
+    extends_lambdas: bool,
     /// Ctrl-C reaches nvcc too. The launcher outlives it to remove its folders.
     interrupted: Arc<AtomicBool>,
 }
@@ -83,6 +85,7 @@ pub fn build(
         screened: BTreeSet::new(),
         audited: Vec::new(),
         quiet: false,
+        extends_lambdas: false,
         interrupted: Arc::default(),
     };
     signal_hook::flag::register(SIGINT, Arc::clone(&build.interrupted)).map_err(Failure::io("handle", "SIGINT"))?;
@@ -100,6 +103,13 @@ impl Build {
         // nvcc stops at the first pass that fails, so each round may bring new ones. None is audited twice.
         let (mut outcome, passes) = loop {
             let (outcome, passes) = self.attempt()?;
+            let refuses_lambda = outcome.status != 0 && messages::refuses_lambda(&outcome.messages);
+            if (refuses_lambda || passes.iter().any(|pass| pass.wants_lambdas))
+                && !std::mem::replace(&mut self.extends_lambdas, true)
+            {
+                self.look_thoroughly();
+                continue;
+            }
             if !self.call.compiles {
                 return Ok(outcome);
             }
@@ -115,16 +125,20 @@ impl Build {
                 self.remove_outputs();
                 return Ok(Outcome { messages: errors, status: 1 });
             }
-            if !self.apply_lessons(refused, warned) {
+            if self.apply_lessons(refused, warned) {
+                continue;
+            }
+            if outcome.status == 0 || self.handover.thorough || !messages::may_need_steering(&outcome.messages) {
                 break (outcome, passes);
             }
+            self.look_thoroughly();
         };
         // With no region, whatever plain nvcc builds must build.
         if outcome.status != 0
             && passes.iter().any(|pass| pass.has_edits)
             && !passes.iter().any(|pass| pass.has_regions)
         {
-            (self.handover.mode, self.quiet) = (Mode::Plain, false);
+            (self.handover.mode, self.quiet, self.extends_lambdas) = (Mode::Plain, false, false);
             let (plain, _) = self.attempt()?;
             if plain.status == 0 {
                 return Ok(plain);
@@ -134,7 +148,20 @@ impl Build {
         if !self.is_settled() && outcome.status == 0 && !messages::warns_of_wrong_side(&outcome.messages) {
             outcome.messages.extend(self.texts(|verdict| matches!(verdict, Verdict::Undecided)));
         }
+        if messages::lacks_device_definition(&outcome.messages) {
+            let hint = "a forced function links only if its own file is built with hdpp and `-rdc=true`, and if all that it calls can run on the device";
+            outcome
+                .messages
+                .extend(diag::render(&[Diagnostic::new(Severity::Note, None, hint)], &Default::default()).bytes());
+        }
         Ok(outcome)
+    }
+
+    /// The next build asks the resolver in every pass, which outdates what the audits have found.
+    fn look_thoroughly(&mut self) {
+        self.handover.thorough = true;
+        self.handover.lessons.clear();
+        self.reports.clear();
     }
 
     /// Hands the shims what the audits have learnt, and says whether another build would then go differently.
@@ -178,6 +205,7 @@ impl Build {
         let folder = Folder::new(&self.handover)?;
         let mut command = folder.command(&self.nvcc);
         command.args(self.quiet.then(|| format!("-diag-suppress={}", messages::WRONG_SIDE.join(","))));
+        command.args(self.extends_lambdas.then_some("--extended-lambda"));
         let child = command
             .args(&self.call.arguments)
             .stderr(Stdio::piped())
@@ -212,6 +240,7 @@ impl Build {
     /// Audits a device pass, unless it has a report already.
     fn audit(&mut self, pass: &Pass, occasion: Occasion) -> Result<(), Failure> {
         if !pass.is_device
+            || pass.wants_lambdas
             || self.reports.contains_key(&pass.key())
             || occasion == Occasion::Routine && !self.screened.insert(pass.key())
         {
@@ -222,19 +251,18 @@ impl Build {
         let job = Job::new(self.handover.compiler().into(), pass.arguments.clone(), settings.reading.clone())?;
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
         let tree = parse::parse(&unit.tokens);
-        let program = Program::new(&unit, &tree);
-        if occasion == Occasion::Routine && !DeviceCode::calls_host(&program, cplusplus) {
+        let program = Program::new(&unit, &tree, dialect(&job, cplusplus));
+        if occasion == Occasion::Routine && !DeviceCode::calls_host(&program) {
             return Ok(());
         }
         self.audited.push(job.input.clone());
-        let mut options = lowering_options(&job, settings, cplusplus, Lessons::default());
+        let mut options = lowering_options(&job, settings, self.handover.thorough, Lessons::default());
         // Where nvcc has only warned, and of text that is not edited, the resolver can spare the compiles.
-        let may_settle =
-            occasion == Occasion::Warned && !pass.has_edits && job.flags.definition("__CUDACC_RDC__").is_none();
-        let verdict = if may_settle && DeviceCode::is_sound_as_written(&program, cplusplus, options.relaxed_constexpr) {
+        let may_settle = occasion == Occasion::Warned && !pass.has_edits && !program.dialect.is_relocatable;
+        let verdict = if may_settle && DeviceCode::is_sound_as_written(&program, options.relaxed_constexpr) {
             Verdict::Sound
         } else {
-            Audit { nvcc: &self.nvcc, job: &job, program: &program, cplusplus }.run(&mut options)?
+            Audit { nvcc: &self.nvcc, job: &job, program: &program }.run(&mut options)?
         };
         let doubt =
             format!("`{}` could not be audited, so nvcc may have dropped calls to host functions", job.input.display());

@@ -40,6 +40,8 @@ pub struct Handover {
     pub mode: Mode,
     /// Markers are traps from the start, since only a later link would reject them.
     pub traps: bool,
+    /// Every pass asks the resolver about overloads and lambdas.
+    pub thorough: bool,
     pub colour: bool,
     /// The braces of the blocks that record, on the device, that they have run.
     pub traced: Vec<u32>,
@@ -56,6 +58,8 @@ pub struct Pass {
     pub has_regions: bool,
     pub has_edits: bool,
     pub wants_audit: bool,
+    /// The shim has stopped the build, which needs `--extended-lambda` and a thorough look at each pass.
+    pub wants_lambdas: bool,
 }
 
 impl Pass {

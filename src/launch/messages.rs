@@ -52,6 +52,21 @@ pub fn has_error_about_the_device(text: &[u8]) -> bool {
         .any(|line| (contains(line, "error") || contains(line, "Error")) && concerns_the_device(line))
 }
 
+/// Whether nvcc has refused a lambda for having no written target.
+pub fn refuses_lambda(text: &[u8]) -> bool {
+    contains(text, "closure type for a lambda")
+        || contains(text, "__host__ function(\"operator()\")") && contains(text, "lambda")
+}
+
+/// Whether an error may come from ranking overloads without regard to targets.
+pub fn may_need_steering(text: &[u8]) -> bool {
+    has_error_about_the_device(text) || contains(text, "error: more than one ")
+}
+
+pub fn lacks_device_definition(text: &[u8]) -> bool {
+    blocks(text).into_iter().any(|block| block.starts_with(b"nvlink") && contains(block, "Undefined reference"))
+}
+
 /// The last identifier, less template arguments, of the name in `identifier "a::b<int> " is undefined in device code`.
 pub fn undefined_name(words: &str) -> Option<&str> {
     let name = words.strip_prefix("identifier \"")?.strip_suffix("\" is undefined in device code")?;

@@ -24,6 +24,7 @@ pub use messages::WRONG_SIDE;
 use serde::{Deserialize, Serialize};
 pub use shim::Shim;
 
+use crate::cuda::Dialect;
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Reading};
 use crate::lower::{self, Lessons, OnThrow, Plan};
@@ -33,7 +34,7 @@ use crate::toolchain::nvcc::{self, Mixed};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum AuditMode {
-    /// When a forced function is reached, or nvcc warns of a call to the wrong side
+    /// When a forced or inferred function is reached, or nvcc warns of a call to the wrong side
     #[default]
     Auto,
     /// In every build
@@ -78,12 +79,17 @@ fn nvcc_command(nvcc: &Path, ccbin: &Path) -> Command {
     command
 }
 
-pub fn lowering_options(job: &Job, settings: &Settings, cplusplus: u32, lessons: Lessons) -> lower::Options {
+pub fn dialect(job: &Job, cplusplus: u32) -> Dialect {
+    Dialect { cplusplus, is_relocatable: job.flags.definition("__CUDACC_RDC__").is_some() }
+}
+
+pub fn lowering_options(job: &Job, settings: &Settings, thorough: bool, lessons: Lessons) -> lower::Options {
     let relaxed_constexpr = job.flags.definition("__CUDACC_RELAXED_CONSTEXPR__").is_some();
     let host_pass = job.host_pass();
     lower::Options {
         host_variables: LazyCell::new(Box::new(move || host_pass.and_then(|job| variables(&job)).unwrap_or_default())),
-        cplusplus,
+        thorough,
+        extended_lambda: job.flags.definition("__CUDACC_EXTENDED_LAMBDA__").is_some(),
         on_throw: settings.on_throw,
         relaxed_constexpr,
         spare_implementation: false,

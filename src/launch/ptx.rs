@@ -33,6 +33,8 @@ struct Symbol<'a> {
     references: Vec<(&'a str, u32, bool)>,
     calls_indirectly: bool,
     is_exported: bool,
+    /// The source line at which its code starts.
+    line: u32,
     dropped_calls: Vec<Place<'a>>,
     /// Each marker's number, and the label of the function that it was written in, if that was inlined here.
     markers: Vec<(u32, Option<&'a str>)>,
@@ -133,6 +135,27 @@ impl<'a> Module<'a> {
         self.symbols.contains_key(name) || self.strings.values().any(|inlined| inlined == name)
     }
 
+    /// The lines of the exported functions that lead to a dropped call or a marker.
+    pub fn unsound_exports(&self) -> Vec<u32> {
+        let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
+        for (&name, symbol) in &self.symbols {
+            symbol.references.iter().for_each(|reference| users.entry(reference.0).or_default().push(name));
+        }
+        let faulty =
+            self.symbols.iter().filter(|(_, symbol)| !symbol.dropped_calls.is_empty() || !symbol.markers.is_empty());
+        let mut open: Vec<&str> = faulty.map(|(&name, _)| name).collect();
+        let mut unsound: HashSet<&str> = open.iter().copied().collect();
+        while let Some(name) = open.pop() {
+            open.extend(users.get(name).into_iter().flatten().filter(|&&user| unsound.insert(user)));
+        }
+        unsound
+            .into_iter()
+            .map(|name| &self.symbols[name])
+            .filter(|symbol| symbol.is_exported)
+            .map(|symbol| symbol.line)
+            .collect()
+    }
+
     /// Whether a function that another unit's kernels could call drops a call.
     pub fn exports_dropped_call(&self) -> bool {
         self.symbols.values().any(|symbol| symbol.is_exported && !symbol.dropped_calls.is_empty())
@@ -184,6 +207,9 @@ fn function<'a>(lines: &mut std::str::Lines<'a>, file: Option<&str>) -> Symbol<'
             };
             let (line, inlined) = (line_at(0), words.get(4).copied());
             inlined_by_line.insert(line, inlined);
+            if symbol.line == 0 {
+                symbol.line = line;
+            }
             place = Place {
                 line: if line == 0 { place.line } else { line },
                 inlined,

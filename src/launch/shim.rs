@@ -1,19 +1,20 @@
 //! hdpp as nvcc's host compiler: it answers the `-E -D__CUDACC__` calls and hands on all others.
 
+use std::cell::LazyCell;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::handover::{Handover, Mode, Pass};
-use super::{Outcome, lowering_options, show_edits};
-use crate::cuda::Program;
+use super::{Outcome, dialect, lowering_options, show_edits};
+use crate::cuda::{Program, Regions};
 use crate::diag::{self, Failure};
 use crate::job::{Job, Preprocessed};
 use crate::lower::{self, Markers, Plan};
 use crate::parse;
 use crate::pp::{Unit, print};
-use crate::source::{Owner, sym};
+use crate::source::{Owner, Symbol, sym};
 use crate::toolchain::gcc::Flags;
 
 pub struct Shim {
@@ -53,16 +54,26 @@ impl Shim {
         }
         let lessons = handover.lessons.get(&pass.key()).cloned().unwrap_or_default();
         let markers = if handover.traps || lessons.faults_are_dead { Markers::Trap } else { Markers::Reject };
-        let options = lowering_options(&job, &handover.settings, cplusplus, lessons);
-        pass.has_regions = unit.has_regions();
+        let options = lowering_options(&job, &handover.settings, handover.thorough, lessons);
+        pass.has_regions = unit.has_regions() || unit.forcing.infers;
         let may_edit = pass.has_regions
-            || is_device && (options.lessons.wide || !options.relaxed_constexpr && has_user_constexpr(&unit));
+            || handover.thorough
+            || is_device && options.lessons.wide
+            || has_own(&unit, sym::DEVICE)
+            || is_device && !options.relaxed_constexpr && has_own(&unit, sym::CONSTEXPR);
         let mut plan = Plan::default();
         if handover.mode == Mode::Lower && may_edit {
             let tree = parse::parse(&unit.tokens);
-            let program = Program::new(&unit, &tree);
+            let program = Program::new(&unit, &tree, dialect(&job, cplusplus));
             plan =
                 if is_device { lower::lower(&program, &options) } else { lower::lower_host_pass(&program, &options) };
+        }
+        pass.wants_lambdas =
+            plan.has_lambdas && !handover.thorough || plan.wants_extended_lambda && !options.extended_lambda;
+        if pass.wants_lambdas {
+            return pass.save(&self.folder).map(|()| Outcome { messages: Vec::new(), status: 1 });
+        } else if !plan.errors.is_empty() {
+            return Ok(Outcome { messages: diag::render(&plan.errors, &unit.sources).into(), status: 1 });
         }
         if handover.settings.show_edits {
             messages += &show_edits(&unit, &plan);
@@ -86,8 +97,11 @@ impl Shim {
     }
 }
 
-/// Whether the user's own code says `constexpr`. Without that or a region, there is nothing to lower.
-fn has_user_constexpr(unit: &Unit) -> bool {
-    let candidates = unit.tokens.iter().filter(|token| token.sym == sym::CONSTEXPR);
-    candidates.into_iter().any(|token| unit.sources.owner(token.loc) == Owner::User && !unit.is_in_prelude(token.loc))
+/// Whether the word stands in code that is neither the implementation's nor the toolkit's. With no `constexpr`,
+/// no target and no region there, there is nothing to lower.
+fn has_own(unit: &Unit, word: Symbol) -> bool {
+    let regions = LazyCell::new(|| Regions::new(unit));
+    let mut found =
+        unit.tokens.iter().zip(0..).filter(|(token, _)| token.sym == word && !unit.is_in_prelude(token.loc));
+    found.any(|(token, at)| unit.sources.owner(token.loc) != Owner::Implementation && !regions.is_in_toolkit(at))
 }

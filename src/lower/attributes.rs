@@ -1,11 +1,19 @@
 //! Making a function host-device, on each of its declarations.
 
-use super::Lowering;
+use super::{Edits, Lowering};
 use crate::cuda::{Entity, Origin, Target, attribute_name};
 use crate::parse::{BaseType, Body, Chunk, Decl, Function, NameKind, Qualifier};
 
 pub(super) const DEVICE: &str = "__attribute__((device))";
 pub(super) const HOST_DEVICE: &str = "__attribute__((host)) __attribute__((device))";
+
+pub(super) fn add(edits: &mut Edits, function: &Function, text: &str) {
+    if function.shares_specifiers {
+        edits.insert_after(function.typed.declarator.end - 1, text);
+    } else {
+        edits.insert_before(function.typed.specifiers.tokens.start, text);
+    }
+}
 
 impl Lowering<'_> {
     pub(super) fn annotate(&mut self, entity: &Entity, is_reached: bool, in_family: bool) {
@@ -15,6 +23,7 @@ impl Lowering<'_> {
         let reason = match entity.origin {
             _ if !is_reached => "it overrides a reached function, or is overridden by one",
             Origin::Forced => "it is reached and stands in a region",
+            Origin::Inferred => "it is reached and its body is visible",
             _ => "it is reached and `constexpr`",
         };
         for (decl, function) in self.program.declarations(entity) {
@@ -30,11 +39,7 @@ impl Lowering<'_> {
     fn add_attributes(&mut self, decl: &Decl, function: &Function, reason: &str) {
         let typed = &function.typed;
         let text = if Target::written(typed, self.program.unit).is_empty() { HOST_DEVICE } else { DEVICE };
-        if function.shares_specifiers {
-            self.plan.edits.insert_after(typed.declarator.end - 1, text);
-        } else {
-            self.plan.edits.insert_before(typed.specifiers.tokens.start, text);
-        }
+        add(&mut self.plan.edits, function, text);
         let name = self.program.tree.qualified_name(decl, &self.program.unit.sources.names);
         self.plan.edits.explain(decl.name.at, format!("`{name}` becomes `__host__ __device__`: {reason}"));
     }

@@ -1,7 +1,7 @@
 //! Constructs that nvcc rejects in device code, even in a function that nobody calls.
 
 use super::{Lowering, OnThrow, Site};
-use crate::lex::{self, Kind, literal};
+use crate::lex::{Kind, literal};
 use crate::parse::{Cursor, NameKind, NameUse, Parsed, Tokens, Unknown};
 use crate::source::{Symbol, sym};
 
@@ -17,11 +17,7 @@ impl Lowering<'_> {
         let trap = site.owner.is_system() || self.options.on_throw == OnThrow::Trap;
         let mut text = self.stop(at, "device code cannot throw", trap);
         if let Some(arm) = other_arm(cursor, at..cursor.at()) {
-            let arm = lex::spell(
-                &self.program.unit.tokens[arm.start as usize..arm.end as usize],
-                &self.program.unit.sources.names,
-            );
-            text = format!("({text}, {})", String::from_utf8_lossy(&arm));
+            text = format!("({text}, {})", self.program.unit.spell(arm));
         }
         self.plan.edits.replace(at..cursor.at(), &text);
         Ok(())

@@ -6,7 +6,7 @@
 use super::Lowering;
 use super::attributes::DEVICE;
 use crate::cuda::{Program, Reach, Target};
-use crate::lex::{self, Kind};
+use crate::lex::Kind;
 use crate::parse::{
     BaseType, Body, Chunk, Cursor, Decl, DeclId, DeclKind, NameUse, Qualifier, ScopeKind, Specifier, Templated, Tokens,
     Variable,
@@ -106,9 +106,7 @@ impl Lowering<'_> {
     pub(super) fn copy_constants(&mut self) {
         let program = self.program;
         let tokens = |range: &Tokens| &program.unit.tokens[range.start as usize..range.end as usize];
-        let spell = |range: &Tokens| {
-            String::from_utf8_lossy(&lex::spell(tokens(range), &program.unit.sources.names)).into_owned()
-        };
+        let spell = |range: &Tokens| program.unit.spell(range.clone());
         for &(at, end) in &self.options.lessons.constant_uses {
             let name = program.cursor_in_function(at).name(NameUse::Expression).map_or(sym::EMPTY, |name| name.sym);
             let variables = program.named(name).iter().filter_map(|&id| program.tree.decls[id].variable());

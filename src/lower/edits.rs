@@ -37,6 +37,11 @@ impl Edits {
         before.push(' ');
     }
 
+    /// Goes before all that is inserted at the token so far.
+    pub fn insert_first(&mut self, at: u32, text: &str) {
+        self.by_token.entry(at).or_default().before.insert_str(0, &format!("{text} "));
+    }
+
     pub fn insert_after(&mut self, at: u32, text: &str) {
         self.by_token.entry(at).or_default().after.insert_str(0, &format!(" {text}"));
     }
@@ -55,6 +60,24 @@ impl Edits {
     pub fn replace(&mut self, tokens: Tokens, text: &str) {
         self.insert_before(tokens.start, text);
         self.remove(tokens);
+    }
+
+    /// As `replace`, but the edits between the tokens go too.
+    pub fn replace_whole(&mut self, tokens: Tokens, text: &str) {
+        let last = tokens.end - 1;
+        self.by_token.retain(|&at, _| at <= tokens.start || at >= last);
+        self.by_token.entry(last).or_default().before.clear();
+        self.replace(tokens, text);
+    }
+
+    /// The tokens on one line, with the edits between them.
+    pub fn spell(&self, unit: &Unit, tokens: Tokens) -> String {
+        let word = |at: u32| {
+            let TokenEdit { before, removed, after } = self.by_token.get(&at).cloned().unwrap_or_default();
+            let after = if at + 1 == tokens.end { "" } else { &after };
+            format!("{before}{}{after}", if removed { String::new() } else { unit.spell(at..at + 1) })
+        };
+        tokens.clone().map(word).collect::<Vec<_>>().join(" ")
     }
 
     pub fn explain(&mut self, at: u32, reason: impl Into<String>) {

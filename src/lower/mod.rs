@@ -11,6 +11,9 @@ mod builtins;
 mod constants;
 mod edits;
 mod host_pass;
+mod instantiations;
+mod lambdas;
+mod overloads;
 pub mod probe;
 pub mod rewrite;
 mod support;
@@ -26,8 +29,9 @@ use serde::{Deserialize, Serialize};
 pub use support::{Markers, support_text};
 pub use trace::{TRACE_VARIABLE, trace};
 
-use crate::cuda::{Origin, Program, Reach, ReachOptions, Sides};
-use crate::parse::{Body, Cursor, Decl, Function};
+use crate::cuda::{HostLambda, Origin, Program, Reach, ReachOptions, Side, Sides};
+use crate::diag::Diagnostic;
+use crate::parse::{Body, Cursor, Decl, Function, Tokens};
 use crate::source::{Owner, sym};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -59,15 +63,22 @@ pub type HostVariables = LazyCell<HashSet<String>, Box<dyn FnOnce() -> HashSet<S
 
 pub struct Options {
     pub host_variables: HostVariables,
-    /// The value of `__cplusplus`.
-    pub cplusplus: u32,
     pub on_throw: OnThrow,
     pub relaxed_constexpr: bool,
+    pub extended_lambda: bool,
+    /// Ask the resolver about overloads and lambdas even if no name has several targets.
+    pub thorough: bool,
     /// Leave the implementation's headers as they are, as `rewrite` does.
     pub spare_implementation: bool,
     /// No audit will look for dropped calls, so those that names alone give away get a fault marker.
     pub unaudited: bool,
     pub lessons: Lessons,
+}
+
+impl Options {
+    fn needs_steering(&self, program: &Program) -> bool {
+        self.thorough || !program.contested_names().is_empty()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -76,6 +87,12 @@ pub struct Plan {
     /// By the token that also numbers the marker: what device code cannot do there.
     pub faults: BTreeMap<u32, &'static str>,
     pub reach: Reach,
+    /// What no edit can mend.
+    pub errors: Vec<Diagnostic>,
+    /// A lambda needs a written target, which needs nvcc's flag.
+    pub wants_extended_lambda: bool,
+    /// A lambda is edited, so the host pass has to look for it too.
+    pub has_lambdas: bool,
     /// Reach has gone by resolved calls.
     pub follows_calls: bool,
     /// A forced function is reached, or wide reach has made edits: only the PTX can show a dropped call.
@@ -99,27 +116,34 @@ struct Site<'a> {
 }
 
 pub fn lower(program: &Program, options: &Options) -> Plan {
-    let wide = options.lessons.wide || program.unit.has_regions();
+    let wide = options.lessons.wide || program.unit.has_regions() || program.unit.forcing.infers;
     let excluded = options.lessons.excluded.keys().copied().collect();
     let sides = Sides::new(program);
     let &Options { relaxed_constexpr, spare_implementation, .. } = options;
     // Where little is edited, resolving calls would cost more than it spares. With no audit, nothing would notice a gap.
-    let code = (wide && !options.lessons.by_name && !options.unaudited)
-        .then(|| program.device_code(options.cplusplus))
-        .flatten();
-    let reach =
-        Reach::new(program, &sides, &ReachOptions { wide, relaxed_constexpr, spare_implementation, excluded }, code);
+    let resolved = (wide || options.needs_steering(program)).then(|| program.resolved(Side::Device)).flatten();
+    let code =
+        resolved.map(|resolved| &resolved.code).filter(|_| wide && !options.lessons.by_name && !options.unaudited);
+    let exported = resolved.iter().flat_map(|resolved| &resolved.code.exported).copied().collect();
+    let reach = Reach::new(
+        program,
+        &sides,
+        &ReachOptions { wide, relaxed_constexpr, spare_implementation, excluded, exported },
+        code,
+    );
     let mut lowering = Lowering { program, options, plan: Plan { follows_calls: code.is_some(), ..Plan::default() } };
-    host_pass::add_host(program, &sides, &mut lowering.plan.edits);
+    host_pass::add_written(program, &sides, &mut lowering.plan.edits);
+    resolved.into_iter().for_each(|resolved| overloads::steer(program, &resolved.steering, &mut lowering.plan.edits));
     let mut bodies = Vec::new();
     for &id in reach.functions.union(&reach.relatives) {
         let entity = &program.entities[id];
         let is_reached = reach.functions.contains(&id);
-        if spare_implementation && entity.owner == Owner::Implementation {
+        let is_left_out = lowering.plan.edits.is_removed(program.tree.decls[entity.decls[0]].name.at);
+        if is_left_out || spare_implementation && entity.owner == Owner::Implementation {
             continue;
         }
         lowering.annotate(entity, is_reached, reach.relatives.contains(&id));
-        lowering.plan.wants_audit |= entity.origin == Origin::Forced || options.lessons.wide;
+        lowering.plan.wants_audit |= matches!(entity.origin, Origin::Forced | Origin::Inferred) || options.lessons.wide;
         bodies.extend(program.declarations(entity).map(|(decl, function)| (decl, function, is_reached)));
     }
     // Outermost first: the members of a local class are edited with the function around them.
@@ -133,8 +157,10 @@ pub fn lower(program: &Program, options: &Options) -> Plan {
     }
     if wide {
         lowering.share_constants(&reach);
+        lowering.instantiate_here(&reach);
     }
     lowering.copy_constants();
+    resolved.into_iter().for_each(|resolved| lowering.host_lambdas(&resolved.lambdas, &reach));
     Plan { reach, ..lowering.plan }
 }
 
@@ -146,7 +172,27 @@ impl<'a> Lowering<'a> {
         if !is_reached && !function.typed.has(crate::parse::Specifier::CONSTEXPR) {
             return self.forbid_body(site, whole);
         }
-        for at in whole.clone() {
+        self.statements(site, whole.clone());
+    }
+
+    fn host_lambdas(&mut self, all: &[HostLambda], reach: &Reach) {
+        let (program, mut done) = (self.program, 0);
+        for lambda in all.iter().filter(|lambda| lambda.launch.is_some()) {
+            let Some(id) = program.function_at(lambda.block) else { continue };
+            let (decl, is_lowered) =
+                (&program.tree.decls[id], program.entity_id(id).is_some_and(|id| reach.functions.contains(&id)));
+            if let Some(function) = decl.function().filter(|_| !is_lowered && lambda.block >= done) {
+                let site =
+                    Site { function, cursor: program.cursor(decl.context, lambda.block), owner: program.owner(decl) };
+                self.statements(site, lambda.block..lambda.tokens.end);
+                done = lambda.tokens.end;
+            }
+        }
+        lambdas::lower(program, all, self.options, &mut self.plan);
+    }
+
+    fn statements(&mut self, site: Site, tokens: Tokens) {
+        for at in tokens {
             let token = self.program.unit.tokens[at as usize];
             if token.kind != crate::lex::Kind::Identifier || self.plan.edits.is_removed(at) {
                 continue;

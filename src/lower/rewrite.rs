@@ -15,10 +15,15 @@ use hashbrown::{HashMap, HashSet};
 use super::Edits;
 use super::attributes::{DEVICE, HOST_DEVICE};
 use super::edits::TokenEdit;
+use crate::cuda::Side;
 use crate::diag::Diagnostic;
 use crate::lex::{self, Flags, Lexer};
-use crate::pp::{MarkKind, Span, Unit};
+use crate::pp::{Mark, MarkKind, Span, Unit};
 use crate::source::{ExpansionId, FileId, InclusionId, Pos, Sources, sym};
+
+/// By side: the macro and the directive under which only that side reads some text.
+const ONLY: [(&str, &str); 2] =
+    [("HDPP_HOST", "\n#ifndef __CUDA_ARCH__\n"), ("HDPP_DEVICE", "\n#ifdef __CUDA_ARCH__\n")];
 
 /// Text that takes the place of a stretch of a file.
 struct Patch {
@@ -34,7 +39,8 @@ struct Item {
 
 struct Rewriter<'a> {
     unit: &'a Unit,
-    edits: &'a Edits,
+    /// By side.
+    edits: [&'a Edits; 2],
     /// The real path of the output's folder.
     folder: Option<PathBuf>,
     calls: HashMap<Pos, Pos>,
@@ -50,9 +56,15 @@ pub fn rewrite(
     folder: &Path,
 ) -> Result<Vec<u8>, Diagnostic> {
     let calls = unit.macro_calls.iter().map(|call| (call.start, call.end)).collect();
-    let mut rewriter = Rewriter { unit, edits, folder: folder.canonicalize().ok(), calls, patches: BTreeMap::new() };
-    rewriter.patch_for_host(host_edits);
-    rewriter.patch_tokens();
+    let mut rewriter = Rewriter {
+        unit,
+        edits: [host_edits, edits],
+        folder: folder.canonicalize().ok(),
+        calls,
+        patches: BTreeMap::new(),
+    };
+    let expanded = rewriter.expand_macro_calls();
+    [Side::Host, Side::Device].into_iter().for_each(|side| rewriter.patch_tokens(side, &expanded));
     let inlined = rewriter.inlined_headers()?;
     let mut out = Vec::new();
     if !edits.is_empty() || !host_edits.is_empty() {
@@ -130,83 +142,98 @@ impl Rewriter<'_> {
         Item { span: Span { start, end: self.calls.get(&start).copied().unwrap_or(start) }, tokens: first..last + 1 }
     }
 
-    /// The host pass only gains attributes. One inside a macro call is left out, for nvcc to complain of.
-    fn patch_for_host(&mut self, edits: &Edits) {
-        for (&at, TokenEdit { before, after, .. }) in &edits.by_token {
-            let Item { span, tokens } = self.item(at);
-            let edges = [(span.start, before, at == tokens.start), (span.end, after, at + 1 == tokens.end)];
-            for (pos, text, _) in edges.into_iter().filter(|(_, text, is_edge)| *is_edge && !text.is_empty()) {
-                self.patch(pos, pos, format!(" HDPP_HOST({}) ", readable(text.trim())));
+    /// Expands the macro calls that either side edits within, and returns their first tokens.
+    fn expand_macro_calls(&mut self) -> HashSet<u32> {
+        let mut expanded = HashSet::new();
+        for edits in self.edits {
+            let mut next = 0;
+            while let Some((&at, _)) = edits.by_token.range(next..).next() {
+                let item = self.item(at);
+                next = item.tokens.end;
+                if self.needs_expansion(&item, edits) && expanded.insert(item.tokens.start) {
+                    self.expand(item);
+                }
             }
         }
+        expanded
     }
 
-    fn patch_tokens(&mut self) {
-        let edits = self.edits;
+    fn needs_expansion(&self, item: &Item, edits: &Edits) -> bool {
+        let (first, last) = (item.tokens.start, item.tokens.end - 1);
+        let all_removed = item.tokens.clone().all(|at| edits.is_removed(at));
+        let at_the_edges = edits.by_token.range(item.tokens.clone()).all(|(&at, edit)| {
+            (edit.before.is_empty() || at == first)
+                && (edit.after.is_empty() || at == last)
+                && edit.removed == all_removed
+        });
+        !at_the_edges || self.pragmas(item).next().is_some()
+    }
+
+    /// Those that the item's macro call makes.
+    fn pragmas(&self, item: &Item) -> impl Iterator<Item = &Mark> {
+        let marks = self.unit.marks[self.unit.marks.partition_point(|mark| mark.at < item.tokens.start)..].iter();
+        let marks = marks.take_while(|mark| mark.at <= item.tokens.end);
+        marks.filter(|mark| mark.kind == MarkKind::Directive && self.unit.sources.site(mark.loc) == item.span.start)
+    }
+
+    fn patch_tokens(&mut self, side: Side, expanded: &HashSet<u32>) {
+        let (edits, others) = (self.edits[side as usize], self.edits[1 - side as usize]);
         let mut next = 0;
-        // Neighbouring items that the device pass leaves out.
+        // Neighbouring items that this side leaves out.
         let mut removed: Option<Item> = None;
         while let Some((&at, _)) = edits.by_token.range(next..).next() {
             let item = self.item(at);
             next = item.tokens.end;
             let (first, last) = (item.tokens.start, item.tokens.end - 1);
-            let inside = || edits.by_token.range(item.tokens.clone());
-            let all_removed = item.tokens.clone().all(|at| edits.is_removed(at));
-            let at_the_edges = inside().all(|(&at, edit)| {
-                (edit.before.is_empty() || at == first)
-                    && (edit.after.is_empty() || at == last)
-                    && edit.removed == all_removed
-            });
-            let marks = &self.unit.marks[self.unit.marks.partition_point(|mark| mark.at < first)..];
-            let has_pragma = marks
-                .iter()
-                .take_while(|mark| mark.at <= last + 1)
-                .any(|mark| mark.kind == MarkKind::Directive && self.unit.sources.site(mark.loc) == item.span.start);
+            let (all_removed, is_expanded) = (edits.is_removed(first), expanded.contains(&first));
             let edge = |at| edits.by_token.get(&at).cloned().unwrap_or_default();
             let (TokenEdit { before, .. }, TokenEdit { after, .. }) = (edge(first), edge(last));
             let continues = |run: &Item| {
                 let same_file =
                     self.unit.sources.inclusion_id(run.span.end) == self.unit.sources.inclusion_id(item.span.start);
                 let gap = Span { start: run.span.end, end: item.span.start };
-                run.tokens.end == first && same_file && !self.source(gap).contains(&b'#')
+                let is_untouched = others
+                    .by_token
+                    .range(first - 1..=first)
+                    .all(|(_, edit)| edit.removed && edit.before.is_empty() && edit.after.is_empty());
+                run.tokens.end == first && same_file && is_untouched && !self.source(gap).contains(&b'#')
             };
             if let Some(run) =
-                removed.take_if(|run| !(all_removed && at_the_edges && before.is_empty() && continues(run)))
+                removed.take_if(|run| !(all_removed && !is_expanded && before.is_empty() && continues(run)))
             {
-                self.leave_out(run);
+                self.leave_out(side, run);
             }
-            if !at_the_edges || has_pragma {
-                self.expand(item);
+            if is_expanded {
                 continue;
             }
-            self.insert(item.span.start, &before);
+            self.insert(side, item.span.start, &before);
             let end = item.span.end;
             if all_removed {
                 let (start, first) = removed.map_or((item.span.start, first), |run| (run.span.start, run.tokens.start));
                 removed = Some(Item { span: Span { start, end }, tokens: first..last + 1 });
             }
             if let Some(run) = removed.take_if(|_| !after.is_empty()) {
-                self.leave_out(run);
+                self.leave_out(side, run);
             }
-            self.insert(end, &after);
+            self.insert(side, end, &after);
         }
-        removed.into_iter().for_each(|run| self.leave_out(run));
+        removed.into_iter().for_each(|run| self.leave_out(side, run));
     }
 
-    fn insert(&mut self, pos: Pos, text: &str) {
+    fn insert(&mut self, side: Side, pos: Pos, text: &str) {
         let text = readable(text.trim());
         if text.is_empty() {
         } else if is_balanced(&text) {
             let before = self.source(Span { start: self.unit.sources.inclusion(pos).start, end: pos }).last();
             let space = if before.is_none_or(u8::is_ascii_whitespace) { "" } else { " " };
-            self.patch(pos, pos, format!("{space}HDPP_DEVICE({text}) "));
+            self.patch(pos, pos, format!("{space}{}({text}) ", ONLY[side as usize].0));
         } else {
-            let block = format!("\n#ifdef __CUDA_ARCH__\n{text}\n#endif\n");
+            let block = format!("{}{text}\n#endif\n", ONLY[side as usize].1);
             self.patch(pos, pos, [block.as_bytes(), &self.line_directive(pos, false)].concat());
         }
     }
 
-    fn leave_out(&mut self, run: Item) {
+    fn leave_out(&mut self, side: Side, run: Item) {
         let tokens = &self.unit.tokens[run.tokens.start as usize..run.tokens.end as usize];
         let parentheses: String = tokens
             .iter()
@@ -217,41 +244,50 @@ impl Rewriter<'_> {
             })
             .collect();
         let source = self.source(run.span);
-        let text = if is_balanced(&parentheses) {
-            [b"HDPP_HOST(", source, b")"].concat()
+        let (wrapper, conditional) = ONLY[1 - side as usize];
+        let text = if run.tokens.clone().all(|at| self.edits[1 - side as usize].is_removed(at)) {
+            source.iter().copied().filter(|&byte| byte == b'\n').collect()
+        } else if is_balanced(&parentheses) {
+            [wrapper.as_bytes(), b"(", source, b")"].concat()
         } else {
             let [start, end] = [run.span.start, run.span.end].map(|pos| self.line_directive(pos, false));
-            [b"\n#ifndef __CUDA_ARCH__\n", &*start, source, b"\n#endif\n", &end].concat()
+            [conditional.as_bytes(), &*start, source, b"\n#endif\n", &end].concat()
         };
         self.patch(run.span.start, run.span.end, text);
     }
 
-    /// Writes a macro call's edited expansion for the device, and keeps the call for the host.
+    /// Writes a macro call's edited expansion for a side that edits it, and keeps the call for one that does not.
     fn expand(&mut self, item: Item) {
-        let (unit, names) = (self.unit, &self.unit.sources.names);
         let [start, end] = [item.span.start, item.span.end].map(|pos| self.line_directive(pos, false));
+        let [host, device] = self.edits.map(|edits| match edits.by_token.range(item.tokens.clone()).next() {
+            Some(_) => self.expansion(&item, edits, &start),
+            None => [&start, self.source(item.span)].concat(),
+        });
+        let text = [b"\n#ifdef __CUDA_ARCH__\n", &*device, b"\n#else\n", &host, b"\n#endif\n", &end].concat();
+        self.patch(item.span.start, item.span.end, text);
+    }
+
+    /// `start` is the directive that numbers the call's line.
+    fn expansion(&self, item: &Item, edits: &Edits, start: &[u8]) -> Vec<u8> {
+        let (unit, names) = (self.unit, &self.unit.sources.names);
         let tokens = &unit.tokens[item.tokens.start as usize..item.tokens.end as usize];
         // A macro's name that stayed unexpanded in its own replacement must stay so now.
         let mut painted: Vec<_> =
             tokens.iter().filter(|token| token.has(Flags::NO_EXPAND)).map(|token| names.text(token.sym)).collect();
         painted.sort();
         painted.dedup();
-        let mut text = b"\n#ifdef __CUDA_ARCH__\n".to_vec();
+        let mut text = Vec::new();
         text.extend(
             painted.iter().flat_map(|name| format!("#pragma push_macro(\"{name}\")\n#undef {name}\n").into_bytes()),
         );
-        text.extend(&start);
-        let marks = unit.marks[unit.marks.partition_point(|mark| mark.at < item.tokens.start)..].iter();
-        let marks = marks.take_while(|mark| mark.at <= item.tokens.end);
-        let mut pragmas = marks
-            .filter(|mark| mark.kind == MarkKind::Directive && unit.sources.site(mark.loc) == item.span.start)
-            .peekable();
+        text.extend(start);
+        let mut pragmas = self.pragmas(item).peekable();
         for at in item.tokens.start..=item.tokens.end {
             while let Some(pragma) = pragmas.next_if(|mark| mark.at == at) {
-                text.extend([b"\n", names.get(pragma.text), b"\n", &start].concat());
+                text.extend([b"\n", names.get(pragma.text), b"\n", start].concat());
             }
             let Some(token) = unit.tokens.get(at as usize).filter(|_| at < item.tokens.end) else { break };
-            let edit = self.edits.by_token.get(&at).cloned().unwrap_or_default();
+            let edit = edits.by_token.get(&at).cloned().unwrap_or_default();
             if at > item.tokens.start
                 && (!edit.before.is_empty() || lex::needs_space(&unit.tokens[at as usize - 1], token, names))
             {
@@ -262,8 +298,7 @@ impl Rewriter<'_> {
             text.extend(readable(&edit.after).bytes().chain((!edit.after.is_empty()).then_some(b' ')));
         }
         text.extend(painted.iter().flat_map(|name| format!("\n#pragma pop_macro(\"{name}\")").into_bytes()));
-        text.extend([b"\n#else\n", &*start, self.source(item.span), b"\n#endif\n", &end].concat());
-        self.patch(item.span.start, item.span.end, text);
+        text
     }
 
     fn real_path(&self, file: FileId) -> PathBuf {
@@ -327,7 +362,7 @@ impl Rewriter<'_> {
                 patches.push(Patch { span: directive.span, text });
             }
         }
-        patches.sort_by_key(|patch| patch.span.start);
+        patches.sort_by_key(|patch| (patch.span.start, patch.span.end));
         out.extend(self.line_directive(inclusion.start, inclusion.notes[0].owner.is_system()));
         let mut done = inclusion.start;
         for patch in patches {

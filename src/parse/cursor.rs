@@ -105,6 +105,13 @@ impl<'a> Cursor<'a> {
         self.tree.partners.get(at as usize).copied().unwrap_or(at)
     }
 
+    /// The innermost open brace before `at`.
+    pub fn enclosing_brace(&self, at: u32) -> Option<u32> {
+        let before =
+            |&at: &u32| if self.sym_at(at) == sym::R_BRACE { self.partner(at).min(at) } else { at }.checked_sub(1);
+        std::iter::successors(at.checked_sub(1), before).find(|&at| self.sym_at(at) == sym::L_BRACE)
+    }
+
     pub fn bump(&mut self) {
         self.position = Position { at: self.at() + 1, half: false };
     }

@@ -11,6 +11,7 @@ mod define;
 pub mod dependencies;
 mod directive;
 mod expand;
+pub mod forcing;
 mod headers;
 mod image;
 mod include;

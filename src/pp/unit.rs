@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable};
 
+use super::forcing::Forcing;
 use crate::diag::Diagnostic;
-use crate::lex::{Dialect, Token};
+use crate::lex::{self, Dialect, Token};
 use crate::pragma::Plugin;
 use crate::source::{FileId, Loc, Pos, Sources, Symbol};
 
@@ -68,6 +69,7 @@ pub struct Unit {
     /// Ascending in `at`.
     pub marks: Vec<Mark>,
     pub force_changes: Vec<ForceChange>,
+    pub forcing: Forcing,
     /// The outermost macro calls, in the order read.
     pub macro_calls: Vec<Span>,
     pub includes: Vec<Include>,
@@ -90,8 +92,14 @@ impl Unit {
         self.sources.site(loc) < self.prelude_end
     }
 
+    /// Whether a pragma or `--force` gives any function a target.
     pub fn has_regions(&self) -> bool {
-        !self.force_changes.is_empty()
+        !self.force_changes.is_empty() || !self.forcing.files.is_empty() || !self.forcing.pushed.is_empty()
+    }
+
+    pub fn spell(&self, tokens: std::ops::Range<u32>) -> String {
+        let text = lex::spell(&self.tokens[tokens.start as usize..tokens.end as usize], &self.sources.names);
+        String::from_utf8_lossy(&text).into_owned()
     }
 
     /// Whether a region was open when the token at `index` had been read.

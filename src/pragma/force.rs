@@ -2,6 +2,7 @@
 
 use super::{Context, Outcome};
 use crate::diag::Diagnostic;
+use crate::lex::Token;
 use crate::source::{Loc, sym};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -30,4 +31,10 @@ pub(super) fn handle(pragma: &mut dyn Context) -> Outcome {
         pragma.report(Diagnostic::warning(extra.loc, "extra tokens after `force_cuda_host_device` are ignored"));
     }
     Outcome::Applied
+}
+
+/// `#pragma clang attribute` is read back from its mark, which must spell a target that a macro stands for.
+pub(super) fn attribute(pragma: &mut dyn Context) -> Outcome {
+    let has_target = |tokens: &[Token]| tokens.iter().any(|token| matches!(token.sym, sym::HOST | sym::DEVICE));
+    if has_target(&pragma.expanded_operands()) { Outcome::PassedExpanded } else { Outcome::Passed }
 }

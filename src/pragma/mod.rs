@@ -97,6 +97,7 @@ impl Registry {
         standard::register(&mut registry, modes, names);
         if modes.cuda {
             registry.add("clang force_cuda_host_device", Rc::new(force::handle), names);
+            registry.add("clang attribute", Rc::new(force::attribute), names);
             // `hdpp check` reads these back from their marks.
             for name in ["hdpp diagnostic", "hdpp host_only"] {
                 registry.add(name, Rc::new(|_: &mut dyn Context| Outcome::Applied), names);

@@ -117,6 +117,7 @@ impl<'a> Analysis<'_, 'a> {
     fn describe(&self, signature: String, place: Option<Place>, judged: Option<Judged>) -> Described {
         let (file, line) = place.map(|place| (place.file, place.line)).unzip();
         let (target, origin) = judged.map(|judged| (judged.target, self.origin(judged))).unzip();
+        let target = if origin == Some(Origin::Visible { call: None }) { Some(FunctionTarget::Host) } else { target };
         // A template's parameters are spelled as written, where a line may break after the parenthesis.
         Described { signature: signature.replace("( ", "("), file, line, target, origin }
     }

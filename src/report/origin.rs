@@ -21,6 +21,16 @@ pub enum Origin {
     Written,
     /// It stands in the `force_cuda_host_device` region that begins at this place.
     Pragma(Place),
+    /// `--force` names its file.
+    Force,
+    /// `#pragma clang attribute` pushes the target.
+    Pushed,
+    /// `--infer` is given, and its body is visible.
+    #[non_exhaustive]
+    Visible {
+        /// The call by which device code gets to it. With none, it stays on the host.
+        call: Option<Place>,
+    },
     /// It is `constexpr` or `consteval`.
     Constexpr,
     /// It is a lambda with no written target.
@@ -54,6 +64,12 @@ impl fmt::Display for Origin {
         f.write_str(match self {
             Self::Pragma(place) => return write!(f, "pragma at {}", short_place(&place.file, place.line)),
             Self::Inferred { from: Some(name) } => return write!(f, "inferred from `{name}`"),
+            Self::Visible { call: Some(place) } => {
+                return write!(f, "--infer, called at {}", short_place(&place.file, place.line));
+            }
+            Self::Visible { call: None } => "--infer, not reached",
+            Self::Force => "--force",
+            Self::Pushed => "pushed attribute",
             Self::Inferred { from: None } => "inferred",
             Self::Default => "default",
             Self::Written => "written",
@@ -72,6 +88,9 @@ impl Analysis<'_, '_> {
             Cause::Default => Origin::Default,
             Cause::Written => Origin::Written,
             Cause::Pragma(at) => Origin::Pragma(self.region_start(at).unwrap_or_else(|| self.place(at))),
+            Cause::Option => Origin::Force,
+            Cause::Pushed => Origin::Pushed,
+            Cause::Visible(name) => Origin::Visible { call: self.first_call(name).map(|at| self.place(at)) },
             Cause::Constexpr => Origin::Constexpr,
             Cause::Lambda => Origin::Lambda,
             Cause::Deleted => Origin::Deleted,

@@ -7,11 +7,9 @@ use std::collections::VecDeque;
 
 use super::RuleSet;
 use crate::cuda::{Analysis, CallGraph, Side};
-use crate::sema::model::Function;
 use crate::sema::roots::Defined;
 use crate::sema::uses::{How, Used};
-use crate::source::sym;
-use crate::syntax::ast::{At, Specifier};
+use crate::syntax::ast::At;
 
 /// How many links of a chain are shown.
 const MAX_CHAIN: usize = 32;
@@ -25,15 +23,6 @@ enum Reached {
 }
 
 pub struct Emitted(Vec<Reached>);
-
-/// Whether other units can name it, so that it is compiled even if this one does not use it.
-fn is_exported(analysis: &Analysis, function: &Function) -> bool {
-    let namespace = |id| analysis.sema.syntax.namespace(id);
-    let mut enclosing = std::iter::successors(Some(function.env.namespace()), |&id| namespace(id).parent);
-    let is_internal = function.class().is_none() && function.has(Specifier::STATIC)
-        || enclosing.any(|id| namespace(id).parent.is_some() && namespace(id).name == sym::EMPTY);
-    !is_internal && !function.has(Specifier::INLINE | Specifier::CONSTEXPR)
-}
 
 impl Emitted {
     pub fn new<'a>(analysis: &Analysis<'_, 'a>, graph: &CallGraph<'a>, set: RuleSet) -> Self {
@@ -49,7 +38,8 @@ impl Emitted {
         let is_root = |&index: &usize| {
             keeps_exported
                 && runs_here(index)
-                && matches!(graph.nodes[index].defined, Defined::Function(function) if is_exported(analysis, function))
+                && matches!(graph.nodes[index].defined, Defined::Function(function) if analysis.is_exported(function))
+                && !analysis.is_inferred(graph.nodes[index].defined)
         };
         let kernels = if side == Side::Device { graph.kernels(analysis) } else { Vec::new() };
         let mut open: VecDeque<usize> = kernels.into_iter().chain(graph.kept.iter().copied().filter(is_root)).collect();

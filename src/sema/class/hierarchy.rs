@@ -140,10 +140,8 @@ impl<'a> Sema<'a> {
             return Ok(None);
         }
         for own in self.entities(Home::Class(class), function.key)?.iter().filter_map(Declared::function) {
-            let is_distinct = own
-                .site
-                .zip(function.site)
-                .is_some_and(|(a, b)| own.key != Key::Destructor && self.policy.are_distinct(self, &a, &b));
+            let is_distinct = own.key != Key::Destructor
+                && own.syntax().zip(function.syntax()).is_some_and(|(a, b)| self.policy.hides(a, b));
             let converts_alike = own.key != Key::Conversion
                 || self.prototype(own)?.signature.result == self.prototype(function)?.signature.result;
             if !own.is_template() && !is_distinct && converts_alike && self.has_same_parameters(own, function)? {

@@ -126,7 +126,7 @@ impl<'a> Sema<'a> {
         Ok(function.deduced.get().unwrap_or(declared))
     }
 
-    pub(in crate::sema) fn function_type(&self, function: &'a Function<'a>) -> Answer<Ty<'a>> {
+    pub fn function_type(&self, function: &'a Function<'a>) -> Answer<Ty<'a>> {
         let (result, noexcept) = (self.result_type(function)?, self.is_noexcept(function)?.into());
         Ok(self.intern(Type::Function(Signature { result, noexcept, ..self.prototype(function)?.signature })))
     }

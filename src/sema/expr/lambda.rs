@@ -62,6 +62,27 @@ impl<'a> Sema<'a> {
         Ok(self.prvalue(ExprKind::Aggregate { elements, filler: None }, self.class_type(class), span.start))
     }
 
+    /// The names in `span` that mean something else in `env` than they do in the namespace, each once.
+    pub fn names_beyond(
+        &self,
+        span: ast::Span,
+        env: Env<'a>,
+        namespace: NamespaceId,
+    ) -> Answer<Vec<(Symbol, Entity<'a>)>> {
+        let mut all = Vec::new();
+        for (name, at) in self.leading_names(span) {
+            let meaning =
+                |env| Ok(self.search(Key::Identifier(name), at, env, Only::Any)?.0.first().map(|found| found.entity));
+            if let Some(entity) = meaning(env)?
+                && Some(entity) != meaning(self.namespace_env(namespace))?
+                && !all.contains(&(name, entity))
+            {
+                all.push((name, entity));
+            }
+        }
+        Ok(all)
+    }
+
     /// The variable, or the pack of them, that `name` means if it has automatic storage.
     fn local_variables(&self, name: Symbol, at: At, env: Env<'a>) -> Answer<List<&'a Variable<'a>>> {
         let is_local =

@@ -24,6 +24,9 @@ pub trait Policy {
     /// Whether two declarations with one signature declare two functions.
     fn are_distinct<'a>(&self, sema: &Sema<'a>, one: &Site<'a>, other: &Site<'a>) -> bool;
 
+    /// Whether a member with the signature of a base's virtual function only hides that.
+    fn hides(&self, own: &ast::Function, base: &ast::Function) -> bool;
+
     fn standing<'a>(&self, sema: &Sema<'a>, caller: Caller<'a>, callee: &'a Function<'a>) -> Answer<Standing>;
 
     /// Whether a viable candidate removes another, however well that one matches.

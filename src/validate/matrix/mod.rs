@@ -110,14 +110,12 @@ impl Matrix<'_> {
         let passes = setup::sides(&Mixed::parse(self.arguments.clone()), &SIDES, &options, Language::default())?;
         let analyzed = analyze_all(&passes, |analysis| {
             let calls = analysis.calls(&CallGraph::of_unit(analysis)).into_iter();
-            let choices = calls
-                .filter(|call| Path::new(&call.place.file) == self.main && call.nvcc.is_none())
-                .filter_map(|call| {
-                    let (index, callee) = (call.place.line as usize - 1, call.callee?);
-                    let lines = &self.lines[callers.get(index)?.set];
-                    let line = callee.line.filter(|_| callee.file.as_deref().map(Path::new) != Some(self.main))?;
-                    Some((index, lines.iter().position(|&known| known == line)?))
-                });
+            let choices = calls.filter(|call| Path::new(&call.place.file) == self.main).filter_map(|call| {
+                let (index, callee) = (call.place.line as usize - 1, call.callee?);
+                let lines = &self.lines[callers.get(index)?.set];
+                let line = callee.line.filter(|_| callee.file.as_deref().map(Path::new) != Some(self.main))?;
+                Some((index, lines.iter().position(|&known| known == line)?))
+            });
             choices.collect()
         })?;
         analyzed.found.ok_or(Failure::Other(analyzed.messages))
@@ -136,7 +134,7 @@ impl Matrix<'_> {
                 caller.sides = SIDES.into_iter().filter(runs).collect();
             }
         }
-        callers.retain(|caller| SIDES.iter().all(|side| caller.sides.contains(side) == caller.target.runs_on(*side)));
+        callers.retain(|caller| !caller.sides.is_empty());
         Ok(callers)
     }
 

@@ -119,6 +119,9 @@ pub fn sets() -> Vec<Vec<Candidate>> {
             [(Host, Device), (Device, Host)].map(|(better, worse)| pair(form, (better, "int"), (worse, "long"))),
         );
     }
+    for form in [Form::Function, Form::Member, Form::Constructor, Form::Operator] {
+        sets.extend(["int", "T"].map(|parameter| pair(form, (Host, parameter), (Device, parameter))));
+    }
     sets
 }
 

@@ -5,22 +5,21 @@
 //! When a compile fails over something that lowering could do differently, that is a *lesson*, and the
 //! unit is lowered again. A limit on the rounds ends this.
 
+mod blame;
+
 use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
 use super::ptx::{Finding, Findings, Module};
 use super::{messages, nvcc_command};
-use crate::cuda::Program;
+use crate::cuda::{Program, Side};
 use crate::diag::{Diagnostic, Failure};
 use crate::files::temporary_folder;
 use crate::job::Job;
 use crate::lower::{self, Edits, Lessons, Markers, Options, Plan, probe};
-use crate::source::{Loc, Owner, sym};
 
 const MAX_ROUNDS: usize = 16;
-/// How many calls of the way from a kernel an error shows.
-const MAX_NOTES: usize = 8;
 
 pub enum Verdict {
     /// No kernel gets to a dropped call or a fault.
@@ -36,7 +35,6 @@ pub struct Audit<'a> {
     pub nvcc: &'a Path,
     pub job: &'a Job,
     pub program: &'a Program<'a>,
-    pub cplusplus: u32,
 }
 
 /// nvcc's errors, each with its token.
@@ -51,6 +49,9 @@ impl Audit<'_> {
         for _ in 0..MAX_ROUNDS {
             let known = options.lessons.clone();
             let plan = lower::lower(self.program, options);
+            if !plan.errors.is_empty() {
+                return Ok(faulty(plan.errors));
+            }
             let ptx = match self.compile(&plan.edits, options, false)? {
                 Ok(ptx) => ptx,
                 Err(errors) if self.learn(&errors, &plan, true, options) => {
@@ -62,8 +63,13 @@ impl Audit<'_> {
                     continue;
                 }
                 Err(errors) => {
-                    let blamed: Vec<_> =
-                        errors.iter().filter_map(|error| self.excluded_callee(error.0, options)).collect();
+                    let blamed: Vec<_> = errors
+                        .iter()
+                        .filter_map(|&(at, _)| {
+                            self.excluded_callee(at, std::iter::empty(), options)
+                                .or_else(|| self.refused_call(at, &plan))
+                        })
+                        .collect();
                     if !blamed.is_empty() {
                         return Ok(faulty(blamed));
                     }
@@ -76,17 +82,21 @@ impl Audit<'_> {
                 }
             };
             let module = Module::parse(&ptx, probe::FILE);
+            if self.withdraw_exports(&module, options) {
+                continue;
+            }
             let suspects = Findings { markers: module.findings(false).markers, ..module.findings(true) };
             let Some(live) = self.survivors(suspects, &module, &plan, options)? else { return Ok(verdict) };
             if live.dropped_calls.is_empty() && live.markers.is_empty() {
                 options.lessons.faults_are_dead = true;
-                let unknown_callers =
-                    self.job.flags.definition("__CUDACC_RDC__").is_some() && module.exports_dropped_call();
+                let unknown_callers = self.program.dialect.is_relocatable && module.exports_dropped_call();
                 return Ok(if unknown_callers && !plan.wants_audit { Verdict::Open } else { Verdict::Sound });
             }
-            let calls = live.dropped_calls.iter().map(|call| self.dropped_call(call, options));
-            let faults =
-                live.markers.iter().map(|fault| self.error(fault.site, plan.faults[&fault.site].into(), fault));
+            let calls = live.dropped_calls.iter().map(|call| self.dropped_call(call, &plan, options));
+            let faults = live
+                .markers
+                .iter()
+                .map(|fault| self.error(fault.site, plan.faults[&fault.site].into(), self.callers(fault)));
             verdict = faulty(calls.chain(faults).collect());
             let mut falls_back = || plan.follows_calls && !std::mem::replace(&mut options.lessons.by_name, true);
             if live.dropped_calls.is_empty() || !falls_back() && !self.widen(options) {
@@ -97,13 +107,33 @@ impl Audit<'_> {
     }
 
     fn widen(&self, options: &mut Options) -> bool {
-        !self.program.unit.has_regions() && !std::mem::replace(&mut options.lessons.wide, true)
+        let unit = self.program.unit;
+        !unit.has_regions() && !unit.forcing.infers && !std::mem::replace(&mut options.lessons.wide, true)
+    }
+
+    /// A function that is lowered only for other units stays on the host if it gets to a dropped call or a fault.
+    /// A kernel that calls it then fails to link.
+    fn withdraw_exports(&self, module: &Module, options: &mut Options) -> bool {
+        let program = self.program;
+        let Some(resolved) = program.dialect.is_relocatable.then(|| program.resolved(Side::Device)).flatten() else {
+            return false;
+        };
+        let functions =
+            module.unsound_exports().into_iter().filter_map(|line| program.function_at(self.token_of_line(line)?));
+        let names = functions.map(|id| program.tree.decls[id].name.at).filter(|at| resolved.code.exported.contains(at));
+        let known = options.lessons.excluded.len();
+        options.lessons.excluded.extend(names.map(|at| (at, "this function cannot run on the device".into())));
+        options.lessons.excluded.len() > known
     }
 
     fn compile(&self, edits: &Edits, options: &Options, optimized: bool) -> Result<Result<String, Errors>, Failure> {
         let folder = temporary_folder()?;
         let [source, ptx] = ["probe.cup", "probe.ptx"].map(|name| folder.path().join(name));
-        let text = probe::text(self.program.unit, edits, &lower::support_text(Markers::Trap, true, self.cplusplus));
+        let text = probe::text(
+            self.program.unit,
+            edits,
+            &lower::support_text(Markers::Trap, true, self.program.dialect.cplusplus),
+        );
         fs::write(&source, text).map_err(Failure::io("write", &source))?;
         let flags = &self.job.flags;
         let defined = |name| flags.definition(name).is_some();
@@ -232,75 +262,6 @@ impl Audit<'_> {
             .copied()
             .find(calls_it)
             .filter(|_| decl.function().is_some_and(|function| at < function.typed.declarator.end))
-    }
-
-    fn loc(&self, at: u32) -> Loc {
-        self.program.unit.tokens[at as usize].loc
-    }
-
-    /// The tokens of the names that the expression at `at` calls.
-    fn called_names(&self, at: u32) -> impl Iterator<Item = u32> {
-        let cursor = self.program.cursor_in_function(at);
-        let end = probe::postfix_expression(cursor).end;
-        let next = move |&at: &u32| Some(if cursor.sym_at(at) == sym::L_PAREN { cursor.partner(at) } else { at } + 1);
-        let outer = std::iter::successors(Some(at), next).take_while(move |&at| at < end);
-        outer.filter(move |&at| cursor.is_identifier(at) && matches!(cursor.sym_at(at + 1), sym::L_PAREN | sym::LESS))
-    }
-
-    /// If the call at `at` fails because its callee was left on the host: nvcc's reason for that.
-    fn excluded_callee(&self, at: u32, options: &Options) -> Option<Diagnostic> {
-        let program = self.program;
-        let names: Vec<_> = self.called_names(at).map(|at| program.unit.tokens[at as usize].sym).collect();
-        let is_called =
-            |site: u32| program.function_at(site).is_some_and(|id| names.contains(&program.tree.decls[id].name.sym));
-        let (&site, words) = options.lessons.excluded.iter().find(|(site, _)| is_called(**site))?;
-        Some(
-            Diagnostic::error(self.loc(site), words.replace('"', "`"))
-                .with_note(self.loc(at), "device code calls the function here"),
-        )
-    }
-
-    fn dropped_call(&self, call: &Finding, options: &Options) -> Diagnostic {
-        let program = self.program;
-        let mut lines = [call.site].into_iter().chain(call.callers.iter().map(|caller| caller.1));
-        let at = lines.find_map(|line| self.token_of_line(line)).unwrap_or_default();
-        if let Some(error) = self.excluded_callee(at, options) {
-            return error;
-        }
-        let symbol = |at: u32| program.unit.tokens[at as usize].sym;
-        let stays_on_host = |entity: &&crate::cuda::Entity| {
-            !entity.written.runs_on_device() && entity.origin == crate::cuda::Origin::None || !entity.is_defined
-        };
-        let callee = self.called_names(at).find(|&at| {
-            program.named(symbol(at)).is_empty() && program.unit.sources.names.get(symbol(at)).starts_with(b"__builtin")
-                || program.functions_named(symbol(at)).any(|entity| stays_on_host(&entity))
-        });
-        let Some(callee) = callee else {
-            return self.error(at, "device code calls a function that runs only on the host".into(), call);
-        };
-        let name = program.unit.sources.names.text(symbol(callee));
-        let mut error = self.error(callee, format!("device code calls `{name}`, which runs only on the host"), call);
-        if let [only] = program.functions_named(symbol(callee)).filter(stays_on_host).collect::<Vec<_>>()[..] {
-            let help = match only.owner {
-                Owner::Implementation => "it is declared here",
-                _ if only.is_defined => "to run it on the device, put it in a `force_cuda_host_device` region",
-                _ => "it is declared here, and this file does not define it",
-            };
-            error = error.with_note(self.loc(program.tree.decls[only.decls[0]].name.at), help);
-        }
-        error
-    }
-
-    /// An error at `at` or, if that is in a system header, at the user's call that leads there.
-    fn error(&self, at: u32, message: String, finding: &Finding) -> Diagnostic {
-        let callers = finding.callers.iter().filter_map(|call| self.token_of_line(call.1));
-        let chain: Vec<Loc> = [at].into_iter().chain(callers).map(|at| self.loc(at)).collect();
-        let user = chain.iter().position(|&loc| self.program.unit.sources.owner(loc) == Owner::User).unwrap_or(0);
-        let mut error = Diagnostic::error(chain[user], message);
-        if user > 0 {
-            error = error.with_note(chain[0], "it happens here");
-        }
-        chain[user + 1..].iter().take(MAX_NOTES).fold(error, |error, &loc| error.with_note(loc, "reached from here"))
     }
 }
 

@@ -1,0 +1,225 @@
+//! Making nvcc, which ranks without regard to targets, call what clang calls.
+//!
+//! In each pass nvcc compiles and checks only that side's functions. So the other side's can be *hidden* from
+//! overload resolution, provided that the code around them still has its types. A function is hidden if it
+//! shares a signature with one of this side, or would win a call that clang's preference gives to another.
+//! Outside templates, naming the winner by a cast is the smaller edit, and comes first.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Analysis, CallGraph, Cause, FunctionTarget, Preference, Program, Side};
+use crate::sema::Policy;
+use crate::sema::model::{Caller, Function, Site};
+use crate::sema::overload::{Loss, Resolution, Role, Rule, Verdict};
+use crate::sema::uses::{How, Used};
+use crate::source::{Owner, sym};
+use crate::syntax::ast::{self, At, FunctionBody, Key, Specifier};
+
+/// Declarations are given by the token of their name, and calls by that of the called name.
+#[derive(Debug, Default)]
+pub struct Steering {
+    pub hidden: BTreeSet<At>,
+    /// The calls that mean a hidden function in every instantiation.
+    pub hidden_calls: BTreeSet<At>,
+    /// With the winner's type and qualified name.
+    pub casts: BTreeMap<At, (String, String)>,
+    /// Members that clang does not take for overriders, since their target is not the virtual function's.
+    pub apart: BTreeSet<At>,
+    /// Host-device functions that call the device's, and that the host never runs.
+    pub unchecked: BTreeSet<At>,
+}
+
+struct Finder<'f, 'a> {
+    analysis: &'f Analysis<'f, 'a>,
+    steering: Steering,
+}
+
+impl Steering {
+    pub(super) fn find<'a>(
+        program: &Program,
+        analysis: &Analysis<'_, 'a>,
+        graph: &CallGraph<'a>,
+        resolutions: &[Resolution<'a>],
+    ) -> Self {
+        let mut finder = Finder { analysis, steering: Self::default() };
+        let functions = finder.contested_functions(program, graph);
+        finder.steering.hidden.extend(program.hidden_members(analysis.rules.side));
+        functions.iter().for_each(|function| finder.hide_twin(function));
+        resolutions.iter().for_each(|resolution| _ = finder.steer(resolution));
+        functions.iter().for_each(|function| finder.part_from_bases(function));
+        finder.find_hidden_calls(graph);
+        if analysis.rules.side == Side::Host {
+            finder.find_unchecked(graph);
+        }
+        let Self { casts, hidden_calls, .. } = &mut finder.steering;
+        casts.retain(|at, _| !hidden_calls.contains(at));
+        finder.steering
+    }
+}
+
+fn pattern<'a>(function: &'a Function<'a>) -> &'a Function<'a> {
+    function.specializes().map_or(function, |(template, _)| template)
+}
+
+fn is_definition(syntax: &ast::Function) -> bool {
+    !matches!(syntax.body, FunctionBody::None)
+}
+
+impl<'a> Finder<'_, 'a> {
+    fn is_own(&self, at: At) -> bool {
+        self.analysis.rules.owner(at) != Owner::Implementation && !self.analysis.rules.regions.is_in_toolkit(at)
+    }
+
+    /// Without `--infer`, which never makes a function of two targets out of one of a pair.
+    fn declared(&self, function: &Function) -> Option<FunctionTarget> {
+        Some(self.analysis.rules.declared(function.syntax()?, false).target)
+    }
+
+    fn is_foreign(&self, function: &'a Function<'a>) -> bool {
+        self.declared(function).is_some_and(|target| !target.runs_on(self.analysis.rules.side))
+    }
+
+    /// The functions whose names have several targets, bases before their derived classes.
+    fn contested_functions(&self, program: &Program, graph: &CallGraph<'a>) -> Vec<&'a Function<'a>> {
+        let (sema, names) = (self.analysis.sema, program.contested_names());
+        let holders = sema.syntax.select(|decl| names.range(decl.tokens.clone()).next().is_some());
+        let declared =
+            holders.into_iter().flat_map(|holder| [sema.declared_by(holder, true), sema.open_members(holder)]);
+        let all = declared.flatten().flatten().chain(graph.nodes.iter().map(|node| node.defined));
+        let all: HashSet<_> = all.filter_map(|defined| defined.function()).map(pattern).collect();
+        let mut all: Vec<_> = all.into_iter().filter(|function| names.contains(&function.at)).collect();
+        all.sort_by_key(|function| function.at);
+        all
+    }
+
+    fn hide(&mut self, function: &'a Function<'a>) {
+        let sites = self.analysis.sema.declarations(pattern(function)).unwrap_or_default();
+        self.steering.hidden.extend(sites.iter().filter_map(Site::name).map(|name| name.at));
+    }
+
+    /// nvcc takes declarations with two targets for one host-device function. Where that can work, it stands.
+    fn hide_twin(&mut self, function: &'a Function<'a>) {
+        let rules = self.analysis.rules;
+        let sites = self.analysis.sema.namesakes(function).unwrap_or_default();
+        let all = sites.iter().filter_map(Site::function).filter(|syntax| self.is_own(syntax.name.at));
+        let (device, host): (Vec<_>, Vec<_>) =
+            all.partition(|syntax| rules.declared(syntax, false).target == FunctionTarget::Device);
+        let both = |holds: &dyn Fn(&ast::Function) -> bool| {
+            [&device, &host].iter().all(|all| all.iter().any(|syntax| holds(syntax)))
+        };
+        let are_two = if function.class().is_some() {
+            both(&|syntax| !syntax.name.is_qualified())
+        } else {
+            let is_annotated = |syntax: &&ast::Function| !is_definition(syntax) || !rules.written_on(syntax).is_empty();
+            both(&is_definition)
+                || both(&|syntax| !is_definition(syntax))
+                    && host.iter().any(|syntax| is_definition(syntax))
+                        != device.iter().any(|syntax| is_definition(syntax))
+                    && host.iter().all(is_annotated)
+        };
+        let is_host = |syntax: &&ast::Function| {
+            let judged = rules.declared(syntax, false);
+            judged.target == FunctionTarget::Host || judged.cause == Cause::Constexpr
+        };
+        if are_two && host.iter().all(is_host) && function.key != Key::Destructor {
+            let other = if rules.side == Side::Host { device } else { host };
+            self.steering.hidden.extend(other.iter().map(|syntax| syntax.name.at));
+        }
+    }
+
+    fn steer(&mut self, resolution: &Resolution<'a>) -> Option<()> {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let (Verdict::Best(best), Some(plain)) = (resolution.verdict, resolution.plain) else { return None };
+        let winner = resolution.candidates[best].function;
+        let losers = resolution.candidates.iter().filter(|candidate| {
+            matches!(candidate.loss, Some(Loss::Inadmissible | Loss::Pruned(_) | Loss::Beaten(_, Rule::Preference)))
+        });
+        let is_hidden = |function: &Function| self.steering.hidden.contains(&function.at);
+        let losers: Vec<_> =
+            losers.filter_map(|candidate| candidate.function).filter(|loser| !is_hidden(loser)).collect();
+        if losers.is_empty() || winner.is_some_and(is_hidden) {
+            return None;
+        }
+        let can_hide = |function: &&'a Function<'a>| self.is_own(function.at) && self.is_foreign(function);
+        if let Some(cast) = winner.and_then(|winner| self.cast(resolution, winner)) {
+            self.steering.casts.insert(resolution.at, cast);
+        } else if rules.caller_target(sema, resolution.caller).ok()?.target.runs_on(rules.side) {
+            losers.into_iter().filter(can_hide).collect::<Vec<_>>().into_iter().for_each(|loser| self.hide(loser));
+        } else if plain == Verdict::Ambiguous || matches!(winner?.key, Key::Identifier(_)) {
+            // The call is not compiled here, but what it instantiates may launch a kernel.
+            self.hide(winner.filter(can_hide)?);
+        }
+        Some(())
+    }
+
+    fn cast(&self, resolution: &Resolution<'a>, winner: &'a Function<'a>) -> Option<(String, String)> {
+        let sema = self.analysis.sema;
+        let Caller::Function(caller) = resolution.caller else { return None };
+        let is_plain = resolution.role == Role::Call
+            && matches!(winner.key, Key::Identifier(_))
+            && winner.class().is_none()
+            && !winner.has(Specifier::FRIEND)
+            && !caller.env.is_templated()
+            && self.analysis.unit.tokens.get(resolution.at as usize + 1)?.sym == sym::L_PAREN
+            && sema.prototype(winner).ok()?.parameters.len() == resolution.arguments.len();
+        let (ty, name) = (sema.show_type(sema.function_type(winner).ok()?), sema.function_name(winner));
+        let is_spelled =
+            |text: &str| !["(anonymous", "(lambda", "(unnamed", "..."].iter().any(|part| text.contains(part));
+        (is_plain && is_spelled(&ty) && is_spelled(&name)).then_some((ty, name))
+    }
+
+    /// A member goes the way of the virtual function with its target, and overrides none with another.
+    fn part_from_bases(&mut self, function: &'a Function<'a>) {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let mut bases = sema.base_counterparts(function).unwrap_or_default();
+        bases.retain(|base| function.key != Key::Destructor && sema.is_virtual(base) == Ok(true));
+        let is_other =
+            |base: &&Function| function.syntax().zip(base.syntax()).is_some_and(|(own, base)| rules.hides(own, base));
+        let (others, same): (Vec<_>, Vec<_>) = bases.into_iter().partition(is_other);
+        let is_hidden = |base: &&Function| self.steering.hidden.contains(&base.at);
+        if same.iter().any(is_hidden) {
+            self.hide(function);
+        } else if !others.iter().all(is_hidden)
+            && same.iter().all(|base| self.steering.apart.contains(&base.at))
+            && !(same.is_empty() && function.has(Specifier::OVERRIDE))
+            && !self.steering.hidden.contains(&function.at)
+        {
+            let sites = sema.declarations(function).unwrap_or_default();
+            self.steering.apart.extend(sites.iter().filter_map(Site::name).map(|name| name.at));
+        }
+    }
+
+    fn find_hidden_calls(&mut self, graph: &CallGraph<'a>) {
+        let tokens = &self.analysis.unit.tokens;
+        let mut all_hidden: HashMap<At, bool> = HashMap::new();
+        for used in graph.nodes.iter().flat_map(|node| &node.uses) {
+            if let Used::Function(callee, How::Call | How::VirtualCall) = used.what
+                && tokens.get(used.at as usize).is_some_and(|token| callee.key == Key::Identifier(token.sym))
+            {
+                *all_hidden.entry(used.at).or_insert(true) &= self.steering.hidden.contains(&callee.at);
+            }
+        }
+        self.steering.hidden_calls = all_hidden.into_iter().filter_map(|(at, holds)| holds.then_some(at)).collect();
+    }
+
+    fn find_unchecked(&mut self, graph: &CallGraph<'a>) {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let mut runs = HashSet::new();
+        for node in &graph.nodes {
+            let Some(caller) = node.defined.function().filter(|caller| !caller.is_lambda() && self.is_own(caller.at))
+            else {
+                continue;
+            };
+            let mut callees = node.uses.iter().filter_map(|used| used.defined()?.function());
+            if callees
+                .any(|callee| rules.preference(sema, Caller::Function(caller), callee) == Ok(Preference::WrongSide))
+            {
+                self.steering.unchecked.insert(caller.at);
+                runs.extend(node.is_emitted.then_some(caller.at));
+            }
+        }
+        self.steering.unchecked.retain(|at| !runs.contains(at));
+    }
+}

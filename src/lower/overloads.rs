@@ -1,0 +1,113 @@
+//! The edits that steer nvcc's overload resolution.
+//!
+//! A hidden function gains a first parameter that only the calls meant for it supply, so lookup and
+//! using-declarations still find its name. One that can take no such parameter is left out of the pass.
+
+use std::collections::BTreeSet;
+
+use super::Edits;
+use crate::cuda::{Program, Steering, Target};
+use crate::parse::{Body, Cursor, Decl, Function, NameKind, Specifier, Templated};
+use crate::source::sym;
+
+/// A type that needs no declaration, and that no program has a use for.
+const TAG: &str = "decltype(nullptr) **";
+
+pub(super) fn steer(program: &Program, steering: &Steering, edits: &mut Edits) {
+    let declarations = |names: &BTreeSet<u32>| {
+        let ids: Vec<_> = names.iter().filter_map(|&at| program.function_at(at)).collect();
+        ids.into_iter().filter_map(|id| Some((&program.tree.decls[id], program.tree.decls[id].function()?)))
+    };
+    let (hidden, mut removed) = (with_dependants(program, &steering.hidden), BTreeSet::new());
+    let has_c_linkage: BTreeSet<_> =
+        declarations(&hidden).filter(|(decl, _)| has_c_linkage(program, decl)).map(|(decl, _)| decl.name.sym).collect();
+    for (decl, function) in declarations(&hidden) {
+        let cursor = program.cursor(decl.context, decl.name.at);
+        let is_fixed =
+            matches!(decl.name.kind, NameKind::Operator | NameKind::Conversion) && decl.name.sym != sym::L_PAREN;
+        let needs_removal = is_fixed || function.body == Body::Defaulted || has_c_linkage.contains(&decl.name.sym);
+        match parameters(cursor, function) {
+            Some(open) if !needs_removal => prepend(edits, cursor, open, TAG),
+            _ => {
+                removed.insert(decl.name.sym);
+                // A linkage specification needs something to follow it.
+                edits.replace(
+                    decl.tokens.clone(),
+                    if cursor.sym_at(decl.tokens.start - 2) == sym::EXTERN { "{}" } else { "" },
+                );
+            }
+        }
+        edits.explain(decl.name.at, "this overload is hidden: it is the other side's, and nvcc would choose it");
+    }
+    for &at in &steering.hidden_calls {
+        let mut cursor = program.cursor_in_function(at + 1);
+        _ = (cursor.peek() == sym::LESS).then(|| cursor.template_arguments());
+        if cursor.peek() == sym::L_PAREN && !removed.contains(&cursor.sym_at(at)) {
+            prepend(edits, cursor, cursor.at(), &format!("({TAG})0"));
+        }
+    }
+    for (&at, (ty, name)) in &steering.casts {
+        edits.replace(program.qualified_start(at)..at + 1, &format!("static_cast<__typeof__({ty}) *>(::{name})"));
+        edits.explain(at, format!("this call is cast to `{name}`: its target is preferred, which nvcc ignores"));
+    }
+    for (decl, function) in declarations(&steering.apart) {
+        let cursor = program.cursor(decl.context, decl.name.at);
+        let Some(open) = parameters(cursor, function) else { continue };
+        let comma = if clear_void(edits, cursor, open) { "" } else { "," };
+        let is_first = decl.name.qualifier == crate::parse::Qualifier::None;
+        edits.insert_before(cursor.partner(open), &format!("{comma} {TAG}*{}", if is_first { " = 0" } else { "" }));
+        edits.explain(decl.name.at, "this member gains a parameter: with its target, it overrides nothing");
+    }
+}
+
+/// Adds the friend declarations, explicit specializations and instantiations of those functions.
+fn with_dependants(program: &Program, hidden: &BTreeSet<u32>) -> BTreeSet<u32> {
+    let is_device =
+        |decl: &Decl| decl.function().map(|function| program.written_on(decl, &function.typed) == Target::DEVICE);
+    let mut all = hidden.clone();
+    for id in hidden.iter().filter_map(|&at| program.function_at(at)) {
+        let decl = &program.tree.decls[id];
+        let depends = |&&other: &&crate::parse::DeclId| {
+            let peer = &program.tree.decls[other];
+            let is_friend = peer.function().is_some_and(|function| function.typed.has(Specifier::FRIEND));
+            let specializes = decl.template == Templated::Template
+                && matches!(peer.template, Templated::Specialization | Templated::Instantiation)
+                && peer.scope == decl.scope;
+            is_device(peer) == is_device(decl)
+                && (specializes || is_friend && program.entity_id(other) == program.entity_id(id))
+        };
+        all.extend(program.named(decl.name.sym).iter().filter(depends).map(|&id| program.tree.decls[id].name.at));
+    }
+    all
+}
+
+fn has_c_linkage(program: &Program, decl: &Decl) -> bool {
+    let cursor = program.cursor(decl.context, decl.tokens.start);
+    let specifies_c =
+        |at: u32| cursor.sym_at(at) == sym::EXTERN && program.unit.sources.names.get(cursor.sym_at(at + 1)) == b"\"C\"";
+    let start = decl.tokens.start;
+    (start.saturating_sub(2)..decl.name.at).any(specifies_c)
+        || cursor.enclosing_brace(start).is_some_and(|brace| specifies_c(brace.saturating_sub(2)))
+}
+
+/// The parenthesis that opens the function's parameters.
+fn parameters(cursor: Cursor, function: &Function) -> Option<u32> {
+    let (name, end) = (&function.typed.declarator.name, function.typed.declarator.end);
+    let mut cursor = cursor.to(name.at + 1);
+    _ = (cursor.peek() == sym::LESS).then(|| cursor.template_arguments());
+    (cursor.at()..end).find(|&at| cursor.sym_at(at) == sym::L_PAREN)
+}
+
+/// Turns `(void)` into `()`, and says whether the list is empty.
+fn clear_void(edits: &mut Edits, cursor: Cursor, open: u32) -> bool {
+    let is_void = cursor.sym_at(open + 1) == sym::VOID && cursor.partner(open) == open + 2;
+    if is_void {
+        edits.remove(open + 1..open + 2);
+    }
+    is_void || cursor.partner(open) == open + 1
+}
+
+fn prepend(edits: &mut Edits, cursor: Cursor, open: u32, item: &str) {
+    let comma = if clear_void(edits, cursor, open) { "" } else { "," };
+    edits.insert_after(open, &format!("{item}{comma}"));
+}
