@@ -1,20 +1,13 @@
-//! Giving the device its own copy of constants.
-//!
-//! One at namespace scope gains `__device__` in the device pass, unless code has to run to fill it. A static
-//! member or a variable template cannot, so a use that nvcc objects to gets a copy of its own.
+//! Constants at namespace scope gain `__device__` in the device pass, unless code has to run to fill them.
 
 use super::Lowering;
 use super::attributes::DEVICE;
-use crate::cuda::{Program, Reach, Target};
-use crate::lex::Kind;
-use crate::parse::{
-    BaseType, Body, Chunk, Cursor, Decl, DeclId, DeclKind, NameUse, Qualifier, ScopeKind, Specifier, Templated, Tokens,
-    Variable,
-};
-use crate::source::{Owner, Symbol, sym};
+use crate::cuda::{Reach, Target};
+use crate::parse::{BaseType, Chunk, Decl, DeclKind, Specifier, Templated, Variable};
+use crate::source::{Owner, sym};
 
 /// How far `is_constant_initialized` follows constants that are defined by other constants.
-const MAX_CHAIN: usize = 8;
+pub(super) const MAX_CHAIN: usize = 8;
 
 impl Lowering<'_> {
     pub(super) fn share_constants(&mut self, reach: &Reach) {
@@ -64,7 +57,7 @@ impl Lowering<'_> {
             && self.is_constant_initialized(decl, variable, MAX_CHAIN)
     }
 
-    fn is_scalar(&self, variable: &Variable, fuel: usize) -> bool {
+    pub(super) fn is_scalar(&self, variable: &Variable, fuel: usize) -> bool {
         let mut typed = &variable.typed;
         for _ in 0..fuel {
             let BaseType::Named(name) = &typed.specifiers.base else {
@@ -102,100 +95,4 @@ impl Lowering<'_> {
             && !self.runs_code(cursor, initializer.clone())
             && !initializer.into_iter().any(is_run_time_value)
     }
-
-    pub(super) fn copy_constants(&mut self) {
-        let program = self.program;
-        let tokens = |range: &Tokens| &program.unit.tokens[range.start as usize..range.end as usize];
-        let spell = |range: &Tokens| program.unit.spell(range.clone());
-        for &(at, end) in &self.options.lessons.constant_uses {
-            let name = program.cursor_in_function(at).name(NameUse::Expression).map_or(sym::EMPTY, |name| name.sym);
-            let variables = program.named(name).iter().filter_map(|&id| program.tree.decls[id].variable());
-            let initializers: Vec<&Tokens> =
-                variables.clone().filter_map(|variable| variable.initializer.as_ref()).collect();
-            let scopes: hashbrown::HashSet<_> =
-                program.named(name).iter().map(|&id| program.tree.decls[id].scope).collect();
-            let is_literal = |range: &Tokens| {
-                matches!(tokens(range)[0].sym, sym::EQUAL | sym::L_BRACE)
-                    && tokens(range).iter().all(|token| token.kind != Kind::Identifier)
-            };
-            let ty = format!("decltype({})", spell(&(at..end)));
-            // Whatever its type is called, a static member that is initialized in its class is a constant expression.
-            let is_member_constant = |&id: &DeclId| {
-                let decl = &program.tree.decls[id];
-                let in_class =
-                    program.tree.scopes[decl.scope].kind == ScopeKind::Class && decl.name.qualifier == Qualifier::None;
-                in_class
-                    && decl
-                        .variable()
-                        .is_some_and(|variable| variable.initializer.is_some() && variable.typed.has(Specifier::STATIC))
-            };
-            let is_readable =
-                |variable: &Variable| variable.typed.has(Specifier::CONSTEXPR) || self.is_scalar(variable, MAX_CHAIN);
-            if variables.clone().any(is_readable) || program.named(name).iter().any(is_member_constant) {
-                self.plan.edits.wrap(at..end, &format!("::__hdpp::copy<{ty},"), ">()");
-            } else if let [only] = initializers[..]
-                && is_literal(only)
-                && scopes.len() == 1
-            {
-                // The compiler cannot read a table that is only `const`, but literals mean the same anywhere.
-                self.plan.edits.replace(
-                    at..end,
-                    &format!("([]() -> {ty} & {{ static {ty} __copy {}; return __copy; }}())", spell(only)),
-                );
-            } else {
-                self.plan.edits.replace(at..end, &format!("::__hdpp::empty_object<{ty}>()"));
-            }
-            self.plan.needs_support = true;
-            self.plan.edits.explain(at, "this use of a constant gets a copy on the device");
-        }
-    }
-}
-
-/// The uses of the constant `name`, each with its qualifier, that nvcc may mean by an error at the token `at`.
-/// If the name means nothing but constants, these are its uses in all reached functions: nvcc reports few at a time.
-pub fn constant_uses(program: &Program, reach: &Reach, at: u32, name: &[u8]) -> Vec<(u32, u32)> {
-    let Some(name) = program.unit.sources.names.find(name) else { return Vec::new() };
-    let is_constant =
-        |&id: &DeclId| program.tree.decls[id].variable().is_some_and(|variable| variable.typed.is_const());
-    if !program.named(name).iter().any(is_constant) {
-        return Vec::new();
-    }
-    let cursor = program.cursor_in_function(at);
-    let ends_statement = |at: &u32| matches!(cursor.sym_at(*at), sym::SEMI | sym::EMPTY);
-    let start =
-        (0..at).rev().find(|at| ends_statement(at) || cursor.sym_at(*at) == sym::L_BRACE).map_or(0, |end| end + 1);
-    let mut uses = uses_in(program, cursor, start..(at..).find(ends_statement).unwrap_or(at), name);
-    let functions = reach.functions.iter().filter(|_| matches!(program.named(name), [only] if is_constant(only)));
-    for (decl, function) in functions.flat_map(|&id| program.declarations(&program.entities[id])) {
-        let Body::Defined { whole, .. } = &function.body else { continue };
-        let may_declare = |at: u32| {
-            let before = cursor.sym_at(at - 1);
-            cursor.is_identifier(at - 1)
-                || before.is_fundamental_type()
-                || matches!(before, sym::AMP | sym::STAR | sym::GREATER)
-        };
-        if !decl.tokens.clone().any(|at| cursor.sym_at(at) == name && may_declare(at)) {
-            uses.extend(uses_in(program, program.cursor(decl.context, at), whole.clone(), name));
-        }
-    }
-    uses
-}
-
-/// The evaluated uses of `name` that stand in no template arguments and follow no `.` or `->`.
-fn uses_in(program: &Program, cursor: Cursor, tokens: Tokens, name: Symbol) -> Vec<(u32, u32)> {
-    let (mut cursor, mut uses) = (cursor.to(tokens.start), Vec::new());
-    while cursor.at() < tokens.end {
-        let start = cursor.at();
-        match cursor.starts_name().then(|| cursor.name(NameUse::Expression)) {
-            Some(Ok(found)) if found.sym == name && !program.is_member_access(start) => uses.push((start, cursor.at())),
-            Some(Ok(_)) => {}
-            _ if matches!(cursor.peek(), sym::DECLTYPE | sym::SIZEOF | sym::STATIC_ASSERT)
-                && cursor.sym_at(start + 1) == sym::L_PAREN =>
-            {
-                cursor = cursor.to(cursor.partner(start + 1));
-            }
-            _ => cursor = cursor.to(start + 1),
-        }
-    }
-    uses
 }

@@ -9,6 +9,7 @@ mod attributes;
 mod banned;
 mod builtins;
 mod constants;
+mod copies;
 mod edits;
 mod host_pass;
 mod instantiations;
@@ -22,7 +23,7 @@ mod trace;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-pub use constants::constant_uses;
+pub use copies::constant_uses;
 pub use edits::Edits;
 pub use host_pass::lower_host_pass;
 use serde::{Deserialize, Serialize};
@@ -139,7 +140,10 @@ pub fn lower(program: &Program, options: &Options) -> Plan {
         let entity = &program.entities[id];
         let is_reached = reach.functions.contains(&id);
         let is_left_out = lowering.plan.edits.is_removed(program.tree.decls[entity.decls[0]].name.at);
-        if is_left_out || spare_implementation && entity.owner == Owner::Implementation {
+        if is_left_out
+            || !is_reached && entity.written.runs_on_device()
+            || spare_implementation && entity.owner == Owner::Implementation
+        {
             continue;
         }
         lowering.annotate(entity, is_reached, reach.relatives.contains(&id));

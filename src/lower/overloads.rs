@@ -93,7 +93,7 @@ fn has_c_linkage(program: &Program, decl: &Decl) -> bool {
 /// The parenthesis that opens the function's parameters.
 fn parameters(cursor: Cursor, function: &Function) -> Option<u32> {
     let (name, end) = (&function.typed.declarator.name, function.typed.declarator.end);
-    let mut cursor = cursor.to(name.at + 1);
+    let mut cursor = cursor.to(name.at + if name.kind == NameKind::Operator { 3 } else { 1 });
     _ = (cursor.peek() == sym::LESS).then(|| cursor.template_arguments());
     (cursor.at()..end).find(|&at| cursor.sym_at(at) == sym::L_PAREN)
 }

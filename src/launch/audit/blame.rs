@@ -3,6 +3,7 @@
 use super::Audit;
 use crate::cuda::{Entity, HostCall, Origin, Side};
 use crate::diag::Diagnostic;
+use crate::launch::messages;
 use crate::launch::ptx::Finding;
 use crate::lower::{Options, Plan, probe};
 use crate::source::{Loc, Owner, sym};
@@ -36,7 +37,9 @@ impl Audit<'_> {
         let is_called =
             |site: u32| program.function_at(site).is_some_and(|id| names.contains(&program.tree.decls[id].name.sym));
         let (&site, words) = options.lessons.excluded.iter().find(|(site, _)| is_called(**site))?;
-        Some(self.error(site, words.replace('"', "`"), [at].into_iter().chain(callers)))
+        let error = self.error(site, words.replace(" \" ", "\" ").replace('"', "`"), [at].into_iter().chain(callers));
+        let help = "the device gets a copy of a host variable only if that is const and needs no code to fill it";
+        Some(if messages::undefined_name(words).is_some() { error.with_note(None, help) } else { error })
     }
 
     /// The resolver's host call in the expression at `at`, unless an edit has replaced it.

@@ -39,7 +39,7 @@ inline unsigned long long compute(unsigned seed) {
                              unsigned(weights<short>[three]), rows[two][three], unsigned(names[three][two]),
                              (two ? first : last).value + first.next->value, computed[seed % 8], Tables::both[two][three],
                              Tables::member[seed % 8], Tables::later[three], std::max(seed % 9, Tables::cap),
-                             Sized<short>::sizes[two], Sized<double>::sizes[two]};
+                             Sized<short>::sizes[two], Sized<double>::sizes[two], Tables().odd[three]};
   unsigned long long h = 0;
   for (unsigned value : values) h = h * 131 + value;
   return h;
