@@ -106,10 +106,10 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
             }
             return Ok(outcome(&unit, &errors));
         }
-        Verdict::Open | Verdict::Undecided => lower::support_text(Markers::Reject, plan.needs_support, cplusplus),
+        Verdict::Open | Verdict::Undecided => lower::support_text(Markers::Reject, &plan.edits, cplusplus),
         Verdict::Sound => {
             let settled = format!("#pragma nv_diag_suppress {}\n", launch::WRONG_SIDE.join(","));
-            settled + &lower::support_text(Markers::Trap, plan.needs_support, cplusplus)
+            settled + &lower::support_text(Markers::Trap, &plan.edits, cplusplus)
         }
     };
     let folder = Path::new(".").join(output.and_then(Path::parent).unwrap_or(Path::new("")));

@@ -103,7 +103,7 @@ impl Audit<'_> {
     fn compile(&self, edits: &Edits, options: &Options, optimized: bool) -> Result<Result<String, Errors>, Failure> {
         let folder = temporary_folder()?;
         let [source, ptx] = ["probe.cup", "probe.ptx"].map(|name| folder.path().join(name));
-        let text = probe::text(self.program.unit, edits, &lower::support_text(Markers::Trap, true, self.cplusplus));
+        let text = probe::text(self.program.unit, edits, &lower::support_text(Markers::Trap, edits, self.cplusplus));
         fs::write(&source, text).map_err(Failure::io("write", &source))?;
         let flags = &self.job.flags;
         let defined = |name| flags.definition(name).is_some();

@@ -71,7 +71,7 @@ impl Shim {
         pass.wants_audit = plan.wants_audit || handover.traps && !plan.faults.is_empty();
         pass.save(&self.folder)?;
         let mut support = if pass.has_edits && is_device {
-            lower::support_text(markers, plan.needs_support, cplusplus)
+            lower::support_text(markers, &plan.edits, cplusplus)
         } else {
             String::new()
         };

@@ -30,7 +30,6 @@ impl Lowering<'_> {
         }
         cursor.expect(sym::SEMI)?;
         let name = program.unit.sources.names.text(cursor.sym_at(at));
-        self.plan.needs_support = true;
         self.plan.edits.insert_after(cursor.at() - 1, &format!("::__hdpp::use_destructor({name});"));
         self.plan.edits.explain(at, "the elements' destructor is used once more, or nvcc might drop its calls");
         Ok(())

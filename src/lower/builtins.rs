@@ -1,31 +1,9 @@
-//! Calls that nvcc would take for host calls and drop: builtins, C library functions, `[[noreturn]]` ones.
+//! Calls that nvcc would take for host calls and drop: those that `supplied` replaces, and `[[noreturn]]` ones.
 
 use super::{Lowering, Site};
 use crate::cuda::{Entity, Origin};
 use crate::parse::{DeclId, Parsed, ScopeKind};
 use crate::source::{Owner, sym};
-
-/// Builtins that `include/hdpp/device.h` supplies under the same name, less `__builtin_`.
-const SUPPLIED: &str = "clzl ctz ctzl ctzll popcountl parity parityl parityll ffsl clrsb clrsbl clrsbll bswap16 \
-    bswap32 bswap64 expect_with_probability prefetch trap abort isgreater isgreaterequal isless islessequal \
-    islessgreater isunordered isnormal isinf_sign fpclassify ia32_addcarryx_u32 ia32_addcarryx_u64 ia32_sbb_u32 ia32_sbb_u64";
-
-/// C library functions that it supplies, with or without `__builtin_`.
-const LIBRARY: &str = "memmove memcmp memchr strlen strcmp strncmp";
-
-/// The name in `device.h` for a function that the device lacks.
-fn supplied(name: &str) -> Option<&str> {
-    let bare = name.strip_prefix("__builtin_");
-    // The typed forms, such as `uaddl_overflow`, first convert their operands to the result's type.
-    let overflow = bare.and_then(|bare| bare.strip_suffix("_overflow")).and_then(|stem| {
-        let forms =
-            [("add_overflow", "add_as_result"), ("sub_overflow", "sub_as_result"), ("mul_overflow", "mul_as_result")];
-        let (generic, typed) = forms.into_iter().find(|form| stem.contains(&form.0[..3]))?;
-        Some(if stem.len() == 3 { generic } else { typed })
-    });
-    let listed = |list: &'static str, name: &str| list.split(' ').find(|&entry| entry == name);
-    overflow.or_else(|| listed(SUPPLIED, bare?)).or_else(|| listed(LIBRARY, bare.unwrap_or(name)))
-}
 
 impl Lowering<'_> {
     /// On the device, the address of a host function is null, and no audit can tell it from any other null.
@@ -84,18 +62,9 @@ impl Lowering<'_> {
         {
             return Ok(());
         }
-        let name = program.unit.sources.names.text(cursor.sym_at(at));
         let candidates = program.functions_named(cursor.sym_at(at));
-        let is_the_librarys = start + 1 == at
-            || start + 2 == at && cursor.sym_at(start) == sym::STD
-            || candidates.clone().all(|entity| entity.owner == Owner::Implementation && entity.written.is_empty());
-        if let Some(replacement) = supplied(&name).filter(|_| is_the_librarys) {
-            self.plan.needs_support = true;
-            self.plan.edits.replace(start..at + 1, &format!("::__hdpp::{replacement}"));
-            self.plan.edits.explain(at, format!("`{name}` is supplied for the device"));
-        } else if name == "__builtin_constant_p" {
-            self.plan.edits.replace(start..cursor.at(), "0");
-            self.plan.edits.explain(at, "`__builtin_constant_p` becomes 0");
+        if self.supply_call(site, start, cursor.at()) {
+            return Ok(());
         } else if self.options.unaudited && self.names_host_function(site, |at| cursor.sym_at(at + 1) == sym::L_PAREN) {
             let stop = self.stop(at, "device code calls a function that runs only on the host", false);
             self.plan.edits.wrap(start..cursor.at(), &format!("({stop},"), ")");

@@ -147,7 +147,6 @@ impl Lowering<'_> {
             } else {
                 self.plan.edits.replace(at..end, &format!("::__hdpp::empty_object<{ty}>()"));
             }
-            self.plan.needs_support = true;
             self.plan.edits.explain(at, "this use of a constant gets a copy on the device");
         }
     }

@@ -13,6 +13,7 @@ mod edits;
 mod host_pass;
 pub mod probe;
 pub mod rewrite;
+mod supplied;
 mod support;
 mod trace;
 
@@ -80,8 +81,6 @@ pub struct Plan {
     pub follows_calls: bool,
     /// A forced function is reached, or wide reach has made edits: only the PTX can show a dropped call.
     pub wants_audit: bool,
-    /// The edits call into `include/hdpp/device.h`.
-    pub needs_support: bool,
 }
 
 struct Lowering<'a> {
@@ -163,6 +162,7 @@ impl<'a> Lowering<'a> {
                 _ => match site.cursor.sym_at(at + 1) {
                     sym::L_PAREN => self.call(site),
                     sym::L_BRACKET => self.local_array(site),
+                    _ if self.supply_name(site) => Ok(()),
                     _ => self.function_address(site),
                 },
             };
@@ -171,7 +171,6 @@ impl<'a> Lowering<'a> {
 
     /// A call that stops the kernel: a fault marker, or with `trap` just a trap.
     fn stop(&mut self, at: u32, what: &'static str, trap: bool) -> String {
-        self.plan.needs_support = true;
         self.plan
             .edits
             .explain(at, format!("{what}: {}", if trap { "it becomes a trap" } else { "it becomes a fault marker" }));

@@ -1,5 +1,9 @@
-//! `include/hdpp/device.h`, the code that edits call, made ready to stand in front of a lowered unit.
+//! The headers of `include/hdpp` that edits call, made ready to stand in front of a lowered unit.
+//!
+//! Text that says `::__hdpp::JOB::` needs `device_JOB.h`, and any other `::__hdpp::` name needs `device.h`. That
+//! holds for the headers' own text too, so each header comes once, after those that it names.
 
+use super::Edits;
 use crate::toolchain::embedded_header;
 
 /// What a fault marker turns into.
@@ -16,16 +20,42 @@ pub enum Markers {
 /// never emitted, and `long double`.
 const SIDE_EFFECTS: &str = "111,128,174,177,549,550,940,1444,3060,20012,20040,20094,20095,20096,20208";
 
-/// The text that goes first in a unit with edits; with `functions`, also what they call. It has no macros.
-pub fn support_text(markers: Markers, functions: bool, cplusplus: u32) -> String {
+/// The text that goes first in a unit with these edits. It has no macros.
+pub fn support_text(markers: Markers, edits: &Edits, cplusplus: u32) -> String {
     let marker = match markers {
         Markers::Reject => "hdpp_a_kernel_reaches_code_that_cannot_run_on_the_device_%0;",
         Markers::Trap => "// hdpp_site %0",
     };
-    let header = if functions { prepared("device.h") } else { String::new() };
-    let header = header.replace("HDPP_MARKER", marker);
+    let mut headers = Headers::default();
+    for edit in edits.by_token.values() {
+        headers.add_for(&edit.before);
+        headers.add_for(&edit.after);
+    }
+    let header = headers.text.replace("HDPP_MARKER", marker);
     let header = header.replace("HDPP_CONSTEXPR14", if cplusplus >= 201402 { "constexpr" } else { "inline" });
     format!("#pragma nv_diag_suppress {SIDE_EFFECTS}\n{header}")
+}
+
+#[derive(Default)]
+struct Headers {
+    /// The jobs of those in `text`; that of `device.h` is empty.
+    jobs: Vec<String>,
+    text: String,
+}
+
+impl Headers {
+    fn add_for(&mut self, code: &str) {
+        for rest in code.split("::__hdpp::").skip(1) {
+            let name = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+            let job = if rest[name.len()..].starts_with("::") { name } else { "" };
+            if !self.jobs.iter().any(|known| known == job) {
+                self.jobs.push(job.into());
+                let header = prepared(&if job.is_empty() { "device.h".into() } else { format!("device_{job}.h") });
+                self.add_for(&header);
+                self.text += &header;
+            }
+        }
+    }
 }
 
 /// An embedded header without its comments, and with `HDPP_HD` spelled out.
@@ -33,4 +63,24 @@ pub(super) fn prepared(name: &str) -> String {
     let lines = embedded_header(name).unwrap_or_default().split_inclusive('\n');
     let code: String = lines.filter(|line| *line != "\n" && !line.trim_start().starts_with("//")).collect();
     code.replace("HDPP_HD", super::attributes::HOST_DEVICE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_named_headers_come_and_each_after_those_that_it_names() {
+        let namespaces = |code: &str| {
+            let mut edits = Edits::default();
+            edits.insert_before(0, code);
+            let text = support_text(Markers::Trap, &edits, 201703);
+            text.lines().filter_map(|line| line.strip_prefix("namespace __hdpp {")).collect::<String>()
+        };
+        assert_eq!(namespaces("__device__"), "");
+        assert_eq!(
+            namespaces("::__hdpp::numbers::atoi(::__hdpp::ctype::tolower"),
+            " namespace ctype { namespace numbers {"
+        );
+    }
 }

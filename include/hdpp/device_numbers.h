@@ -1,0 +1,45 @@
+// Integers from text, in the C locale. Nothing sets `errno`: device code that reads it does not build.
+namespace __hdpp { namespace numbers {
+
+typedef unsigned long long u64;
+
+HDPP_HD constexpr int digit(char c) {
+  return ::__hdpp::ctype::isdigit(c) ? c - '0' : ::__hdpp::ctype::isalpha(c) ? (c | 32) - 'a' + 10 : 36;
+}
+
+struct Scanned { bool negative, overflowed; u64 magnitude; };
+HDPP_HD inline Scanned scan(const char *text, char **end, int base) {
+  Scanned number = {false, false, 0};
+  if (base < 0 || base == 1 || base > 36) return number;
+  const char *at = text;
+  while (::__hdpp::ctype::isspace(*at)) ++at;
+  if (*at == '-' || *at == '+') number.negative = *at++ == '-';
+  if ((base == 0 || base == 16) && at[0] == '0' && (at[1] | 32) == 'x' && digit(at[2]) < 16) at += 2, base = 16;
+  if (base == 0) base = *at == '0' ? 8 : 10;
+  const u64 most = ~0ull / base;
+  for (; digit(*at) < base; text = ++at) {
+    const u64 shifted = number.magnitude * base;
+    number.overflowed |= number.magnitude > most || shifted + digit(*at) < shifted;
+    number.magnitude = shifted + digit(*at);
+  }
+  if (end) *end = const_cast<char *>(text);
+  return number;
+}
+
+HDPP_HD inline u64 strtoull(const char *text, char **end, int base) {
+  const Scanned number = scan(text, end, base);
+  return number.overflowed ? ~0ull : number.negative ? 0 - number.magnitude : number.magnitude;
+}
+HDPP_HD inline long long strtoll(const char *text, char **end, int base) {
+  const Scanned number = scan(text, end, base);
+  const u64 limit = (~0ull >> 1) + number.negative;
+  const u64 magnitude = number.overflowed || number.magnitude > limit ? limit : number.magnitude;
+  return static_cast<long long>(number.negative ? 0 - magnitude : magnitude);
+}
+HDPP_HD inline unsigned long strtoul(const char *text, char **end, int base) { return strtoull(text, end, base); }
+HDPP_HD inline long strtol(const char *text, char **end, int base) { return strtoll(text, end, base); }
+HDPP_HD inline long long atoll(const char *text) { return strtoll(text, nullptr, 10); }
+HDPP_HD inline long atol(const char *text) { return atoll(text); }
+HDPP_HD inline int atoi(const char *text) { return int(atoll(text)); }
+
+} }
