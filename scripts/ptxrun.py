@@ -610,6 +610,7 @@ class Machine:
         self.sources: dict[str, list[tuple[str, int]]] = {}
         self.builtins: dict[tuple[str, int], Callable[..., int | None]] = {
             ("malloc", 1): lambda size: memory.allocate("global", size, "a heap block") if size <= MAX_MEMORY else 0,
+            ("__cuda_syscall_aligned_malloc", 2): lambda size, _: self.builtins["malloc", 1](size),  # starts a page
             ("free", 1): memory.free,
             ("vprintf", 2): lambda text, _: memory.string(text).replace("%%", "").count("%"),
             ("__assertfail", 5): lambda text, file, line, *_: fail(
