@@ -132,7 +132,7 @@ impl Audit<'_> {
         let text = probe::text(
             self.program.unit,
             edits,
-            &lower::support_text(Markers::Trap, true, self.program.dialect.cplusplus),
+            &lower::support_text(Markers::Trap, edits, self.program.dialect.cplusplus),
         );
         fs::write(&source, text).map_err(Failure::io("write", &source))?;
         let flags = &self.job.flags;
