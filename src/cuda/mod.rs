@@ -10,6 +10,7 @@ mod device_code;
 mod entity;
 mod family;
 mod lambdas;
+pub mod library;
 mod preference;
 mod reach;
 mod region;

@@ -1,7 +1,7 @@
 //! Calls that nvcc would take for host calls and drop: those that `supplied` replaces, and `[[noreturn]]` ones.
 
 use super::{Lowering, Site};
-use crate::cuda::{Entity, Origin};
+use crate::cuda::{Entity, Origin, Side};
 use crate::parse::{DeclId, Parsed, ScopeKind};
 use crate::source::{Owner, sym};
 
@@ -9,14 +9,31 @@ impl Lowering<'_> {
     /// On the device, the address of a host function is null, and no audit can tell it from any other null.
     pub(super) fn function_address(&mut self, site: Site) -> Parsed<()> {
         let (cursor, at) = (site.cursor, site.cursor.at());
-        let start = |at: u32| at - u32::from(cursor.sym_at(at - 1) == sym::AMP);
+        let program = self.program;
+        let start = |at: u32| {
+            let start = program.qualified_start(at);
+            start - u32::from(cursor.sym_at(start - 1) == sym::AMP)
+        };
+        let is_known = || {
+            let code = self
+                .plan
+                .follows_calls
+                .then(|| program.resolved(Side::Device))
+                .flatten()
+                .map(|resolved| &resolved.code);
+            code.is_some_and(|code| {
+                code.host_calls
+                    .get(&at)
+                    .is_some_and(|call| program.unit.tokens[call.declared_at as usize].sym == cursor.peek())
+            })
+        };
         let is_operand = |at: u32| {
             matches!(
                 cursor.sym_at(start(at) - 1),
                 sym::L_PAREN | sym::COMMA | sym::EQUAL | sym::QUESTION | sym::COLON | sym::RETURN
             ) && matches!(cursor.sym_at(at + 1), sym::R_PAREN | sym::COMMA | sym::SEMI | sym::COLON | sym::R_BRACE)
         };
-        if is_operand(at) && self.names_host_function(site, is_operand) {
+        if is_operand(at) && (is_known() || self.names_host_function(site, is_operand)) {
             let stop = self.stop(at, "device code takes the address of a function that runs only on the host", false);
             self.plan.edits.wrap(start(at)..at + 1, &format!("({stop},"), ")");
         }
@@ -51,10 +68,7 @@ impl Lowering<'_> {
             return Ok(());
         }
         cursor.group(sym::L_PAREN)?;
-        let mut start = at;
-        while cursor.sym_at(start - 1) == sym::SCOPE {
-            start -= 1 + u32::from(cursor.is_identifier(start - 2));
-        }
+        let start = program.qualified_start(at);
         // After a type, this declares the name; after template arguments, it is a member's.
         if cursor.is_identifier(start - 1)
             || cursor.sym_at(start - 1).is_fundamental_type()

@@ -1,96 +1,12 @@
-//! Builtins and C library functions that nvcc takes for host functions, and what stands for each on the device.
-//!
-//! One table maps a name to its replacement: a function of `include/hdpp`, or one that CUDA has under another name.
+//! Replacing the names of `cuda::library`'s table.
 //!
 //! Invariant: a library's name is replaced only where it can mean nothing else. In doubt the call stays, and the
 //! audit reports it if it is a host call.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
 use super::{Lowering, Site};
+use crate::cuda::library::{Replacement, replacement};
 use crate::parse::{Cursor, Decl, DeclId, ScopeId, ScopeKind};
 use crate::source::{Owner, sym};
-
-/// Prefixes that a name may have.
-type Prefixes = &'static [&'static str];
-const BUILTIN: Prefixes = &["__builtin_"];
-const LIBRARY: Prefixes = &["", "__builtin_"];
-
-/// What comes before the name in the replacement, the prefixes of the replaced name, and the names.
-const SUPPLIED: &[(&str, Prefixes, &str)] = &[
-    ("::", BUILTIN, "free printf"),
-    ("::__hdpp::", BUILTIN, "trap expect_with_probability prefetch ia32_pause"),
-    ("::__hdpp::", LIBRARY, "abort"),
-    ("::__hdpp::arithmetic::", BUILTIN, "add_overflow sub_overflow mul_overflow"),
-    ("::__hdpp::arithmetic::", BUILTIN, "ia32_addcarryx_u32 ia32_addcarryx_u64 ia32_sbb_u32 ia32_sbb_u64"),
-    ("::__hdpp::atomics::", &["__atomic_"], "load load_n store store_n exchange exchange_n test_and_set clear"),
-    ("::__hdpp::atomics::", &["__atomic_"], "compare_exchange compare_exchange_n thread_fence signal_fence"),
-    ("::__hdpp::atomics::", &["__sync_"], "val_compare_and_swap bool_compare_and_swap"),
-    ("::__hdpp::atomics::", &["__sync_"], "lock_test_and_set lock_release synchronize"),
-    ("::__hdpp::bits::", BUILTIN, "clzl ctz ctzl ctzll popcountl parity parityl parityll ffsl clrsb clrsbl clrsbll"),
-    ("::__hdpp::bits::", BUILTIN, "bswap16 bswap32 bswap64 bswap128"),
-    ("::__hdpp::bytes::", LIBRARY, "memmove mempcpy bzero memcmp bcmp memchr memrchr strlen"),
-    ("::__hdpp::ctype::", LIBRARY, "isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct"),
-    ("::__hdpp::ctype::", LIBRARY, "isspace isupper isxdigit tolower toupper"),
-    ("::__hdpp::floating::", BUILTIN, "isgreater isgreaterequal isless islessequal islessgreater isunordered"),
-    ("::__hdpp::floating::", BUILTIN, "isnormal isinf_sign fpclassify isnanf isnanl isinff isinfl signbitf signbitl"),
-    ("::__hdpp::floating::", BUILTIN, "finite finitef finitel nexttoward cabs cabsf carg cargf"),
-    ("::__hdpp::floating::", LIBRARY, "nexttowardf modfl"),
-    ("::__hdpp::heap::", LIBRARY, "calloc"),
-    ("::__hdpp::numbers::", LIBRARY, "atoi atol atoll strtol strtoll strtoul strtoull"),
-    ("::__hdpp::strings::", LIBRARY, "strnlen strcmp strncmp strcasecmp strncasecmp strcpy strncpy stpcpy stpncpy"),
-    ("::__hdpp::strings::", LIBRARY, "strcat strncat memccpy strdup strndup strchr strrchr strspn strcspn strpbrk"),
-    ("::__hdpp::strings::", LIBRARY, "strstr memmem strtok_r"),
-    ("::__hdpp::wide::", LIBRARY, "wmemmove wmemcpy wmemset wmemcmp wmemchr wcslen wcsnlen wcscmp wcsncmp wcscpy"),
-    ("::__hdpp::wide::", LIBRARY, "wcschr"),
-];
-
-/// Functions whose `long double` form, with an `l`, becomes the `double` one, as the type itself does on the device.
-const GIVES_REAL: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 \
-    expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ldexp lgamma log log10 log1p log2 logb nearbyint pow powi \
-    remainder remquo rint round scalbln scalbn sin sinh sqrt tan tanh tgamma trunc";
-const GIVES_INTEGER: &str = "ilogb llrint llround lrint lround";
-
-struct Replacement {
-    function: String,
-    /// Gives the result the type that the replaced function's has.
-    cast: Option<&'static str>,
-}
-
-static REPLACEMENTS: LazyLock<HashMap<String, Replacement>> = LazyLock::new(|| {
-    let mut table = HashMap::new();
-    let mut add = |prefixes: Prefixes, name: &str, function: String, cast| {
-        for prefix in prefixes {
-            table.insert(format!("{prefix}{name}"), Replacement { function: function.clone(), cast });
-        }
-    };
-    for &(place, prefixes, names) in SUPPLIED {
-        names.split(' ').for_each(|name| add(prefixes, name, format!("{place}{name}"), None));
-    }
-    // Unlike the library's overloads, the builtin searches drop `const`.
-    add(BUILTIN, "memchr", "::__hdpp::bytes::memchr".into(), Some("const_cast<void *>"));
-    for name in ["strchr", "strrchr", "strpbrk", "strstr"] {
-        add(BUILTIN, name, format!("::__hdpp::strings::{name}"), Some("const_cast<char *>"));
-    }
-    for (names, cast) in [(GIVES_REAL, Some("static_cast<long double>")), (GIVES_INTEGER, None)] {
-        names.split(' ').for_each(|name| add(LIBRARY, &format!("{name}l"), format!("__builtin_{name}"), cast));
-    }
-    for operation in ["add", "sub", "mul"] {
-        for (sign, width) in ["s", "u"].into_iter().flat_map(|sign| ["", "l", "ll"].map(|width| (sign, width))) {
-            let function = format!("::__hdpp::arithmetic::{operation}_as_result");
-            add(BUILTIN, &format!("{sign}{operation}{width}_overflow"), function, None);
-        }
-    }
-    for operation in ["add", "sub", "and", "or", "xor", "nand"] {
-        for (first, second) in [("fetch", operation), (operation, "fetch")] {
-            let function = format!("::__hdpp::atomics::{first}_{second}");
-            add(&["__atomic_"], &format!("{first}_{second}"), function.clone(), None);
-            add(&["__sync_"], &format!("{first}_and_{second}"), function, None);
-        }
-    }
-    table
-});
 
 impl Lowering<'_> {
     /// Replaces the called name under the cursor, if it is supplied. With its qualifier and arguments it is `start..end`.
@@ -101,7 +17,7 @@ impl Lowering<'_> {
             let mut cursor = site.cursor.to(at + 2);
             (cursor.expression(false).is_ok() && cursor.eat(sym::COMMA)).then(|| cursor.at())
         };
-        match (&*name, REPLACEMENTS.get(&*name)) {
+        match (&*name, replacement(&name)) {
             // Neither of these evaluates its first argument.
             ("__builtin_constant_p", _) => self.plan.edits.replace(start..end, "0"),
             ("__builtin_object_size" | "__builtin_dynamic_object_size", _) => {
@@ -128,10 +44,10 @@ impl Lowering<'_> {
     pub(super) fn supply_name(&mut self, site: Site) -> bool {
         let (cursor, at) = (site.cursor, site.cursor.at());
         let name = self.program.unit.sources.names.text(cursor.peek());
-        let start = qualified_start(cursor, at);
+        let start = self.program.qualified_start(at);
         // A name that no header has declared is something else.
         let is_passed = || is_argument(cursor, start, at) && !self.program.named(cursor.peek()).is_empty();
-        let text = match (&*name, REPLACEMENTS.get(&*name)) {
+        let text = match (&*name, replacement(&name)) {
             // libstdc++ asks this before it counts references without atomics.
             ("__libc_single_threaded", _) => "false",
             ("nothrow", _) if is_passed() && !self.user_defines_nothrow_operator() => {
@@ -207,13 +123,6 @@ impl Lowering<'_> {
                 && is_nothrow_operator(decl)
         })
     }
-}
-
-fn qualified_start(cursor: Cursor, mut at: u32) -> u32 {
-    while cursor.sym_at(at - 1) == sym::SCOPE {
-        at -= 1 + u32::from(cursor.is_identifier(at - 2));
-    }
-    at
 }
 
 /// Whether the name `start..=at`, or its address, is a whole argument.

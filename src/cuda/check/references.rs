@@ -1,10 +1,11 @@
 //! Uses of a function of the other side, in code that this side compiles.
 
 use super::{Checker, Rule, Within};
-use crate::cuda::{FunctionTarget, Preference, Side};
+use crate::cuda::{FunctionTarget, Preference, Side, attribute_name, library};
 use crate::sema::model::{Caller, Function, Ty};
 use crate::sema::uses::{Construct, How, Use, Used};
-use crate::syntax::ast::At;
+use crate::source::Owner;
+use crate::syntax::ast::{self, At, Specifier};
 
 pub const WRONG_SIDE_CALL: Rule = Rule::error(
     "wrong-side-call",
@@ -41,7 +42,7 @@ impl<'a> Checker<'_, 'a> {
             .preference(sema, Caller::Function(within.function), callee)
             .is_ok_and(|preference| preference <= Preference::WrongSide);
         let Ok(judged) = rules.target(sema, callee) else { return };
-        if is_wrong && how != How::Vtable {
+        if is_wrong && how != How::Vtable && !self.is_lowered_away(used.at, callee) {
             let (name, caller) = (self.name(callee), self.name(within.function));
             let message = match (judged.target, self.side) {
                 (FunctionTarget::Invalid, _) => format!("`{name}` needs both host-only and device-only functions"),
@@ -51,6 +52,21 @@ impl<'a> Checker<'_, 'a> {
             let rule = if self.side == Side::Device && self.does_io(callee) { &DEVICE_IO } else { &WRONG_SIDE_CALL };
             self.report_in(within, rule, used.at, message, vec![(callee.at, format!("`{name}` is declared here"))]);
         }
+    }
+
+    /// With `--infer`, the build supplies much of the C library, and a system header's call that never returns traps.
+    fn is_lowered_away(&self, at: At, callee: &'a Function<'a>) -> bool {
+        let (unit, rules) = (self.analysis.unit, self.analysis.rules);
+        let never_returns = |syntax: &ast::Function| {
+            syntax.specifiers.contains(Specifier::NORETURN)
+                || syntax.attributes.iter().any(|attribute| attribute_name(unit, attribute.at) == b"noreturn")
+        };
+        let is_supplied =
+            library::replacement(&String::from_utf8_lossy(self.analysis.sema.spelling(callee.at))).is_some();
+        unit.forcing.infers
+            && self.side == Side::Device
+            && (is_supplied && rules.owner(callee.at) == Owner::Implementation
+                || rules.owner(at).is_system() && callee.syntax().is_some_and(never_returns))
     }
 
     /// Whether it is a member of a stream of the standard library, or takes one or a `FILE`.

@@ -1,0 +1,89 @@
+//! Builtins and C library functions that nvcc takes for host functions, and what stands for each on the device:
+//! a function of `include/hdpp`, or one that CUDA has under another name.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// Prefixes that a name may have.
+type Prefixes = &'static [&'static str];
+const BUILTIN: Prefixes = &["__builtin_"];
+const LIBRARY: Prefixes = &["", "__builtin_"];
+
+/// What comes before the name in the replacement, the prefixes of the replaced name, and the names.
+const SUPPLIED: &[(&str, Prefixes, &str)] = &[
+    ("::", BUILTIN, "free printf"),
+    ("::__hdpp::", BUILTIN, "trap expect_with_probability prefetch ia32_pause"),
+    ("::__hdpp::", LIBRARY, "abort"),
+    ("::__hdpp::arithmetic::", BUILTIN, "add_overflow sub_overflow mul_overflow"),
+    ("::__hdpp::arithmetic::", BUILTIN, "ia32_addcarryx_u32 ia32_addcarryx_u64 ia32_sbb_u32 ia32_sbb_u64"),
+    ("::__hdpp::atomics::", &["__atomic_"], "load load_n store store_n exchange exchange_n test_and_set clear"),
+    ("::__hdpp::atomics::", &["__atomic_"], "compare_exchange compare_exchange_n thread_fence signal_fence"),
+    ("::__hdpp::atomics::", &["__sync_"], "val_compare_and_swap bool_compare_and_swap"),
+    ("::__hdpp::atomics::", &["__sync_"], "lock_test_and_set lock_release synchronize"),
+    ("::__hdpp::bits::", BUILTIN, "clzl ctz ctzl ctzll popcountl parity parityl parityll ffsl clrsb clrsbl clrsbll"),
+    ("::__hdpp::bits::", BUILTIN, "bswap16 bswap32 bswap64 bswap128"),
+    ("::__hdpp::bytes::", LIBRARY, "memmove mempcpy bzero memcmp bcmp memchr memrchr strlen"),
+    ("::__hdpp::ctype::", LIBRARY, "isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct"),
+    ("::__hdpp::ctype::", LIBRARY, "isspace isupper isxdigit tolower toupper"),
+    ("::__hdpp::floating::", BUILTIN, "isgreater isgreaterequal isless islessequal islessgreater isunordered"),
+    ("::__hdpp::floating::", BUILTIN, "isnormal isinf_sign fpclassify isnanf isnanl isinff isinfl signbitf signbitl"),
+    ("::__hdpp::floating::", BUILTIN, "finite finitef finitel nexttoward cabs cabsf carg cargf"),
+    ("::__hdpp::floating::", LIBRARY, "nexttowardf modfl"),
+    ("::__hdpp::heap::", LIBRARY, "calloc"),
+    ("::__hdpp::numbers::", LIBRARY, "atoi atol atoll strtol strtoll strtoul strtoull"),
+    ("::__hdpp::strings::", LIBRARY, "strnlen strcmp strncmp strcasecmp strncasecmp strcpy strncpy stpcpy stpncpy"),
+    ("::__hdpp::strings::", LIBRARY, "strcat strncat memccpy strdup strndup strchr strrchr strspn strcspn strpbrk"),
+    ("::__hdpp::strings::", LIBRARY, "strstr memmem strtok_r"),
+    ("::__hdpp::wide::", LIBRARY, "wmemmove wmemcpy wmemset wmemcmp wmemchr wcslen wcsnlen wcscmp wcsncmp wcscpy"),
+    ("::__hdpp::wide::", LIBRARY, "wcschr"),
+];
+
+/// Functions whose `long double` form, with an `l`, becomes the `double` one, as the type itself does on the device.
+const GIVES_REAL: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 \
+    expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ldexp lgamma log log10 log1p log2 logb nearbyint pow powi \
+    remainder remquo rint round scalbln scalbn sin sinh sqrt tan tanh tgamma trunc";
+const GIVES_INTEGER: &str = "ilogb llrint llround lrint lround";
+
+pub struct Replacement {
+    pub function: String,
+    /// Gives the result the type that the replaced function's has.
+    pub cast: Option<&'static str>,
+}
+
+static REPLACEMENTS: LazyLock<HashMap<String, Replacement>> = LazyLock::new(|| {
+    let mut table = HashMap::new();
+    let mut add = |prefixes: Prefixes, name: &str, function: String, cast| {
+        for prefix in prefixes {
+            table.insert(format!("{prefix}{name}"), Replacement { function: function.clone(), cast });
+        }
+    };
+    for &(place, prefixes, names) in SUPPLIED {
+        names.split(' ').for_each(|name| add(prefixes, name, format!("{place}{name}"), None));
+    }
+    // Unlike the library's overloads, the builtin searches drop `const`.
+    add(BUILTIN, "memchr", "::__hdpp::bytes::memchr".into(), Some("const_cast<void *>"));
+    for name in ["strchr", "strrchr", "strpbrk", "strstr"] {
+        add(BUILTIN, name, format!("::__hdpp::strings::{name}"), Some("const_cast<char *>"));
+    }
+    for (names, cast) in [(GIVES_REAL, Some("static_cast<long double>")), (GIVES_INTEGER, None)] {
+        names.split(' ').for_each(|name| add(LIBRARY, &format!("{name}l"), format!("__builtin_{name}"), cast));
+    }
+    for operation in ["add", "sub", "mul"] {
+        for (sign, width) in ["s", "u"].into_iter().flat_map(|sign| ["", "l", "ll"].map(|width| (sign, width))) {
+            let function = format!("::__hdpp::arithmetic::{operation}_as_result");
+            add(BUILTIN, &format!("{sign}{operation}{width}_overflow"), function, None);
+        }
+    }
+    for operation in ["add", "sub", "and", "or", "xor", "nand"] {
+        for (first, second) in [("fetch", operation), (operation, "fetch")] {
+            let function = format!("::__hdpp::atomics::{first}_{second}");
+            add(&["__atomic_"], &format!("{first}_{second}"), function.clone(), None);
+            add(&["__sync_"], &format!("{first}_and_{second}"), function, None);
+        }
+    }
+    table
+});
+
+pub fn replacement(name: &str) -> Option<&'static Replacement> {
+    REPLACEMENTS.get(name)
+}
