@@ -183,3 +183,36 @@ fn each_file_and_architecture_gets_its_own_second_build() {
         assert_lowered(&project, ptx);
     }
 }
+
+#[test]
+fn a_forced_function_links_to_a_kernel_of_another_file() {
+    let project = project();
+    let forced = |text: &str| {
+        format!("#pragma clang force_cuda_host_device begin\n{text}\n#pragma clang force_cuda_host_device end\n")
+    };
+    project.write(
+        "api.h",
+        forced("int scale(int);\nstruct Sum { int add(int); int total; };\nint logs(int);\nint throws(int);"),
+    );
+    let definitions = "int scale(int x) { return x * 7777; }\nint Sum::add(int x) { return total += scale(x); }\n\
+        int logs(int x) { return std::puts(\"host\") + x; }\nint throws(int x) { if (x) throw x; return 0; }";
+    project.write("api.cu", format!("#include <cstdio>\n#include \"api.h\"\n{}", forced(definitions)));
+    assert_eq!(project.hdpp("nvcc -dc api.cu").ok().err, "");
+    let link = |call: &str| {
+        let main = "int main() { return scale(0) + throws(0); }";
+        project.write(
+            "main.cu",
+            format!("#include \"api.h\"\n__global__ void k(int *p) {{ *p = {call}(*p); }}\n{main}\n"),
+        );
+        project.hdpp("nvcc -rdc=true main.cu api.o -o main")
+    };
+    assert_eq!(link("Sum{1}.add").ok().err, "");
+    project.run(project.path().join("main"), "").ok();
+    for function in ["logs", "throws"] {
+        let result = link(function);
+        assert!(
+            result.status != 0 && result.err.contains(function) && result.err.contains("can run on the device"),
+            "{result:?}"
+        );
+    }
+}

@@ -28,6 +28,7 @@ template <unsigned Site> HDPP_HD __attribute__((always_inline)) constexpr int ma
 template <class T> struct Copy { T value; HDPP_HD constexpr Copy(const T &from) : value(from) {} };
 template <class T> struct Plain { typedef T type; };
 template <class T> struct Plain<const T> { typedef T type; };
+template <class T> struct Plain<T &> : Plain<T> {};
 template <class T> HDPP_HD HDPP_CONSTEXPR14 void assign(T &to, const T &from) { to = from; }
 template <class T, size N> HDPP_HD HDPP_CONSTEXPR14 void assign(T (&to)[N], const T (&from)[N]) {
   for (size i = 0; i < N; ++i) assign(to[i], from[i]);

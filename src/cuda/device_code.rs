@@ -6,14 +6,14 @@ use hashbrown::HashSet;
 
 use super::check::RuleSet;
 use super::resolved::ask;
-use super::{Analysis, CallGraph, Cause, FunctionTarget, Node, Program, Side};
+use super::{Analysis, CallGraph, Cause, FunctionTarget, Node, Program, Side, attribute_name};
 use crate::parse::Tokens;
 use crate::sema::model::Function;
 use crate::sema::overload::{Resolution, Verdict};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, How, Use, Used};
 use crate::source::Owner;
-use crate::syntax::ast::At;
+use crate::syntax::ast::{At, Specifier};
 
 /// Each function and variable is given by the token of its name.
 #[derive(Debug, Default)]
@@ -28,6 +28,8 @@ pub struct DeviceCode {
     pub alternatives: HashSet<At>,
     /// Some of the user's host code is not resolved, and may instantiate more device code.
     pub may_be_more: bool,
+    /// The operators of assignments to GNU's complex numbers.
+    pub complex_assignments: HashSet<At>,
     /// By the token of the call.
     pub host_calls: BTreeMap<At, HostCall>,
 }
@@ -38,6 +40,7 @@ pub struct HostCall {
     pub callee: String,
     pub declared_at: At,
     pub is_defined: bool,
+    pub never_returns: bool,
     /// The calls that lead there, innermost first.
     pub callers: Vec<At>,
 }
@@ -47,6 +50,12 @@ impl<'a> Analysis<'_, 'a> {
     pub(super) fn host_callee(&self, used: &Use<'a>) -> Option<&'a Function<'a>> {
         let function = used.defined()?.function().filter(|function| !function.is_defaulted())?;
         (self.rules.target(self.sema, function).ok()?.target == FunctionTarget::Host).then_some(function)
+    }
+
+    pub(super) fn never_returns(&self, function: &Function) -> bool {
+        let attributes = function.syntax().into_iter().flat_map(|syntax| syntax.attributes);
+        function.has(Specifier::NORETURN)
+            || attributes.into_iter().any(|attribute| attribute_name(self.unit, attribute.at) == b"noreturn")
     }
 
     pub(super) fn is_written_for_device(&self, node: &Node<'a>) -> bool {
@@ -100,6 +109,9 @@ impl DeviceCode {
             if let Defined::Variable(variable) = node.defined {
                 code.variables.insert(variable.at);
             }
+            let complex =
+                node.uses.iter().filter(|used| matches!(used.what, Used::Construct(Construct::ComplexAssignment)));
+            code.complex_assignments.extend(complex.map(|used| used.at));
             code.unresolved.extend(node.uses.iter().filter_map(failed_tokens));
         }
         code.exported = &code.functions - &own;
@@ -129,6 +141,7 @@ impl DeviceCode {
                 self.host_calls.entry(used.at).or_insert_with(|| HostCall {
                     callee: analysis.sema.function_name(callee),
                     declared_at: callee.at,
+                    never_returns: analysis.never_returns(callee),
                     is_defined: matches!(analysis.sema.function_definition(callee), Ok(Some(_))),
                     callers: std::iter::successors(way, |(caller, _)| ways[caller]).map(|(_, at)| at).collect(),
                 });

@@ -60,6 +60,9 @@ static REPLACEMENTS: LazyLock<HashMap<String, Replacement>> = LazyLock::new(|| {
     for &(place, prefixes, names) in SUPPLIED {
         names.split(' ').for_each(|name| add(prefixes, name, format!("{place}{name}"), None));
     }
+    for (name, suffix) in "cexp clog csqrt csin ccos".split(' ').flat_map(|name| [(name, ""), (name, "f")]) {
+        add(BUILTIN, &format!("{name}{suffix}"), format!("::__hdpp::complex::{name}"), None);
+    }
     // Unlike the library's overloads, the builtin searches drop `const`.
     add(BUILTIN, "memchr", "::__hdpp::bytes::memchr".into(), Some("const_cast<void *>"));
     for name in ["strchr", "strrchr", "strpbrk", "strstr"] {

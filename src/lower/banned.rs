@@ -141,7 +141,9 @@ impl Lowering<'_> {
                 && functions.peek().is_some()
                 && functions.all(|entity| !entity.is_constexpr);
             let is_callable_type = self.program.classes_named(name).next().is_some();
-            calls && !is_callable_type || !matches!(after.peek(), sym::STAR | sym::AMP) && self.needs_construction(name)
+            let makes_no_object =
+                matches!(after.peek(), sym::STAR | sym::AMP | sym::EQUAL | sym::L_BRACKET | sym::SEMI | sym::DOT);
+            calls && !is_callable_type || !makes_no_object && self.needs_construction(name)
         })
     }
 

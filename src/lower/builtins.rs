@@ -1,7 +1,7 @@
 //! Calls that nvcc would take for host calls and drop: those that `supplied` replaces, and `[[noreturn]]` ones.
 
 use super::{Lowering, Site};
-use crate::cuda::{Entity, Origin, Side};
+use crate::cuda::{Entity, HostCall, Origin};
 use crate::parse::{DeclId, Parsed, ScopeKind};
 use crate::source::{Owner, sym};
 
@@ -14,30 +14,23 @@ impl Lowering<'_> {
             let start = program.qualified_start(at);
             start - u32::from(cursor.sym_at(start - 1) == sym::AMP)
         };
-        let is_known = || {
-            let code = self
-                .plan
-                .follows_calls
-                .then(|| program.resolved(Side::Device))
-                .flatten()
-                .map(|resolved| &resolved.code);
-            code.is_some_and(|code| {
-                code.host_calls
-                    .get(&at)
-                    .is_some_and(|call| program.unit.tokens[call.declared_at as usize].sym == cursor.peek())
-            })
-        };
         let is_operand = |at: u32| {
             matches!(
                 cursor.sym_at(start(at) - 1),
                 sym::L_PAREN | sym::COMMA | sym::EQUAL | sym::QUESTION | sym::COLON | sym::RETURN
             ) && matches!(cursor.sym_at(at + 1), sym::R_PAREN | sym::COMMA | sym::SEMI | sym::COLON | sym::R_BRACE)
         };
-        if is_operand(at) && (is_known() || self.names_host_function(site, is_operand)) {
+        if is_operand(at) && (self.host_call(at).is_some() || self.names_host_function(site, is_operand)) {
             let stop = self.stop(at, "device code takes the address of a function that runs only on the host", false);
             self.plan.edits.wrap(start(at)..at + 1, &format!("({stop},"), ")");
         }
         Ok(())
+    }
+
+    /// What the resolver has found, if the name at `at` means a host function.
+    fn host_call(&self, at: u32) -> Option<&HostCall> {
+        let symbol = |at: u32| self.program.unit.tokens[at as usize].sym;
+        self.code?.host_calls.get(&at).filter(|call| symbol(call.declared_at) == symbol(at))
     }
 
     /// Whether, in a region, the name under the cursor can only mean the user's host functions. A parameter or
@@ -77,18 +70,19 @@ impl Lowering<'_> {
             return Ok(());
         }
         let candidates = program.functions_named(cursor.sym_at(at));
+        let never_returns = |entity: &Entity| {
+            entity.is_noreturn
+                && !entity.written.runs_on_device()
+                && (entity.origin == Origin::None || !entity.is_defined)
+        };
         if self.supply_call(site, start, cursor.at()) {
             return Ok(());
         } else if self.options.unaudited && self.names_host_function(site, |at| cursor.sym_at(at + 1) == sym::L_PAREN) {
             let stop = self.stop(at, "device code calls a function that runs only on the host", false);
             self.plan.edits.wrap(start..cursor.at(), &format!("({stop},"), ")");
         } else if site.owner.is_system()
-            && candidates.clone().next().is_some()
-            && candidates.into_iter().all(|entity| {
-                entity.is_noreturn
-                    && !entity.written.runs_on_device()
-                    && (entity.origin == Origin::None || !entity.is_defined)
-            })
+            && (self.host_call(at).is_some_and(|call| call.never_returns)
+                || candidates.clone().next().is_some() && candidates.into_iter().all(never_returns))
         {
             // Were the call dropped, the optimiser would delete the check before it too.
             let text = self.stop(at, "this host function does not return", true);

@@ -51,6 +51,7 @@ impl Lowering<'_> {
         (is_table || is_plain_object && !self.is_scalar(variable, MAX_CHAIN))
             && self.options.lessons.excluded.range(decl.tokens.clone()).next().is_none()
             && !(self.options.spare_implementation && owner == Owner::Implementation)
+            && !matches!(typed.declarator.chunks.first(), Some(Chunk::Reference))
             && decl.template == Templated::No
             && Target::written(typed, self.program.unit).is_empty()
             && !typed.has(Specifier::THREAD_LOCAL | Specifier::VOLATILE)

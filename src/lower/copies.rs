@@ -217,7 +217,34 @@ pub fn constant_uses(program: &Program, reach: &Reach, at: u32, name: &[u8]) -> 
     let ends_statement = |at: &u32| matches!(cursor.sym_at(*at), sym::SEMI | sym::EMPTY);
     let start =
         (0..at).rev().find(|at| ends_statement(at) || cursor.sym_at(*at) == sym::L_BRACE).map_or(0, |end| end + 1);
-    let mut uses = uses_in(program, cursor, start..(at..).find(ends_statement).unwrap_or(at), name);
+    let statement = start..(at..).find(ends_statement).unwrap_or(at);
+    if program.function_at(at).is_none()
+        && program
+            .tree
+            .decls
+            .iter()
+            .any(|decl| decl.variable().is_some() && decl.tokens.contains(&at) && !is_inside(program, decl))
+    {
+        return Vec::new();
+    }
+    // nvcc names what a reference is bound to.
+    let is_bound = |(_, variable): (&Decl, &Variable)| {
+        matches!(variable.typed.declarator.chunks.first(), Some(Chunk::Reference))
+            && variable.initializer.as_ref().is_some_and(|tokens| cursor.sym_at(tokens.end - 1) == name)
+    };
+    let names = statement.clone().map(|at| cursor.sym_at(at)).filter(|&other| variables(program, other).any(is_bound));
+    let mut uses: Vec<_> =
+        names.chain([name]).flat_map(|name| uses_in(program, cursor, statement.clone(), name)).collect();
+    if uses.is_empty() {
+        // The statement has a lambda in it.
+        uses.extend(
+            program
+                .function_at(at)
+                .into_iter()
+                .flat_map(|id| uses_in(program, cursor, at..program.tree.decls[id].tokens.end, name))
+                .take(1),
+        );
+    }
     let functions = reach.functions.iter().filter(|_| matches!(program.named(name), [only] if is_constant(only)));
     for (decl, function) in functions.flat_map(|&id| program.declarations(&program.entities[id])) {
         let Body::Defined { whole, .. } = &function.body else { continue };

@@ -31,7 +31,7 @@ use serde::{Deserialize, Serialize};
 pub use support::{Markers, support_text};
 pub use trace::{TRACE_VARIABLE, trace};
 
-use crate::cuda::{HostLambda, Origin, Program, Reach, ReachOptions, Side, Sides};
+use crate::cuda::{DeviceCode, HostLambda, Origin, Program, Reach, ReachOptions, Side, Sides};
 use crate::diag::Diagnostic;
 use crate::parse::{Body, Cursor, Decl, Function, Tokens};
 use crate::source::{Owner, sym};
@@ -104,6 +104,8 @@ pub struct Plan {
 struct Lowering<'a> {
     program: &'a Program<'a>,
     options: &'a Options,
+    /// What the resolver knows, even where reach goes by names.
+    code: Option<&'a DeviceCode>,
     plan: Plan,
 }
 
@@ -131,7 +133,12 @@ pub fn lower(program: &Program, options: &Options) -> Plan {
         &ReachOptions { wide, relaxed_constexpr, spare_implementation, excluded, exported },
         code,
     );
-    let mut lowering = Lowering { program, options, plan: Plan { follows_calls: code.is_some(), ..Plan::default() } };
+    let mut lowering = Lowering {
+        program,
+        options,
+        code: resolved.map(|resolved| &resolved.code),
+        plan: Plan { follows_calls: code.is_some(), ..Plan::default() },
+    };
     host_pass::add_written(program, &sides, &mut lowering.plan.edits);
     resolved.into_iter().for_each(|resolved| overloads::steer(program, &resolved.steering, &mut lowering.plan.edits));
     let mut bodies = Vec::new();
@@ -197,6 +204,10 @@ impl<'a> Lowering<'a> {
     fn statements(&mut self, site: Site, tokens: Tokens) {
         for at in tokens {
             let token = self.program.unit.tokens[at as usize];
+            if self.code.is_some_and(|code| code.complex_assignments.contains(&at)) {
+                self.plan.edits.insert_after(at, "::__hdpp::complex::Take() =");
+                self.plan.edits.explain(at, "this complex arithmetic is supplied for the device");
+            }
             if token.kind != crate::lex::Kind::Identifier || self.plan.edits.is_removed(at) {
                 continue;
             }

@@ -56,6 +56,8 @@ pub(super) fn steer(program: &Program, steering: &Steering, edits: &mut Edits) {
         let comma = if clear_void(edits, cursor, open) { "" } else { "," };
         let is_first = decl.name.qualifier == crate::parse::Qualifier::None;
         edits.insert_before(cursor.partner(open), &format!("{comma} {TAG}*{}", if is_first { " = 0" } else { "" }));
+        // nvcc would ask whether an override was intended.
+        edits.insert_before(decl.tokens.start, "_Pragma(\"nv_diag_suppress 997\")");
         edits.explain(decl.name.at, "this member gains a parameter: with its target, it overrides nothing");
     }
 }

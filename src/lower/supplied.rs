@@ -24,6 +24,11 @@ impl Lowering<'_> {
                 let Some(kind) = second_argument() else { return false };
                 self.plan.edits.replace(start..kind, "::__hdpp::unknown_object_size(");
             }
+            // A library's last words before it exits or aborts.
+            ("fprintf", _) if site.owner.is_system() && self.program.unit.spell(at + 2..at + 3) == "stderr" => {
+                let Some(format) = second_argument() else { return false };
+                self.plan.edits.replace(start..format, "::printf(");
+            }
             // With a second argument, it is the function of <locale>.
             (_, Some(found)) if found.function.contains("::ctype::") && second_argument().is_some() => return false,
             (_, Some(Replacement { function, cast }))

@@ -38,6 +38,8 @@ pub enum Construct<'a> {
     Object(Ty<'a>),
     /// The value of a variable with static storage, or of a part of it, is read or assigned.
     Access(&'a Variable<'a>),
+    /// An assignment to one of GNU's complex numbers that computes or converts.
+    ComplexAssignment,
     /// A launch is given the address of this array.
     LaunchedArray(&'a Variable<'a>),
     /// In a lambda: a local variable, which may be a captured one, or with none `this`.
@@ -239,6 +241,12 @@ impl<'s, 'a> Uses<'s, 'a> {
             }
             ExprKind::Builtin(..) => self.add(Used::Construct(Construct::Builtin), at),
             ExprKind::Materialize(value) => self.object(value.ty, at),
+            ExprKind::Assign { operator, target, value }
+                if matches!(target.ty.kind(), Type::Complex(_))
+                    && (operator.is_some() || matches!(value.kind, ExprKind::Convert(_))) =>
+            {
+                self.add(Used::Construct(Construct::ComplexAssignment), at)
+            }
             ExprKind::Read(place) | ExprKind::Assign { target: place, .. }
                 if let Some(variable) = holder(place).filter(|variable| variable.storage == Storage::Static) =>
             {

@@ -1,11 +1,11 @@
 //! Uses of a function of the other side, in code that this side compiles.
 
 use super::{Checker, Rule, Within};
-use crate::cuda::{FunctionTarget, Preference, Side, attribute_name, library};
+use crate::cuda::{FunctionTarget, Preference, Side, library};
 use crate::sema::model::{Caller, Function, Ty};
 use crate::sema::uses::{Construct, How, Use, Used};
 use crate::source::Owner;
-use crate::syntax::ast::{self, At, Specifier};
+use crate::syntax::ast::At;
 
 pub const WRONG_SIDE_CALL: Rule = Rule::error(
     "wrong-side-call",
@@ -57,16 +57,12 @@ impl<'a> Checker<'_, 'a> {
     /// With `--infer`, the build supplies much of the C library, and a system header's call that never returns traps.
     fn is_lowered_away(&self, at: At, callee: &'a Function<'a>) -> bool {
         let (unit, rules) = (self.analysis.unit, self.analysis.rules);
-        let never_returns = |syntax: &ast::Function| {
-            syntax.specifiers.contains(Specifier::NORETURN)
-                || syntax.attributes.iter().any(|attribute| attribute_name(unit, attribute.at) == b"noreturn")
-        };
         let is_supplied =
             library::replacement(&String::from_utf8_lossy(self.analysis.sema.spelling(callee.at))).is_some();
         unit.forcing.infers
             && self.side == Side::Device
             && (is_supplied && rules.owner(callee.at) == Owner::Implementation
-                || rules.owner(at).is_system() && callee.syntax().is_some_and(never_returns))
+                || rules.owner(at).is_system() && self.analysis.never_returns(callee))
     }
 
     /// Whether it is a member of a stream of the standard library, or takes one or a `FILE`.
