@@ -195,14 +195,18 @@ impl<'u> Rules<'u> {
                 return Ok(both(Cause::Implicit));
             }
         }
-        let may_infer = self.unit.forcing.infers && self.side == Side::Device && judged.cause == Cause::Default;
-        if may_infer && !self.regions.is_in_toolkit(function.at) {
-            let is_pure = function.syntax().is_some_and(|syntax| matches!(syntax.body, ast::FunctionBody::Pure));
-            if is_pure || sema.function_definition(function)?.is_some() {
-                return Ok(both(Cause::Visible(function.at)));
-            }
+        if self.side == Side::Device && self.is_inferable(sema, function, judged)? {
+            return Ok(both(Cause::Visible(function.at)));
         }
         Ok(judged)
+    }
+
+    fn is_inferable<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>, judged: Judged) -> Answer<bool> {
+        let is_pure = function.syntax().is_some_and(|syntax| matches!(syntax.body, ast::FunctionBody::Pure));
+        Ok(self.unit.forcing.infers
+            && judged.cause == Cause::Default
+            && !self.regions.is_in_toolkit(function.at)
+            && (is_pure || sema.function_definition(function)?.is_some()))
     }
 
     /// A defaulted special member runs wherever all that it calls can run.
@@ -246,11 +250,15 @@ impl<'u> Rules<'u> {
     pub fn preference<'a>(&self, sema: &Sema<'a>, caller: Caller<'a>, callee: &'a Function<'a>) -> Answer<Preference> {
         let constructs_device_variable = callee.key == Key::Constructor
             && matches!(caller, Caller::Initializer(variable) if self.is_device_variable(variable));
-        let target = self.target(sema, callee)?.target;
-        if constructs_device_variable || target == FunctionTarget::HostDevice {
+        let judged = self.target(sema, callee)?;
+        if constructs_device_variable || judged.target == FunctionTarget::HostDevice {
             return Ok(Preference::HostDevice);
         }
-        Ok(preference(self.caller_target(sema, caller)?.target, target, self.side))
+        // The host side infers nothing for its own calls, but it checks the device's too.
+        match preference(self.caller_target(sema, caller)?.target, judged.target, self.side) {
+            Preference::Never if self.is_inferable(sema, callee, judged)? => Ok(Preference::HostDevice),
+            found => Ok(found),
+        }
     }
 }
 

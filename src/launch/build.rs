@@ -71,6 +71,7 @@ pub fn build(
     colour: bool,
 ) -> Result<Outcome, Failure> {
     let call = Call::parse(arguments)?;
+    let settings = &Settings { prune: settings.prune && call.compiles, ..settings.clone() };
     let handover = Handover {
         traps: call.link_time_optimized,
         colour,
@@ -133,6 +134,16 @@ impl Build {
             }
             self.look_thoroughly();
         };
+        if outcome.status != 0 && std::mem::take(&mut self.handover.settings.prune) {
+            // Only the whole text shows whose fault it is.
+            let mut whole = self.run()?;
+            let warning =
+                Diagnostic::warning(None, "`--prune` left out something that nvcc needs, so this build is not pruned");
+            whole.messages.extend(
+                (whole.status == 0).then(|| diag::render(&[warning], &Default::default())).unwrap_or_default().bytes(),
+            );
+            return Ok(whole);
+        }
         // With no region, whatever plain nvcc builds must build.
         if outcome.status != 0
             && passes.iter().any(|pass| pass.has_edits)

@@ -10,6 +10,7 @@ mod handover;
 mod messages;
 pub mod ptx;
 mod shim;
+mod stub;
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -51,6 +52,9 @@ pub struct Settings {
     /// When to look for calls that nvcc has dropped
     #[arg(long, global = true, value_enum, default_value_t, value_name = "WHEN")]
     pub audit: AuditMode,
+    /// Keep from nvcc the declarations that nothing uses; it is faster, and does not check them
+    #[arg(long, global = true)]
+    pub prune: bool,
     /// Print each edit with its place and reason
     #[arg(long, global = true)]
     pub show_edits: bool,

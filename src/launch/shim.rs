@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::handover::{Handover, Mode, Pass};
-use super::{Outcome, dialect, lowering_options, show_edits};
+use super::{Outcome, dialect, lowering_options, show_edits, stub};
 use crate::cuda::{Program, Regions};
 use crate::diag::{self, Failure};
 use crate::job::{Job, Preprocessed};
@@ -61,13 +61,13 @@ impl Shim {
             || is_device && options.lessons.wide
             || has_own(&unit, sym::DEVICE)
             || is_device && !options.relaxed_constexpr && has_own(&unit, sym::CONSTEXPR);
-        let mut plan = Plan::default();
-        if handover.mode == Mode::Lower && may_edit {
-            let tree = parse::parse(&unit.tokens);
-            let program = Program::new(&unit, &tree, dialect(&job, cplusplus));
-            plan =
-                if is_device { lower::lower(&program, &options) } else { lower::lower_host_pass(&program, &options) };
-        }
+        let tree = LazyCell::new(|| parse::parse(&unit.tokens));
+        let program = LazyCell::new(|| Program::new(&unit, &tree, dialect(&job, cplusplus)));
+        let mut plan = match (handover.mode == Mode::Lower && may_edit, is_device) {
+            (false, _) => Plan::default(),
+            (true, true) => lower::lower(&program, &options),
+            (true, false) => lower::lower_host_pass(&program, &options),
+        };
         pass.wants_lambdas =
             plan.has_lambdas && !handover.thorough || plan.wants_extended_lambda && !options.extended_lambda;
         if pass.wants_lambdas {
@@ -88,6 +88,9 @@ impl Shim {
         };
         if is_device && !handover.traced.is_empty() {
             support += &lower::trace(&mut plan.edits, &handover.traced);
+        }
+        if let Some(runtime) = handover.settings.prune.then(|| stub::runtime_text(&job, &unit)).flatten() {
+            lower::prune(&program, &mut plan.edits, &[&support, &runtime]);
         }
         job.write_dependencies(&unit)?;
         job.write_output(|out| {

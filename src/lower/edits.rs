@@ -17,6 +17,8 @@ pub struct TokenEdit {
 #[derive(Clone, Debug, Default)]
 pub struct Edits {
     pub by_token: BTreeMap<u32, TokenEdit>,
+    /// What `--prune` leaves out, in order. Edits there count for nothing.
+    pub pruned: Vec<Tokens>,
     /// The token and the reason of each edit, for `--show-edits`.
     pub log: Vec<(u32, String)>,
 }
@@ -85,18 +87,23 @@ impl Edits {
     }
 
     pub fn editor<'a>(&'a self, unit: &'a Unit) -> impl Editor {
-        Applier { unit, edits: self.by_token.iter().peekable(), text: Vec::new() }
+        Applier { unit, pruned: &self.pruned, edits: self.by_token.iter().peekable(), text: Vec::new() }
     }
 }
 
 struct Applier<'a, I: Iterator> {
     unit: &'a Unit,
+    pruned: &'a [Tokens],
     edits: std::iter::Peekable<I>,
     text: Vec<u8>,
 }
 
 impl<'a, I: Iterator<Item = (&'a u32, &'a TokenEdit)>> Editor for Applier<'a, I> {
     const LOWERS: bool = true;
+
+    fn next_gap(&mut self) -> Option<Tokens> {
+        self.pruned.split_off_first().cloned()
+    }
 
     #[inline]
     fn edited(&mut self, index: u32) -> Option<&[u8]> {

@@ -6,6 +6,7 @@
 //! a system header.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use super::start::BUILT_IN;
 use super::{Mark, MarkKind, Unit};
@@ -23,6 +24,11 @@ pub trait Editor {
 
     /// The text that stands for the token at `index`, if it is edited.
     fn edited(&mut self, index: u32) -> Option<&[u8]>;
+
+    /// The next run of whole declarations to leave out.
+    fn next_gap(&mut self) -> Option<Range<u32>> {
+        None
+    }
 }
 
 /// Prints the tokens as they are.
@@ -62,23 +68,55 @@ pub fn print<E: Editor>(
         printer.out.extend(preamble.bytes());
         printer.file = sym::EMPTY;
     }
-    let mut next = 0;
+    let (mut next, mut gap) = (0, editor.next_gap());
     for mark in unit.marks.iter().map(Some).chain([None]) {
-        let end = mark.map_or(unit.tokens.len(), |mark| mark.at as usize);
-        for index in next..end {
-            printer.token(&unit.tokens, index, editor.edited(index as u32));
-            if printer.out.len() >= FLUSH_SIZE {
-                sink.write_all(&printer.out)?;
-                printer.out.clear();
+        let end = mark.map_or(unit.tokens.len() as u32, |mark| mark.at);
+        while next < end {
+            let stop = gap.as_ref().map_or(end, |gap| gap.start.clamp(next, end));
+            for index in next..stop {
+                printer.token(&unit.tokens, index as usize, editor.edited(index));
+                if printer.out.len() >= FLUSH_SIZE {
+                    sink.write_all(&printer.out)?;
+                    printer.out.clear();
+                }
+            }
+            next = stop;
+            if let Some(skipped) = gap.as_ref().filter(|_| stop < end) {
+                next = skipped.end.min(end);
+                printer.close_line();
+                gap = if next == skipped.end { editor.next_gap() } else { gap };
             }
         }
-        next = end;
-        if let Some(mark) = mark.filter(|mark| !(E::LOWERS && mark.kind == MarkKind::AppliedPragma)) {
-            printer.mark(mark);
-        }
+        let is_left_out = |mark: &Mark| match mark.kind {
+            MarkKind::AppliedPragma => E::LOWERS,
+            MarkKind::Directive => {
+                gap.as_ref().is_some_and(|gap| gap.contains(&mark.at))
+                    && binds_to_next(unit.sources.names.get(mark.text))
+            }
+            _ => false,
+        };
+        mark.filter(|mark| !is_left_out(mark)).into_iter().for_each(|mark| printer.mark(mark));
     }
     printer.close_line();
     sink.write_all(&printer.out)
+}
+
+/// Whether the pragma is about the declaration or statement that follows it.
+fn binds_to_next(directive: &[u8]) -> bool {
+    let name = directive.strip_prefix(b"#pragma ").unwrap_or_default();
+    [
+        "nv_exec_check_disable",
+        "hd_warning_disable",
+        "unroll",
+        "nounroll",
+        "nv_abi",
+        "omp ",
+        "GCC unroll",
+        "GCC ivdep",
+        "clang loop",
+    ]
+    .iter()
+    .any(|start| name.starts_with(start.as_bytes()))
 }
 
 /// The physical line last asked about. Tokens come in order, so the next one is mostly on it or just below.

@@ -247,7 +247,13 @@ impl<'e> Pair<'e> {
     fn differs(self) -> bool {
         let Self::Both { host, device } = self else { return false };
         match (host.winner(), device.winner()) {
-            (Some(one), Some(other)) => one.function != other.function,
+            // `--infer` gives one function another target on the device side.
+            (Some(Candidate { function: one, .. }), Some(Candidate { function: other, .. })) => match other.origin {
+                Some(super::Origin::Visible { .. }) => {
+                    (&one.signature, &one.file, one.line) != (&other.signature, &other.file, other.line)
+                }
+                _ => one != other,
+            },
             _ => host.choice != device.choice,
         }
     }
