@@ -62,6 +62,14 @@ def first_line(stderr: str, word: str) -> str:
 
 def build_commands(case: Case, options: argparse.Namespace, out: Path) -> list[list]:
     """Commands that leave the kernel in out/k.ptx and the host program in out/host."""
+    if options.compiler.startswith("clang"):
+        # clang has no --infer, so such a case stands in a region instead.
+        region = ["-include", CASES / "region.h"] if "--infer" in case.words("hdpp") else []
+        cuda = Path(os.environ["CUDA_PATH"])
+        base = [options.compiler, "-x", "cuda", f"--cuda-path={cuda}", f"-isystem{cuda}/include/cccl", "--cuda-gpu-arch=sm_90",
+                "-O2", "-ffp-contract=off", *region, *case.flags, case.path]
+        return [[*base, "--cuda-device-only", "-S", "-o", out / "k.ptx"],
+                [*base, f"-L{cuda}/lib", f"-L{cuda}/lib64", "-lcudart_static", "-o", out / "host"]]
     flags = ["-arch=sm_90", *case.flags]
     hdpp = [options.hdpp, *case.words("hdpp")]
     steps, source = [], case.path
@@ -156,8 +164,8 @@ def judge(job: tuple[Path, argparse.Namespace]) -> str | None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path, help="cases, or folders of them")
-    parser.add_argument("--compiler", choices=("hdpp", "rewrite", "nvcc"), default="hdpp",
-                        help="rewrite: `hdpp rewrite`, then plain nvcc")
+    parser.add_argument("--compiler", default="hdpp",
+                        help="hdpp; nvcc; rewrite, for `hdpp rewrite` and then nvcc; or a clang++, which needs CUDA_PATH")
     parser.add_argument("--hdpp", default=os.environ.get("HDPP", "target/release/hdpp"))
     parser.add_argument("--nvcc-flags", default="", help="for example --nvcc-flags=-G")
     parser.add_argument("--gpu", action="store_true", help="run the kernels on the GPU, through `hdpp validate`")

@@ -139,6 +139,9 @@ impl Build {
             let mut whole = self.run()?;
             let warning =
                 Diagnostic::warning(None, "`--prune` left out something that nvcc needs, so this build is not pruned");
+            let warning = messages::first_error(&outcome.messages)
+                .into_iter()
+                .fold(warning, |warning, line| warning.with_note(None, line));
             whole.messages.extend(
                 (whole.status == 0).then(|| diag::render(&[warning], &Default::default())).unwrap_or_default().bytes(),
             );

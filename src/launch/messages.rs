@@ -63,6 +63,10 @@ pub fn may_need_steering(text: &[u8]) -> bool {
     has_error_about_the_device(text) || contains(text, "error: more than one ")
 }
 
+pub fn first_error(text: &[u8]) -> Option<String> {
+    String::from_utf8_lossy(text).lines().find(|line| line.contains("error")).map(Into::into)
+}
+
 pub fn lacks_device_definition(text: &[u8]) -> bool {
     blocks(text).into_iter().any(|block| block.starts_with(b"nvlink") && contains(block, "Undefined reference"))
 }

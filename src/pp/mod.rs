@@ -7,6 +7,7 @@
 mod builtin;
 mod condition;
 mod conditional;
+mod consistency;
 mod define;
 pub mod dependencies;
 mod directive;

@@ -35,7 +35,7 @@ pub fn read_start(preprocessor: &mut Preprocessor, input: &Path, cache: &Cache) 
     };
     let keys: Vec<Key> = (0..=leading.len()).map(key).collect();
     let restored = (0..keys.len()).rev().find(|&count| {
-        let hit = format::map(&cache.path(&keys[count])).and_then(|bytes| restore(preprocessor, &bytes)).is_ok();
+        let hit = format::map(&cache.path(&keys[count])).and_then(|bytes| restore(preprocessor, &bytes, false)).is_ok();
         if hit {
             cache.touch(&keys[count]);
         }

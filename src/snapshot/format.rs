@@ -139,6 +139,11 @@ impl<'a> StoredPass<'a> {
         bytemuck::checked::try_cast_slice(self.sections[index]).map_err(|_| DAMAGED.into())
     }
 
+    /// The image of a named snapshot, which unlike the cache's entries may come from anywhere.
+    pub fn checked_image(&self) -> Result<Image<'a>, String> {
+        self.image().and_then(|image| image.is_consistent().then_some(image).ok_or(DAMAGED.into()))
+    }
+
     pub fn image(&self) -> Result<Image<'a>, String> {
         Ok(Image {
             summary: serde_json::from_slice::<Summary>(self.sections[1]).map_err(|_| DAMAGED)?,

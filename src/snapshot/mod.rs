@@ -47,7 +47,7 @@ pub fn origin(preprocessor: &Preprocessor, headers: Vec<StoredPath>) -> Origin {
 /// headers that the snapshot stands for.
 pub fn include(preprocessor: &mut Preprocessor, path: &Path) -> Result<Vec<StoredPath>, Failure> {
     let refuse = |why: String| Failure::Other(format!("cannot use the snapshot `{}`: {why}", path.display()));
-    let origin = restore(preprocessor, &format::map(path).map_err(refuse)?).map_err(refuse)?;
+    let origin = restore(preprocessor, &format::map(path).map_err(refuse)?, true).map_err(refuse)?;
     for header in &preprocessor.flags().forced_includes[origin.forced_includes.len()..] {
         preprocessor.read_forced(header);
     }
@@ -55,7 +55,7 @@ pub fn include(preprocessor: &mut Preprocessor, path: &Path) -> Result<Vec<Store
 }
 
 /// Restores the pass of a snapshot file that fits `preprocessor`, or says why none does.
-fn restore(preprocessor: &mut Preprocessor, bytes: &[u8]) -> Result<Origin, String> {
+fn restore(preprocessor: &mut Preprocessor, bytes: &[u8], is_named: bool) -> Result<Origin, String> {
     let current = origin(preprocessor, Vec::new());
     let passes = format::read(bytes)?
         .into_iter()
@@ -72,7 +72,7 @@ fn restore(preprocessor: &mut Preprocessor, bytes: &[u8]) -> Result<Origin, Stri
     if let Some(header) = pass.origin.forced_includes.iter().find(|&header| given.next() != Some(header)) {
         return Err(format!("it was made with `-include {}`", header.path().display()));
     }
-    let mut image = pass.image()?;
+    let mut image = if is_named { pass.checked_image() } else { pass.image() }?;
     check::inputs(&mut image, preprocessor)?;
     preprocessor.restore(image).map_err(|failure| failure.to_string())?;
     Ok(pass.origin)

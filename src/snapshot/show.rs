@@ -62,7 +62,7 @@ impl Description {
 }
 
 fn describe(pass: &StoredPass) -> Result<Pass, String> {
-    let (image, settings) = (pass.image()?, &pass.origin.configuration);
+    let (image, settings) = (pass.checked_image()?, &pass.origin.configuration);
     let setting = |key: &str| settings.get(key).cloned();
     let macros = settings
         .iter()

@@ -68,7 +68,7 @@ pub fn verify(
         let mut resumed = job.preprocessor(&mut resumed_host)?;
         resumed.load_main(&job.input)?;
         tried += 1;
-        let why = restore(&mut resumed, &bytes).err().or_else(|| {
+        let why = restore(&mut resumed, &bytes, false).err().or_else(|| {
             resumed.read_rest();
             compare(&straight, &resumed).or_else(|| {
                 let wanted = wanted.as_ref().filter(|_| done >= next_resolved)?;

@@ -11,7 +11,7 @@ use crate::source::{Owner, Symbol, sym};
 
 type Names = SmallVec<[Symbol; 2]>;
 
-/// A whole declaration at namespace scope, or a member function that is called by name.
+/// A whole declaration at namespace scope, or a member that is used only by name.
 pub struct Item {
     pub tokens: Tokens,
     pub condition: Condition,
@@ -102,20 +102,36 @@ impl Cutter<'_> {
         cursor.at() + u32::from(cursor.peek() == sym::SEMI)
     }
 
-    /// Adds the items for the member functions among a statement's declarations.
+    /// Adds the items for such members among a statement's declarations.
     fn members(&self, inside: &[&Decl], items: &mut Vec<Item>) -> Vec<usize> {
         let (mut members, mut done) = (Vec::new(), 0);
         if inside.iter().any(|decl| self.instantiated.contains(&decl.name.sym)) {
             return members;
         }
-        for decl in inside {
-            let Some(function) = decl.function().filter(|_| decl.tokens.start >= done) else { continue };
+        for (index, decl) in inside.iter().enumerate() {
+            if decl.tokens.start < done || matches!(decl.kind, DeclKind::Class(_)) {
+                continue;
+            }
             done = self.end_of_statement(decl);
-            let is_plain = decl.name.kind == NameKind::Identifier
-                && decl.name.qualifier == Qualifier::None
-                && !function.shares_specifiers
-                && !function.typed.has(Specifier::VIRTUAL | Specifier::OVERRIDE);
-            if is_plain && decl.tokens.start > inside[0].tokens.start && !self.is_pinned(decl, function) {
+            let is_alone = inside.get(index + 1).is_none_or(|next| {
+                next.tokens.start >= done || decl.function().is_some_and(|function| !function.shares_specifiers)
+            }) && index > 0
+                && inside[index - 1].tokens.start < decl.tokens.start;
+            let is_idle = match &decl.kind {
+                DeclKind::Function(function) => {
+                    !function.typed.has(Specifier::VIRTUAL | Specifier::OVERRIDE) && !self.is_pinned(decl, function)
+                }
+                DeclKind::Variable(variable) => {
+                    variable.typed.has(Specifier::STATIC)
+                        && variable.typed.has(Specifier::CONSTEXPR)
+                        && self.is_the_librarys(decl)
+                }
+                DeclKind::Alias(_) => self.is_the_librarys(decl),
+                _ => false,
+            };
+            let is_member =
+                self.program.tree.scopes[decl.scope].kind == ScopeKind::Class && decl.name.qualifier == Qualifier::None;
+            if is_alone && is_idle && is_member && decl.name.kind == NameKind::Identifier {
                 members.push(items.len());
                 let condition = Condition::Member(decl.name.sym);
                 items.push(Item { tokens: decl.tokens.start..done, condition, members: Vec::new(), operator: None });

@@ -18,10 +18,10 @@ use crate::parse::Tokens;
 use crate::source::{Id, Symbol};
 
 /// What the language and nvcc use without its being named.
-const IMPLIED: &str = "begin end get tuple_size tuple_element initializer_list type_info align_val_t nothrow_t \
-    strong_ordering weak_ordering partial_ordering source_location size_t malloc free memcpy memset printf vprintf \
+const IMPLIED: &str = "begin end get type value tuple_size tuple_element initializer_list type_info align_val_t nothrow_t \
+    strong_ordering weak_ordering partial_ordering source_location size_t exit malloc free memcpy memset printf vprintf \
     cudaConfigureCall __cudaPushCallConfiguration cudaLaunchDevice cudaLaunchDeviceV2 cudaGetParameterBuffer \
-    cudaGetParameterBufferV2 __cudaCDP2LaunchDeviceV2 __cudaCDP2GetParameterBufferV2 __assertfail";
+    cudaGetParameterBufferV2 __cudaCDP2LaunchDeviceV2 __cudaCDP2GetParameterBufferV2 __assertfail __nv_lambda_preheader_injection";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Life {
