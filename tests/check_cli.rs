@@ -223,3 +223,17 @@ fn relocatable_code_may_launch_from_the_device() {
     project.hdpp("check -rdc=true a.cu").ok();
     project.hdpp("check -fgpu-rdc a.cu").ok();
 }
+
+#[test]
+fn nesting_past_any_limit_ends_cleanly() {
+    let nested = |open: &str, inner: &str, close: &str| [&open.repeat(200_000), inner, &close.repeat(200_000)].concat();
+    for text in [
+        format!("void f() {}", nested("{", "", "}")),
+        format!("int a = {};", nested("(", "1", ")")),
+        format!("template <class> struct A;\n{} *a;", nested("A<", "int", ">")),
+        format!("int f(int a) {{ return {}; }}", nested("", "a", " + a")),
+    ] {
+        let result = Project::new(&[("deep.cu", &text)]).hdpp("check -nocudainc deep.cu");
+        assert!(result.status == 0 || result.status == 1 && result.err.contains("deep.cu:"), "{}", result.status);
+    }
+}

@@ -235,3 +235,11 @@ fn pruning_leaves_out_what_nothing_names() {
     let result = project.hdpp("--prune nvcc -c main.cu");
     assert!(result.status != 0 && result.err.contains("undeclared") && !result.err.contains("--prune"), "{result:?}");
 }
+
+#[test]
+fn the_guides_examples_build() {
+    let (project, examples) = (project(), concat!(env!("CARGO_MANIFEST_DIR"), "/examples"));
+    assert_eq!(project.hdpp(&format!("--infer nvcc -std=c++17 '{examples}/words/main.cu' -o words")).ok().err, "");
+    assert_eq!(project.hdpp(&format!("nvcc '{examples}/statistics/main.cu' -o statistics")).ok().err, "");
+    assert_eq!(project.hdpp(&format!("check --infer -std=c++17 '{examples}/words/main.cu'")).ok().out, "");
+}

@@ -138,6 +138,11 @@ template KERNEL step(Sample);
         .fails_with("a.cu:4:63: error: a differentiable kernel")
         .err;
     assert!(err.contains("a.cu:2:31: note: this member") && err.matches(": error: ").count() == 1, "{err}");
+    let example = std::fs::read_to_string("examples/differentiable/differentiable.c").unwrap();
+    project.write("lenient.c", example.replace("HDPP_ERROR", "HDPP_WARNING"));
+    build(&project, project.path().join("lenient.c").to_str().unwrap(), "lenient.so", &[]);
+    let err = project.hdpp("check -nocudainc --plugin lenient.so a.cu").ok().err;
+    assert!(err.contains("a.cu:4:63: warning: ") && err.matches("[plugin-warning]").count() == 1, "{err}");
     build(&project, "tests/pch/probe_plugin.c", "older.so", &[]);
     project.hdpp("check -nocudainc --plugin older.so a.cu").ok();
 }
