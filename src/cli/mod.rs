@@ -2,46 +2,31 @@
 
 mod check;
 mod commands;
+mod doctor;
+mod help;
 mod reports;
 mod storage;
 mod validate;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::cuda::Side;
 use crate::diag::{self, Diagnostic, Failure};
-use crate::launch::{self, Outcome, Settings, Shim};
+use crate::files::write_output;
+use crate::launch::{self, Outcome, Settings, Shim, StandIn, cached, crash, interrupt};
 use crate::setup::{self, Prelude};
 
-const EXAMPLES: &str = "\
-Build through nvcc:
-  hdpp [OPTIONS] nvcc ARGS...   `nvcc` may be a path, as from CMAKE_CUDA_COMPILER_LAUNCHER
-
-Examples:
-  hdpp nvcc -arch=sm_90 kernel.cu -o kernel
-  hdpp rewrite kernel.cu -o lowered.cu
-  hdpp check kernel.cu
-  hdpp explain kernel.cu:42
-  hdpp graph kernel.cu --why malloc
-  hdpp validate kernel.cu --arg u32:7 --arg out:8
-  hdpp pch create common.cuh -arch=sm_90 -o common.pch
-  hdpp -include-pch common.pch nvcc -arch=sm_90 -c kernel.cu
-  hdpp pp -std=c++20 -Iinclude main.cpp
-
-Environment:
-  HDPP_FLAGS        more options, read before those on the command line
-  HDPP_CACHE        the cache folder, or `off`
-  HDPP_CACHE_SIZE   its limit in MiB";
+const CMAKE_MODULE: &str = include_str!("../../cmake/hdpp.cmake");
 
 /// Gives nvcc clang's `#pragma clang force_cuda_host_device`, so that unmodified C++ runs in a kernel
 #[derive(Parser)]
-#[command(name = "hdpp", version, after_help = EXAMPLES, args_override_self = true)]
+#[command(name = "hdpp", version, args_override_self = true)]
 struct Cli {
     #[command(flatten)]
     options: Options,
@@ -96,6 +81,16 @@ enum Command {
     /// Look at or empty the automatic cache
     #[command(subcommand)]
     Cache(storage::CacheCommand),
+    /// Show the toolchain that hdpp finds, and try a small build
+    Doctor {
+        /// nvcc's flags for that build, such as -ccbin and -arch
+        #[arg(value_name = "FLAGS", allow_hyphen_values = true, trailing_var_arg = true)]
+        flags: Vec<OsString>,
+    },
+    /// Print the CMake module that defines `hdpp_enable`
+    Cmake,
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// List the declarations as parsed; for hdpp's own tests, and free to change
     #[command(hide = true)]
     DebugDeclarations(CompilerArguments),
@@ -104,7 +99,7 @@ enum Command {
     DebugSyntax(CompilerArguments),
     /// The process in which `validate` calls the driver
     #[command(hide = true, name = crate::validate::child::COMMAND)]
-    DebugLaunch { folder: std::path::PathBuf },
+    DebugLaunch { folder: PathBuf },
     #[command(external_subcommand)]
     Nvcc(Vec<OsString>),
 }
@@ -116,20 +111,26 @@ struct CompilerArguments {
     arguments: Vec<OsString>,
 }
 
-pub fn run(arguments: Vec<OsString>) -> ExitCode {
+pub fn run(mut arguments: Vec<OsString>) -> ExitCode {
+    crash::install_hook();
     let mut colour = AutoStream::choice(&std::io::stderr()) != ColorChoice::Never;
-    let result = match arguments.first().and_then(|program| Shim::started_as(Path::new(program))) {
-        Some(shim) => {
-            colour = shim.wants_colour();
-            shim.run(arguments[1..].to_vec())
+    let program = PathBuf::from(arguments.first().cloned().unwrap_or_default());
+    let result = if let Some(shim) = Shim::started_as(&program) {
+        colour = shim.wants_colour();
+        shim.run(arguments.split_off(1))
+    } else if let Some(stand_in) = StandIn::started_as(&program) {
+        crash::contain(|| stand_in.run(arguments.split_off(1)))
+    } else {
+        if program.ends_with("nvcc") {
+            arguments.insert(1, "nvcc".into());
         }
-        None => match parse(arguments) {
-            Ok(cli) => dispatch(cli, colour),
+        match parse(arguments) {
+            Ok(cli) => crash::contain(|| dispatch(cli, colour)),
             Err(error) => {
                 _ = error.print();
                 return ExitCode::from(error.exit_code() as u8);
             }
-        },
+        }
     };
     let Outcome { messages, status } = result.unwrap_or_else(|failure| Outcome {
         messages: diag::render(&[Diagnostic::error(None, failure.to_string())], &Default::default()).into(),
@@ -143,32 +144,57 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
 fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Failure> {
     match command {
         Command::Pp { side, compiler } => commands::pp(compiler.arguments, side, &options),
-        Command::Rewrite(compiler) => commands::rewrite(compiler.arguments, &options),
+        Command::Rewrite(compiler) => interrupt::deferred(|| commands::rewrite(compiler.arguments, &options)),
         Command::DebugDeclarations(compiler) => commands::declarations(compiler.arguments, &options),
         Command::DebugSyntax(compiler) => commands::syntax(compiler.arguments, &options),
         Command::Check(command) => check::check(command, &options),
         Command::Rules { name } => check::rules(name.as_deref()),
         Command::Report(command) => reports::report(command, &options),
-        Command::Validate(command) => validate::validate(command, &options),
+        Command::Validate(command) => interrupt::deferred(|| validate::validate(command, &options)),
         Command::DebugLaunch { folder } => crate::validate::child::serve(&folder).map(|()| Outcome::default()),
         Command::Pch(command) => storage::pch(command, &options),
         Command::Cache(command) => storage::cache(command),
-        Command::Nvcc(mut words) => {
-            let program = std::path::PathBuf::from(words.remove(0));
-            if !program.file_name().is_some_and(|name| name.to_string_lossy().contains("nvcc")) {
-                return Err(Failure::Usage(format!(
-                    "`{}` is neither a command nor nvcc; see `hdpp --help`",
-                    program.display()
-                )));
-            }
-            launch::build(&program, words, &options.settings, Vec::new(), colour)
+        Command::Doctor { flags } => interrupt::deferred(|| doctor::doctor(flags, &options.settings, colour)),
+        Command::Cmake => print_text(CMAKE_MODULE.as_bytes()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut public_commands(), "hdpp", &mut script);
+            print_text(&script)
         }
+        Command::Nvcc(words) => interrupt::deferred(|| build(words, &options.settings, colour)),
+    }
+}
+
+fn print_text(text: &[u8]) -> Result<Outcome, Failure> {
+    write_output(None, |out| out.write_all(text)).map(|()| Outcome::default())
+}
+
+/// What a shell offers: the commands that are not hidden, and the words that start a build.
+fn public_commands() -> clap::Command {
+    let root = Cli::command();
+    let builds = cached::TOOLS.into_iter().chain(["nvcc"]).map(|name| clap::Command::new(name).about("Build"));
+    let commands = root.get_subcommands().filter(|command| !command.is_hide_set()).cloned().chain(builds);
+    clap::Command::new("hdpp").version(env!("CARGO_PKG_VERSION")).args(root.get_arguments()).subcommands(commands)
+}
+
+/// `words` are `[CACHE] NVCC ARGS…`.
+fn build(words: Vec<OsString>, settings: &Settings, colour: bool) -> Result<Outcome, Failure> {
+    let mut words = words.into_iter().peekable();
+    let cache = words.next_if(|word| cached::names_cache(Path::new(word))).map(PathBuf::from);
+    let nvcc = PathBuf::from(words.next().unwrap_or_default());
+    match (cache, launch::names_nvcc(&nvcc)) {
+        (None, true) => launch::build(&nvcc, words.collect(), settings, Vec::new(), colour),
+        (Some(cache), true) => cached::build(&cache, &nvcc, words.collect(), settings, colour),
+        (None, false) => {
+            Err(Failure::Usage(format!("`{}` is neither a command nor nvcc; see `hdpp --help`", nvcc.display())))
+        }
+        (Some(cache), false) => Err(Failure::Usage(format!("nvcc must follow `{}`", cache.display()))),
     }
 }
 
 /// Parses our own options, which after a command may stand anywhere among the compiler's flags.
 fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
-    let mut root = Cli::command();
+    let mut root = help::with_examples(Cli::command());
     root.build();
     let extra = std::env::var("HDPP_FLAGS").unwrap_or_default();
     let unbalanced = || clap::Error::raw(clap::error::ErrorKind::InvalidValue, "HDPP_FLAGS has an unclosed quote\n");
@@ -201,5 +227,6 @@ fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
             theirs.push(word);
         }
     }
-    Cli::try_parse_from(ours.into_iter().chain((!theirs.is_empty()).then(|| "--".into())).chain(theirs))
+    let words = ours.into_iter().chain((!theirs.is_empty()).then(|| "--".into())).chain(theirs);
+    Cli::from_arg_matches(&root.try_get_matches_from(words)?)
 }

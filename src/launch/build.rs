@@ -2,20 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::os::unix::process::ExitStatusExt;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 use std::{fs, thread};
 
-use signal_hook::consts::SIGINT;
-
 use super::audit::{Audit, Verdict};
 use super::handover::{Folder, Handover, Mode, Pass};
-use super::{AuditMode, Outcome, Settings, dialect, find_nvcc, lowering_options, messages};
+use super::{
+    AuditMode, Outcome, Settings, StandIn, crash, dialect, exit_status, find_nvcc, interrupt, lowering_options,
+    messages,
+};
 use crate::cuda::{DeviceCode, Program};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Preprocessed};
@@ -40,8 +39,8 @@ struct Build {
     quiet: bool,
     /// nvcc is given `--extended-lambda`, for the lambdas that gain a target.
     extends_lambdas: bool,
-    /// Ctrl-C reaches nvcc too. The launcher outlives it to remove its folders.
-    interrupted: Arc<AtomicBool>,
+    /// A compiler cache that runs nvcc's steps itself.
+    cache: Option<PathBuf>,
 }
 
 /// Why a pass is looked at.
@@ -70,7 +69,17 @@ pub fn build(
     traced: Vec<u32>,
     colour: bool,
 ) -> Result<Outcome, Failure> {
-    let call = Call::parse(arguments)?;
+    build_through(None, nvcc, Call::parse(arguments)?, settings, traced, colour)
+}
+
+pub(super) fn build_through(
+    cache: Option<PathBuf>,
+    nvcc: &Path,
+    call: Call,
+    settings: &Settings,
+    traced: Vec<u32>,
+    colour: bool,
+) -> Result<Outcome, Failure> {
     let handover = Handover {
         traps: call.link_time_optimized,
         colour,
@@ -86,16 +95,14 @@ pub fn build(
         audited: Vec::new(),
         quiet: false,
         extends_lambdas: false,
-        interrupted: Arc::default(),
+        cache,
     };
-    signal_hook::flag::register(SIGINT, Arc::clone(&build.interrupted)).map_err(Failure::io("handle", "SIGINT"))?;
-    let outcome = build.run();
-    if build.interrupted.load(Ordering::Relaxed) {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| build.run()));
+    if !matches!(outcome, Ok(Ok(_))) || interrupt::check().is_err() {
         // The build may have finished with its audit cut short.
         build.remove_outputs();
-        _ = signal_hook::low_level::emulate_default_handler(SIGINT);
     }
-    outcome
+    outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
 }
 
 impl Build {
@@ -195,15 +202,14 @@ impl Build {
         outputs.filter(|path| path.is_file()).for_each(|path| _ = fs::remove_file(path));
     }
 
-    fn check_interrupt(&self) -> Result<(), Failure> {
-        if self.interrupted.load(Ordering::Relaxed) { Err(Failure::Other("interrupted".into())) } else { Ok(()) }
-    }
-
     /// Runs nvcc once, and meanwhile audits the passes that want it.
     fn attempt(&mut self) -> Result<(Outcome, Vec<Pass>), Failure> {
-        self.check_interrupt()?;
+        interrupt::check()?;
         let folder = Folder::new(&self.handover)?;
-        let mut command = folder.command(&self.nvcc);
+        let mut command = match &self.cache {
+            Some(cache) => folder.command_through(cache, &self.nvcc)?,
+            None => folder.command(&self.nvcc),
+        };
         command.args(self.quiet.then(|| format!("-diag-suppress={}", messages::WRONG_SIDE.join(","))));
         command.args(self.extends_lambdas.then_some("--extended-lambda"));
         let child = command
@@ -220,21 +226,26 @@ impl Build {
         };
         let occasion =
             |pass: &Pass| if mode == AuditMode::On || pass.wants_audit { Occasion::Needed } else { Occasion::Routine };
-        thread::scope(|scope| {
+        let output = thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
             scope.spawn(move || sender.send(child.wait_with_output()));
-            let output = loop {
+            loop {
                 let received = receiver.recv_timeout(POLL);
                 if mode != AuditMode::Off && !matches!(&received, Ok(Ok(output)) if !output.status.success()) {
                     folder.passes().iter().try_for_each(|pass| self.audit(pass, occasion(pass)))?;
                 }
                 if let Ok(output) = received {
-                    break output.map_err(Failure::io("run", &self.nvcc))?;
+                    break output.map_err(Failure::io("run", &self.nvcc));
                 }
-            };
-            let status = output.status.code().or(output.status.signal().map(|signal| 128 + signal)).unwrap_or(1);
-            Ok((Outcome { messages: output.stderr, status: status as u8 }, folder.passes()))
-        })
+            }
+        })?;
+        crash::adopt(folder.path());
+        if output.status.success() && !StandIn::has_run(folder.path()) && self.cache.take().is_some() {
+            // The cache has answered for the whole compile, which leaves nothing to audit.
+            return self.attempt();
+        }
+        let messages = self.handover.name_real_programs(folder.path(), &output.stderr);
+        Ok((Outcome { messages, status: exit_status(output.status) }, folder.passes()))
     }
 
     /// Audits a device pass, unless it has a report already.
@@ -246,16 +257,18 @@ impl Build {
         {
             return Ok(());
         }
-        self.check_interrupt()?;
         let settings = &self.handover.settings;
         let job = Job::new(self.handover.compiler().into(), pass.arguments.clone(), settings.reading.clone())?;
+        self.audited.push(job.input.clone());
+        interrupt::check()?;
+        crash::working_on(&job);
+        crash::fault("audit");
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
         let tree = parse::parse(&unit.tokens);
         let program = Program::new(&unit, &tree, dialect(&job, cplusplus));
         if occasion == Occasion::Routine && !DeviceCode::calls_host(&program) {
             return Ok(());
         }
-        self.audited.push(job.input.clone());
         let mut options = lowering_options(&job, settings, self.handover.thorough, Lessons::default());
         // Where nvcc has only warned, and of text that is not edited, the resolver can spare the compiles.
         let may_settle = occasion == Occasion::Warned && !pass.has_edits && !program.dialect.is_relocatable;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::Settings;
+use super::stand_in::{Role, StandIn};
 use crate::cache::Key;
 use crate::diag::Failure;
 use crate::files::{read_json, temporary_folder, write_json};
@@ -87,10 +88,36 @@ impl Handover {
     pub fn join(program: &Path) -> Option<(Self, PathBuf, PathBuf)> {
         let index = PROGRAMS.iter().position(|&name| program.file_name() == Some(name.as_ref()))?;
         let folder = PathBuf::from(env::var_os(VARIABLE)?);
-        let handover: Self = read_json(&folder.join(SETTINGS_FILE)).ok()?;
+        let handover = Self::read(&folder).ok()?;
         let real = handover.programs[index].clone().into();
         Some((handover, folder, real))
     }
+
+    pub fn read(folder: &Path) -> Result<Self, Failure> {
+        read_json(&folder.join(SETTINGS_FILE))
+    }
+
+    /// Puts the real programs into the steps that `--dryrun` or `-v` lists, wherever a shim would only hand on.
+    /// CMake takes its linker from that list, and sccache the compiler that it sends to other machines.
+    pub fn name_real_programs(&self, folder: &Path, messages: &[u8]) -> Vec<u8> {
+        let rename = |line: &[u8]| {
+            let (name, real) = PROGRAMS.iter().zip(&self.programs).find_map(|(name, real)| {
+                let name = format!("#$ \"{}\"/{name} ", folder.display());
+                line.starts_with(name.as_bytes()).then_some((name, real))
+            })?;
+            let is_pass = memchr::memmem::find(line, b" -D__CUDACC__ ").is_some();
+            let real = shlex::bytes::try_quote(real.as_encoded_bytes()).ok().filter(|_| !is_pass)?;
+            Some([b"#$ ", &*real, b" ", &line[name.len()..]].concat())
+        };
+        messages.split_inclusive(|&byte| byte == b'\n').flat_map(|line| rename(line).unwrap_or(line.into())).collect()
+    }
+}
+
+/// nvcc, set to call the shims of `folder`.
+pub fn nvcc_with_shims(nvcc: &Path, folder: &Path) -> Command {
+    let mut command = super::nvcc_command(nvcc, folder);
+    command.env(VARIABLE, folder);
+    command
 }
 
 pub struct Folder(TempDir);
@@ -106,11 +133,25 @@ impl Folder {
         Ok(Self(folder))
     }
 
-    /// nvcc, set to call the shims.
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// nvcc, set to call the shims. Its temporary files go with the folder, however it ends.
     pub fn command(&self, nvcc: &Path) -> Command {
-        let mut command = super::nvcc_command(nvcc, self.0.path());
-        command.env(VARIABLE, self.0.path());
+        let mut command = nvcc_with_shims(nvcc, self.path());
+        command.env("TMPDIR", self.path());
         command
+    }
+
+    /// The same behind a cache that runs nvcc's steps itself.
+    pub fn command_through(&self, cache: &Path, nvcc: &Path) -> Result<Command, Failure> {
+        let mut command = Command::new(cache);
+        command.arg(StandIn::create(self.path(), nvcc.into(), Role::Nvcc)?).env(VARIABLE, self.path());
+        for variable in nvcc::FLAG_VARIABLES {
+            command.env_remove(variable);
+        }
+        Ok(command)
     }
 
     /// The passes that have finished so far.

@@ -6,23 +6,31 @@
 
 mod audit;
 mod build;
+pub mod cached;
+pub mod crash;
 mod handover;
+pub mod interrupt;
+mod locate;
 mod messages;
 pub mod ptx;
 mod shim;
+mod stand_in;
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
 
 pub use audit::{Audit, Verdict};
 pub use build::build;
 use handover::{Folder, Handover, Mode, Pass};
+pub use locate::{find_nvcc, names_nvcc};
 pub use messages::WRONG_SIDE;
 use serde::{Deserialize, Serialize};
 pub use shim::Shim;
+pub use stand_in::StandIn;
 
 use crate::cuda::Dialect;
 use crate::diag::{self, Diagnostic, Failure, Severity};
@@ -65,14 +73,15 @@ pub struct Outcome {
     pub status: u8,
 }
 
-pub fn find_nvcc(program: &Path) -> Result<PathBuf, Failure> {
-    which::which(program).map_err(|_| Failure::Other(format!("cannot find `{}`", program.display())))
+/// As a shell reports it.
+fn exit_status(status: ExitStatus) -> u8 {
+    status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8
 }
 
 /// nvcc with `ccbin` as its host compiler, whatever the environment says.
 fn nvcc_command(nvcc: &Path, ccbin: &Path) -> Command {
     let mut command = Command::new(nvcc);
-    command.arg("-ccbin").arg(ccbin);
+    command.arg("-ccbin").arg(ccbin).env(locate::MARK, "1");
     for variable in nvcc::FLAG_VARIABLES {
         command.env_remove(variable);
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::handover::{Handover, Mode, Pass};
-use super::{Outcome, dialect, lowering_options, show_edits};
+use super::{Outcome, crash, dialect, lowering_options, show_edits};
 use crate::cuda::{Program, Regions};
 use crate::diag::{self, Failure};
 use crate::job::{Job, Preprocessed};
@@ -33,6 +33,10 @@ impl Shim {
     }
 
     pub fn run(&self, arguments: Vec<OsString>) -> Result<Outcome, Failure> {
+        crash::hand_over(&self.folder, || self.answer(arguments))
+    }
+
+    fn answer(&self, arguments: Vec<OsString>) -> Result<Outcome, Failure> {
         let is_pass = |flags: Flags| {
             flags.preprocess_only && flags.is_cuda_pass() && !flags.dump_macros && !flags.dependencies.only
         };
@@ -47,6 +51,7 @@ impl Shim {
             pass.save(&self.folder)?;
             return job.write_output(|_| Ok(())).map(|()| Outcome::default());
         }
+        crash::working_on(&job);
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
         let mut messages = diag::render(&unit.diagnostics, &unit.sources);
         if diag::has_errors(&unit.diagnostics) {
@@ -91,6 +96,7 @@ impl Shim {
         }
         job.write_dependencies(&unit)?;
         job.write_output(|out| {
+            crash::fault("shim");
             print::print(&unit, &mut plan.edits.editor(&unit), !job.flags.no_line_markers, &support, out)
         })?;
         Ok(Outcome { messages: messages.into(), status: 0 })

@@ -129,17 +129,27 @@ pub struct Call {
     pub compiles: bool,
     /// Device code is optimised at link time, so `ptxas` sees it only then.
     pub link_time_optimized: bool,
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
     extension: Option<&'static str>,
     files_read: usize,
+    expands_files: bool,
 }
 
 impl Call {
     pub fn parse(arguments: Vec<OsString>) -> Result<Self, Failure> {
+        Self::new(arguments, false)
+    }
+
+    /// With the words of every options file written in.
+    pub fn parse_expanded(arguments: Vec<OsString>) -> Result<Self, Failure> {
+        Self::new(arguments, true)
+    }
+
+    fn new(arguments: Vec<OsString>, expands_files: bool) -> Result<Self, Failure> {
         let [before, after] =
             FLAG_VARIABLES.map(|name| split(env::var_os(name).unwrap_or_default().as_bytes(), BLANKS));
         let host_compiler = env::var_os("NVCC_CCBIN").filter(|value| !value.is_empty()).map(PathBuf::from);
-        let mut call = Self { host_compiler, compiles: true, ..Self::default() };
+        let mut call = Self { host_compiler, compiles: true, expands_files, ..Self::default() };
         call.arguments = call.read([before, arguments, after].concat())?.0;
         Ok(call)
     }
@@ -167,7 +177,8 @@ impl Call {
                         inner.extend(split(&fs::read(&path).map_err(Failure::io("read", &path))?, BLANKS));
                     }
                     // A file stays a file unless it names the host compiler.
-                    if let (inner, true) = self.read(inner)? {
+                    let (inner, names_compiler) = self.read(inner)?;
+                    if names_compiler || self.expands_files {
                         kept.extend(inner);
                         changed = true;
                         continue;

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use super::ptx::{Finding, Findings, Module};
-use super::{messages, nvcc_command};
+use super::{interrupt, messages, nvcc_command};
 use crate::cuda::{Program, Side};
 use crate::diag::{Diagnostic, Failure};
 use crate::files::temporary_folder;
@@ -156,9 +156,11 @@ impl Audit<'_> {
             .arg(&source)
             .arg("-o")
             .arg(&ptx)
+            .env("TMPDIR", folder.path())
             .stdin(Stdio::null())
             .output()
             .map_err(Failure::io("run", self.nvcc))?;
+        interrupt::check()?;
         // nvcc has `ptxas` check the PTX, but what that says of it is the build's business.
         Ok(fs::read_to_string(&ptx).ok().filter(|text| !text.is_empty()).ok_or_else(|| {
             let errors = messages::errors_in(probe::FILE, &output.stderr).into_iter();
