@@ -39,19 +39,25 @@ pub fn build(
     let tool = which::which(tool).map_err(|_| Failure::Other(format!("cannot find `{}`", tool.display())))?;
     // sccache does not read options files.
     let call = Call::parse_expanded(arguments.clone())?;
-    if call.compiles && splits_compiles(&tool)? {
-        return build_through(Some(tool), nvcc, call, settings, Vec::new(), colour);
-    }
-    // Snapshots and plugins bring in text that the cache would not know of.
-    if !call.compiles || settings.reading.include_pch.is_some() || !settings.reading.plugins.is_empty() {
+    let splits = splits_compiles(&tool)?;
+    // sccache 0.11 fails on `-dlto`. Snapshots and plugins bring in text that a whole compile's key would lack.
+    let reading = &settings.reading;
+    let is_unfit =
+        if splits { call.link_time_optimized } else { reading.include_pch.is_some() || !reading.plugins.is_empty() };
+    if is_unfit || !call.makes_object() {
         return super::build(nvcc, arguments, settings, Vec::new(), colour);
+    } else if splits {
+        return build_through(Some(tool), nvcc, call, settings, Vec::new(), colour);
     }
     let (nvcc, folder) = (find_nvcc(nvcc)?, temporary_folder()?);
     let handover = Handover::new(call.host_compiler.as_deref(), settings)?;
     let key = key(&nvcc, &handover);
     let role = Role::Launcher { settings: settings.clone(), ccbin: call.host_compiler };
     let mut command = Command::new(&tool);
-    command.arg(StandIn::create(folder.path(), nvcc, role)?).arg(key).args(call.arguments);
+    command
+        .arg(StandIn::create(folder.path(), nvcc, role)?)
+        .arg(key)
+        .args(call.arguments.into_iter().flat_map(spelled_out));
     // ccache would name the compiler after the link's target, and can be set to compile what `-E` has printed.
     command.env("CCACHE_COMPILERTYPE", "nvcc").env("CCACHE_CPP2", "1").env_remove("CCACHE_NOCPP2");
     for variable in nvcc::FLAG_VARIABLES {
@@ -67,6 +73,11 @@ fn key(nvcc: &Path, handover: &Handover) -> String {
     let programs = [nvcc, handover.compiler()].map(|path| Stamp::of_path(path).map(|file| (file.size, file.modified)));
     let settings = serde_json::to_string(&handover.settings).expect("settings are plain data");
     format!("{KEY_FLAG}{}", Key::of("build", (programs, settings)).name())
+}
+
+/// ccache 4.7 hashes `-dc` as if it were `-c`.
+fn spelled_out(word: OsString) -> Vec<OsString> {
+    if word == "-dc" || word == "--device-c" { vec!["-rdc=true".into(), "-c".into()] } else { vec![word] }
 }
 
 fn splits_compiles(tool: &Path) -> Result<bool, Failure> {

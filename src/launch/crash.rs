@@ -105,6 +105,11 @@ pub(super) fn adopt(folder: &Path) {
     }
 }
 
+/// Copies a shim's fatal panic to the folder that the launcher reads.
+pub(super) fn pass_on(from: &Path, to: &Path) {
+    _ = fs::copy(from.join(FATAL), to.join(FATAL));
+}
+
 /// The host compiler preprocesses, since it keeps the pragmas and hdpp's preprocessor may be what has failed.
 fn save_reproducer(panic: &str, pass: &[OsString]) -> io::Result<PathBuf> {
     let folder = tempfile::Builder::new().prefix("hdpp-crash-").tempdir()?;

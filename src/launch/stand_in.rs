@@ -10,8 +10,8 @@ use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
-use super::handover::{self, Handover};
-use super::{Outcome, Settings, build, exit_status, interrupt, recorded_passes};
+use super::handover::{self, Folder, Handover, Mode};
+use super::{Outcome, Settings, build, crash, exit_status, interrupt, recorded_passes};
 use crate::diag::Failure;
 use crate::files::{read_json, write_json, write_output};
 use crate::toolchain::nvcc::Call;
@@ -72,10 +72,15 @@ impl StandIn {
                 let ccbin = ccbin.iter().flat_map(|path| ["-ccbin".into(), path.into()]);
                 build(nvcc, ccbin.chain(arguments).collect(), settings, Vec::new(), false)
             }),
+            // These passes are not the build's, so they are neither lowered nor left for the audit.
+            Role::Nvcc if preprocesses || has(&["-M", "-MM", "--version"]) => {
+                let folder = Folder::new(&Handover { mode: Mode::Plain, ..Handover::read(&self.folder)? })?;
+                let status = folder.command(nvcc).args(arguments).status().map_err(Failure::io("run", nvcc))?;
+                crash::pass_on(folder.path(), &self.folder);
+                Ok(Outcome { messages: Vec::new(), status: exit_status(status) })
+            }
             Role::Nvcc => {
-                if !preprocesses && !has(&["-M", "-MM", "--version"]) {
-                    fs::write(self.folder.join(HAS_RUN), "").map_err(Failure::io("write in", &self.folder))?;
-                }
+                fs::write(self.folder.join(HAS_RUN), "").map_err(Failure::io("write in", &self.folder))?;
                 let mut command = handover::nvcc_with_shims(nvcc, &self.folder);
                 command.args(arguments);
                 if !lists_steps {

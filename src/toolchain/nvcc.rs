@@ -194,6 +194,10 @@ impl Call {
         Ok((kept, changed))
     }
 
+    pub fn makes_object(&self) -> bool {
+        self.compiles && self.extension == Some("o")
+    }
+
     /// The file that this call makes from `source`.
     pub fn output_for(&self, source: &Path) -> PathBuf {
         let named_after = |extension| Path::new(source.file_name().unwrap_or_default()).with_extension(extension);

@@ -137,6 +137,14 @@ fn repeats_second_builds(cached: &Cached) {
     }
 }
 
+fn tells_kinds_of_output_apart(cached: &Cached) {
+    cached.hits("", "-c main.cu");
+    assert!(!cached.hits("", "-dc main.cu"));
+    cached.build_with(HDPP, "", "-dc -dlto main.cu").0.ok();
+    run(&mut cached.command(HDPP, &format!("'{}' nvcc -ptx main.cu", cached.tool.display()))).ok();
+    assert!(cached.project.read("main.ptx").contains("7777"));
+}
+
 macro_rules! for_each_cache {
     ($($test:ident),*) => {$(
         mod $test {
@@ -157,7 +165,7 @@ macro_rules! for_each_cache {
     )*};
 }
 
-for_each_cache!(hits_until_something_changes, refuses_every_time, repeats_second_builds);
+for_each_cache!(hits_until_something_changes, refuses_every_time, repeats_second_builds, tells_kinds_of_output_apart);
 
 #[test]
 #[ignore = "needs ccache"]
