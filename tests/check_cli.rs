@@ -231,6 +231,7 @@ fn nesting_past_any_limit_ends_cleanly() {
         format!("void f() {}", nested("{", "", "}")),
         format!("int a = {};", nested("(", "1", ")")),
         format!("template <class> struct A;\n{} *a;", nested("A<", "int", ">")),
+        "struct Whole { Whole part; };\nWhole whole;".into(),
         format!("int f(int a) {{ return {}; }}", nested("", "a", " + a")),
     ] {
         let result = Project::new(&[("deep.cu", &text)]).hdpp("check -nocudainc deep.cu");

@@ -153,9 +153,14 @@ impl<'u> Rules<'u> {
         if let Some(&known) = self.targets.borrow().get(&address) {
             return Ok(known);
         }
-        let judged = self.judge(sema, function)?;
-        self.targets.borrow_mut().insert(address, judged);
-        Ok(judged)
+        // A special member of an ill-formed class may depend on itself.
+        self.targets.borrow_mut().insert(address, both(Cause::Implicit));
+        let judged = crate::with_stack(|| self.judge(sema, function));
+        match judged {
+            Ok(judged) => self.targets.borrow_mut().insert(address, judged),
+            Err(_) => self.targets.borrow_mut().remove(&address),
+        };
+        judged
     }
 
     fn judge<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>) -> Answer<Judged> {

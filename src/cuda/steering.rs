@@ -179,11 +179,12 @@ impl<'a> Finder<'_, 'a> {
             |base: &&Function| function.syntax().zip(base.syntax()).is_some_and(|(own, base)| rules.hides(own, base));
         let (others, same): (Vec<_>, Vec<_>) = bases.into_iter().partition(is_other);
         let is_hidden = |base: &&Function| self.steering.hidden.contains(&base.at);
+        let claims_to_override = same.is_empty() && function.has(Specifier::OVERRIDE);
         if same.iter().any(is_hidden) {
             self.hide(function);
         } else if !others.iter().all(is_hidden)
             && same.iter().all(|base| self.steering.apart.contains(&base.at))
-            && !(same.is_empty() && function.has(Specifier::OVERRIDE))
+            && !claims_to_override
             && !self.steering.hidden.contains(&function.at)
         {
             let sites = sema.declarations(function).unwrap_or_default();
