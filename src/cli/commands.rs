@@ -87,7 +87,7 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
         return Ok(outcome(&unit, &[error.with_note(None, "build with `hdpp nvcc`, which runs plugins")]));
     }
     let tree = parse::parse(&unit.tokens);
-    let program = Program::new(&unit, &tree, launch::dialect(&job, cplusplus));
+    let program = Program::new(&unit, &tree, launch::compilation(&job, cplusplus));
     let mut lowering = launch::lowering_options(&job, settings, true, Default::default());
     (lowering.spare_implementation, lowering.relaxed_constexpr) = (true, true);
     let nvcc = nvcc.filter(|_| settings.audit != AuditMode::Off);

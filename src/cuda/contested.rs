@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::entity::is_member;
 use super::{Origin, Program, Side, Target};
 use crate::parse::{Decl, Function, NameKind, Qualifier, ScopeId, Specifier};
-use crate::source::{Owner, Symbol};
+use crate::source::{Owner, Symbol, sym};
 
 /// Functions that one call may find: by kind and name and, for members that override nothing, by class.
 type Set = (NameKind, Symbol, Option<ScopeId>);
@@ -58,10 +58,14 @@ impl Program<'_> {
                 let names = signature.parameters.iter().map(|parameter| &parameter.typed.declarator.name);
                 let names: Vec<u32> =
                     names.filter(|name| name.kind == NameKind::Identifier).map(|name| name.at).collect();
-                let head = decl.tokens.start..function.typed.specifiers.tokens.start;
-                let tokens = head.chain(decl.name.at..function.typed.declarator.end).filter(|at| !names.contains(at));
-                let spelling: Vec<Symbol> = tokens.map(|at| self.unit.tokens[at as usize].sym).collect();
-                let class = self.cursor(decl.context, decl.tokens.start).enclosing_brace(decl.tokens.start);
+                let cursor = self.cursor(decl.context, decl.tokens.start);
+                let next =
+                    |&at: &u32| Some(if cursor.sym_at(at) == sym::ATTRIBUTE { cursor.partner(at + 1) } else { at } + 1);
+                let tokens = std::iter::successors(Some(decl.tokens.start), next)
+                    .take_while(|&at| at < function.typed.declarator.end);
+                let symbols = tokens.filter(|at| !names.contains(at)).map(|at| cursor.sym_at(at));
+                let spelling: Vec<Symbol> = symbols.filter(|&word| word != sym::ATTRIBUTE).collect();
+                let class = cursor.enclosing_brace(decl.tokens.start);
                 if let Some(index) = [Target::HOST, Target::DEVICE].iter().position(|&single| single == target) {
                     twins.entry((class, spelling)).or_default()[index] = Some(decl.name.at);
                 }

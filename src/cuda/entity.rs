@@ -62,7 +62,7 @@ pub struct Program<'a> {
     /// By the scope of a class: its members and the friends that it declares.
     members: HashMap<ScopeId, Vec<DeclId>>,
     pub regions: Regions<'a>,
-    pub dialect: Dialect,
+    pub compilation: Compilation,
     /// By side.
     resolved: [OnceCell<Option<Resolved>>; 2],
     pub(super) contested: OnceCell<BTreeSet<u32>>,
@@ -70,7 +70,7 @@ pub struct Program<'a> {
 
 /// What the compiler's flags say of the language.
 #[derive(Clone, Copy, Debug)]
-pub struct Dialect {
+pub struct Compilation {
     /// The value of `__cplusplus`.
     pub cplusplus: u32,
     /// Device code is linked, so it may call functions of other units.
@@ -86,7 +86,7 @@ struct OverloadKey {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(unit: &'a Unit, tree: &'a Tree, dialect: Dialect) -> Self {
+    pub fn new(unit: &'a Unit, tree: &'a Tree, compilation: Compilation) -> Self {
         let (entity_of, named, members) = (HashMap::new(), HashMap::new(), HashMap::new());
         let mut program = Self {
             unit,
@@ -96,7 +96,7 @@ impl<'a> Program<'a> {
             named,
             members,
             regions: Regions::new(unit),
-            dialect,
+            compilation,
             resolved: Default::default(),
             contested: OnceCell::new(),
         };

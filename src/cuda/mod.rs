@@ -23,7 +23,7 @@ mod target;
 pub use analysis::Analysis;
 pub use call_graph::{CallGraph, Node};
 pub use device_code::{DeviceCode, HostCall};
-pub use entity::{Dialect, Entity, EntityId, Origin, Program};
+pub use entity::{Compilation, Entity, EntityId, Origin, Program};
 pub use lambdas::{Functor, HostLambda, Limit};
 pub use preference::{FunctionTarget, Preference, Side};
 pub use reach::{Reach, ReachOptions};

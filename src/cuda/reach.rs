@@ -344,7 +344,7 @@ impl Walk<'_> {
             Origin::Forced | Origin::Inferred => true,
         };
         let may_be_linked =
-            self.program.dialect.is_relocatable && entity.origin == Origin::Forced && function.body == Body::None;
+            self.program.compilation.is_relocatable && entity.origin == Origin::Forced && function.body == Body::None;
         let has_code = entity.is_defined || may_be_linked || entity.is_virtual && function.body != Body::Deleted;
         eligible
             && has_code

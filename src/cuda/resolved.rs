@@ -15,8 +15,8 @@ pub struct Resolved {
 }
 
 pub(super) fn ask<T>(program: &Program, side: Side, question: impl FnOnce(&Analysis) -> T) -> Option<T> {
-    let language = Language { is_relocatable: program.dialect.is_relocatable, ..Language::default() };
-    let run = || Analysis::run(program.unit, program.tree, program.dialect.cplusplus, side, language, question);
+    let language = Language { is_relocatable: program.compilation.is_relocatable, ..Language::default() };
+    let run = || Analysis::run(program.unit, program.tree, program.compilation.cplusplus, side, language, question);
     catch_unwind(AssertUnwindSafe(run)).ok()
 }
 

@@ -12,7 +12,7 @@ use std::{fs, thread};
 use super::audit::{Audit, Verdict};
 use super::handover::{Folder, Handover, Mode, Pass};
 use super::{
-    AuditMode, Outcome, Settings, StandIn, crash, dialect, exit_status, find_nvcc, interrupt, lowering_options,
+    AuditMode, Outcome, Settings, StandIn, compilation, crash, exit_status, find_nvcc, interrupt, lowering_options,
     messages,
 };
 use crate::cuda::{DeviceCode, Program};
@@ -279,13 +279,13 @@ impl Build {
         crash::fault("audit");
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
         let tree = parse::parse(&unit.tokens);
-        let program = Program::new(&unit, &tree, dialect(&job, cplusplus));
+        let program = Program::new(&unit, &tree, compilation(&job, cplusplus));
         if occasion == Occasion::Routine && !DeviceCode::calls_host(&program) {
             return Ok(());
         }
         let mut options = lowering_options(&job, settings, self.handover.thorough, Lessons::default());
         // Where nvcc has only warned, and of text that is not edited, the resolver can spare the compiles.
-        let may_settle = occasion == Occasion::Warned && !pass.has_edits && !program.dialect.is_relocatable;
+        let may_settle = occasion == Occasion::Warned && !pass.has_edits && !program.compilation.is_relocatable;
         let verdict = if may_settle && DeviceCode::is_sound_as_written(&program, options.relaxed_constexpr) {
             Verdict::Sound
         } else {

@@ -33,7 +33,7 @@ use serde::{Deserialize, Serialize};
 pub use shim::Shim;
 pub use stand_in::StandIn;
 
-use crate::cuda::Dialect;
+use crate::cuda::Compilation;
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Reading};
 use crate::lower::{self, Lessons, OnThrow, Plan};
@@ -92,8 +92,8 @@ fn nvcc_command(nvcc: &Path, ccbin: &Path) -> Command {
     command
 }
 
-pub fn dialect(job: &Job, cplusplus: u32) -> Dialect {
-    Dialect { cplusplus, is_relocatable: job.flags.definition("__CUDACC_RDC__").is_some() }
+pub fn compilation(job: &Job, cplusplus: u32) -> Compilation {
+    Compilation { cplusplus, is_relocatable: job.flags.definition("__CUDACC_RDC__").is_some() }
 }
 
 pub fn lowering_options(job: &Job, settings: &Settings, thorough: bool, lessons: Lessons) -> lower::Options {

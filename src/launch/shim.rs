@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::handover::{Handover, Mode, Pass};
-use super::{Outcome, crash, dialect, lowering_options, show_edits, stub};
+use super::{Outcome, compilation, crash, lowering_options, show_edits, stub};
 use crate::cuda::{Program, Regions};
 use crate::diag::{self, Failure};
 use crate::job::{Job, Preprocessed};
@@ -67,7 +67,7 @@ impl Shim {
             || has_own(&unit, sym::DEVICE)
             || is_device && !options.relaxed_constexpr && has_own(&unit, sym::CONSTEXPR);
         let tree = LazyCell::new(|| parse::parse(&unit.tokens));
-        let program = LazyCell::new(|| Program::new(&unit, &tree, dialect(&job, cplusplus)));
+        let program = LazyCell::new(|| Program::new(&unit, &tree, compilation(&job, cplusplus)));
         let mut plan = match (handover.mode == Mode::Lower && may_edit, is_device) {
             (false, _) => Plan::default(),
             (true, true) => lower::lower(&program, &options),

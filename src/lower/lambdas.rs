@@ -37,7 +37,7 @@ pub(super) fn lower(program: &Program, lambdas: &[HostLambda], options: &Options
         let at = lambda.tokens.start;
         let Some(launched) = &lambda.launch else {
             // With that flag, nvcc already takes it for a `constexpr` function.
-            if !options.relaxed_constexpr || program.dialect.cplusplus < 201703 {
+            if !options.relaxed_constexpr || program.compilation.cplusplus < 201703 {
                 annotate(program, lambda, HOST_DEVICE, options, plan);
             }
             continue;

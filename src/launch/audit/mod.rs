@@ -89,7 +89,7 @@ impl Audit<'_> {
             let Some(live) = self.survivors(suspects, &module, &plan, options)? else { return Ok(verdict) };
             if live.dropped_calls.is_empty() && live.markers.is_empty() {
                 options.lessons.faults_are_dead = true;
-                let unknown_callers = self.program.dialect.is_relocatable && module.exports_dropped_call();
+                let unknown_callers = self.program.compilation.is_relocatable && module.exports_dropped_call();
                 return Ok(if unknown_callers && !plan.wants_audit { Verdict::Open } else { Verdict::Sound });
             }
             let calls = live.dropped_calls.iter().map(|call| self.dropped_call(call, &plan, options));
@@ -115,7 +115,8 @@ impl Audit<'_> {
     /// A kernel that calls it then fails to link.
     fn withdraw_exports(&self, module: &Module, options: &mut Options) -> bool {
         let program = self.program;
-        let Some(resolved) = program.dialect.is_relocatable.then(|| program.resolved(Side::Device)).flatten() else {
+        let Some(resolved) = program.compilation.is_relocatable.then(|| program.resolved(Side::Device)).flatten()
+        else {
             return false;
         };
         let functions =
@@ -132,7 +133,7 @@ impl Audit<'_> {
         let text = probe::text(
             self.program.unit,
             edits,
-            &lower::support_text(Markers::Trap, edits, self.program.dialect.cplusplus),
+            &lower::support_text(Markers::Trap, edits, self.program.compilation.cplusplus),
         );
         fs::write(&source, text).map_err(Failure::io("write", &source))?;
         let flags = &self.job.flags;
