@@ -28,6 +28,8 @@ template <class T> __global__ void scale(T *values, Pair by) {
 }
 template __global__ void scale(float *, Pair);
 template __global__ void scale(int *, Pair);
+template <class F> __global__ void each(F f) { f(); }
+void launches(int *p) { each<<<1, 1>>>([=] { *p = 1; }); }
 __global__ void traps() { __trap(); }
 __global__ void strays(int *p) { p[1 << 20] = 1; }
 __global__ void spins(volatile int *p) { while (!*p) {} }

@@ -142,17 +142,7 @@ impl Build {
             self.look_thoroughly();
         };
         if outcome.status != 0 && std::mem::take(&mut self.handover.settings.prune) {
-            // Only the whole text shows whose fault it is.
-            let mut whole = self.run()?;
-            let warning =
-                Diagnostic::warning(None, "`--prune` left out something that nvcc needs, so this build is not pruned");
-            let warning = messages::first_error(&outcome.messages)
-                .into_iter()
-                .fold(warning, |warning, line| warning.with_note(None, line));
-            whole.messages.extend(
-                (whole.status == 0).then(|| diag::render(&[warning], &Default::default())).unwrap_or_default().bytes(),
-            );
-            return Ok(whole);
+            return self.run_unpruned(&outcome);
         }
         // With no region, whatever plain nvcc builds must build.
         if outcome.status != 0
@@ -176,6 +166,20 @@ impl Build {
                 .extend(diag::render(&[Diagnostic::new(Severity::Note, None, hint)], &Default::default()).bytes());
         }
         Ok(outcome)
+    }
+
+    /// Only the whole text shows whose fault it is that a pruned build has failed.
+    fn run_unpruned(&mut self, failed: &Outcome) -> Result<Outcome, Failure> {
+        let mut whole = self.run()?;
+        if whole.status == 0 {
+            let warning =
+                Diagnostic::warning(None, "`--prune` left out something that nvcc needs, so this build is not pruned");
+            let warning = messages::first_error(&failed.messages)
+                .into_iter()
+                .fold(warning, |warning, line| warning.with_note(None, line));
+            whole.messages.extend(diag::render(&[warning], &Default::default()).bytes());
+        }
+        Ok(whole)
     }
 
     /// The next build asks the resolver in every pass, which outdates what the audits have found.

@@ -33,6 +33,8 @@ pub fn build(
     settings: &Settings,
 ) -> Result<Built, Failure> {
     let nvcc = launch::find_nvcc(Path::new("nvcc"))?;
+    // Were the build to add this for a lambda, the prelude would change, and with it the indices of the blocks.
+    arguments.push("--extended-lambda".into());
     let job = launch::device_job(&nvcc, arguments.clone(), settings)?;
     let analyzed =
         Pass { job, side: Side::Device, language: Language::default() }.analyze(|analysis| analysis.prediction())?;
