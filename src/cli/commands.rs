@@ -93,7 +93,7 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
     let nvcc = nvcc.filter(|_| settings.audit != AuditMode::Off);
     lowering.unaudited = nvcc.is_none();
     let audit = |options: &mut lower::Options| match &nvcc {
-        Some(nvcc) => Audit { nvcc, job: &job, program: &program }.run(options),
+        Some(nvcc) => Audit { nvcc, job: &job, program: &program, prunes: false }.run(options),
         None => Ok(Verdict::Undecided),
     };
     let verdict = audit(&mut lowering)?;

@@ -170,6 +170,7 @@ impl Build {
 
     /// Only the whole text shows whose fault it is that a pruned build has failed.
     fn run_unpruned(&mut self, failed: &Outcome) -> Result<Outcome, Failure> {
+        self.forget_audits();
         let mut whole = self.run()?;
         if whole.status == 0 {
             let warning =
@@ -185,7 +186,12 @@ impl Build {
     /// The next build asks the resolver in every pass, which outdates what the audits have found.
     fn look_thoroughly(&mut self) {
         self.handover.thorough = true;
+        self.forget_audits();
+    }
+
+    fn forget_audits(&mut self) {
         self.handover.lessons.clear();
+        self.screened.clear();
         self.reports.clear();
     }
 
@@ -293,7 +299,7 @@ impl Build {
         let verdict = if may_settle && DeviceCode::is_sound_as_written(&program, options.relaxed_constexpr) {
             Verdict::Sound
         } else {
-            Audit { nvcc: &self.nvcc, job: &job, program: &program }.run(&mut options)?
+            Audit { nvcc: &self.nvcc, job: &job, program: &program, prunes: settings.prune }.run(&mut options)?
         };
         let doubt =
             format!("`{}` could not be audited, so nvcc may have dropped calls to host functions", job.input.display());

@@ -12,10 +12,10 @@ mod handover;
 pub mod interrupt;
 mod locate;
 mod messages;
+mod pruning;
 pub mod ptx;
 mod shim;
 mod stand_in;
-mod stub;
 
 use std::cell::LazyCell;
 use std::collections::HashSet;

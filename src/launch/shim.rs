@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::handover::{Handover, Mode, Pass};
-use super::{Outcome, compilation, crash, lowering_options, show_edits, stub};
+use super::{Outcome, compilation, crash, lowering_options, pruning, show_edits};
 use crate::cuda::{Program, Regions};
 use crate::diag::{self, Failure};
 use crate::job::{Job, Preprocessed};
@@ -94,8 +94,8 @@ impl Shim {
         if is_device && !handover.traced.is_empty() {
             support += &lower::trace(&mut plan.edits, &handover.traced);
         }
-        if let Some(runtime) = handover.settings.prune.then(|| stub::runtime_text(&job, &unit)).flatten() {
-            lower::prune(&program, &mut plan.edits, &[&support, &runtime]);
+        if handover.settings.prune {
+            pruning::prune(&job, &program, &mut plan.edits, &support);
         }
         job.write_dependencies(&unit)?;
         job.write_output(|out| {

@@ -32,6 +32,10 @@ impl Edits {
         self.by_token.get(&at).is_some_and(|edit| edit.removed)
     }
 
+    pub fn is_pruned(&self, at: u32) -> bool {
+        self.pruned.get(self.pruned.partition_point(|gap| gap.end <= at)).is_some_and(|gap| gap.contains(&at))
+    }
+
     /// Of two insertions at one token, the earlier is the outer.
     pub fn insert_before(&mut self, at: u32, text: &str) {
         let before = &mut self.by_token.entry(at).or_default().before;

@@ -7,7 +7,7 @@ use super::Edits;
 use crate::cuda::Program;
 use crate::lex::Flags;
 use crate::parse::{Body, Cursor, Meaning, NameUse, Tokens};
-use crate::pp::print::Editor;
+use crate::pp::print::{Editor, binds_to_next};
 use crate::pp::{MarkKind, Unit};
 use crate::source::sym;
 
@@ -26,9 +26,16 @@ pub fn text(unit: &Unit, edits: &Edits, support: &str) -> Vec<u8> {
     // Whether the next line is marked as a system header's, if its number is right.
     let mut in_step = None;
     for (token, at) in unit.tokens.iter().zip(0..) {
-        while let Some(directive) = directives.next_if(|mark| mark.at <= at) {
-            out.extend([names.get(directive.text), b"\n"].concat());
+        let is_pruned = edits.is_pruned(at);
+        while let Some(directive) = directives.next_if(|mark| mark.at <= at).map(|mark| names.get(mark.text)) {
+            if !(is_pruned && binds_to_next(directive)) {
+                out.extend([directive, b"\n"].concat());
+                in_step = None;
+            }
+        }
+        if is_pruned {
             in_step = None;
+            continue;
         }
         let previous = at.checked_sub(1).map(|at| unit.tokens[at as usize].sym);
         let system = token.has(Flags::SYSTEM);

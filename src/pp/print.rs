@@ -102,7 +102,7 @@ pub fn print<E: Editor>(
 }
 
 /// Whether the pragma is about the declaration or statement that follows it.
-fn binds_to_next(directive: &[u8]) -> bool {
+pub fn binds_to_next(directive: &[u8]) -> bool {
     let name = directive.strip_prefix(b"#pragma ").unwrap_or_default();
     [
         "nv_exec_check_disable",

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use super::ptx::{Finding, Findings, Module};
-use super::{interrupt, messages, nvcc_command};
+use super::{interrupt, messages, nvcc_command, pruning};
 use crate::cuda::{Program, Side};
 use crate::diag::{Diagnostic, Failure};
 use crate::files::temporary_folder;
@@ -35,6 +35,8 @@ pub struct Audit<'a> {
     pub nvcc: &'a Path,
     pub job: &'a Job,
     pub program: &'a Program<'a>,
+    /// Leave out what `--prune` leaves out of the build.
+    pub prunes: bool,
 }
 
 /// nvcc's errors, each with its token.
@@ -52,7 +54,7 @@ impl Audit<'_> {
             if !plan.errors.is_empty() {
                 return Ok(faulty(plan.errors));
             }
-            let ptx = match self.compile(&plan.edits, options, false)? {
+            let ptx = match self.compile(plan.edits.clone(), options, false)? {
                 Ok(ptx) => ptx,
                 Err(errors) if self.learn(&errors, &plan, true, options) => {
                     earlier = Some((known, errors, plan));
@@ -127,14 +129,14 @@ impl Audit<'_> {
         options.lessons.excluded.len() > known
     }
 
-    fn compile(&self, edits: &Edits, options: &Options, optimized: bool) -> Result<Result<String, Errors>, Failure> {
+    fn compile(&self, mut edits: Edits, options: &Options, optimized: bool) -> Result<Result<String, Errors>, Failure> {
         let folder = temporary_folder()?;
         let [source, ptx] = ["probe.cup", "probe.ptx"].map(|name| folder.path().join(name));
-        let text = probe::text(
-            self.program.unit,
-            edits,
-            &lower::support_text(Markers::Trap, edits, self.program.compilation.cplusplus),
-        );
+        let support = lower::support_text(Markers::Trap, &edits, self.program.compilation.cplusplus);
+        if self.prunes {
+            pruning::prune(self.job, self.program, &mut edits, &support);
+        }
+        let text = probe::text(self.program.unit, &edits, &support);
         fs::write(&source, text).map_err(Failure::io("write", &source))?;
         let flags = &self.job.flags;
         let defined = |name| flags.definition(name).is_some();
@@ -230,7 +232,7 @@ impl Audit<'_> {
             })
         };
         let marks: Vec<_> = suspects.dropped_calls.iter().map(&mut mark).collect();
-        let Ok(ptx) = self.compile(&edits, options, true)? else { return Ok(None) };
+        let Ok(ptx) = self.compile(edits, options, true)? else { return Ok(None) };
         let module = Module::parse(&ptx, probe::FILE);
         let (called, in_vtables) = (module.findings(false).markers, module.findings(true).markers);
         suspects.markers.retain(|marker| called.iter().any(|left| left.site == marker.site));

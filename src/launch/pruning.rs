@@ -1,16 +1,25 @@
-//! The toolkit's code that nvcc adds to the host pass after preprocessing. `--prune` must keep what it names.
+//! `--prune` for one pass. nvcc adds code of the toolkit after preprocessing, so what that code names must stay too.
 
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::cache::{Cache, Key};
+use crate::cuda::Program;
 use crate::files::Stamp;
 use crate::job::Job;
+use crate::lower::{self, Edits};
 use crate::pp::Unit;
 
+/// Leaves the pass whole if the toolkit's code cannot be read.
+pub fn prune(job: &Job, program: &Program, edits: &mut Edits, support: &str) {
+    if let Some(runtime) = runtime_text(job, program.unit) {
+        lower::prune(program, edits, &[support, &runtime]);
+    }
+}
+
 /// The header that each generated stub includes: as written, for its macros, and as the host compiler reads it.
-pub fn runtime_text(job: &Job, unit: &Unit) -> Option<String> {
+fn runtime_text(job: &Job, unit: &Unit) -> Option<String> {
     let names = &unit.sources.names;
     let prelude =
         unit.sources.files.iter().map(|file| names.path(file.path)).find(|path| path.ends_with("cuda_runtime.h"))?;
