@@ -220,7 +220,7 @@ fn a_forced_function_links_to_a_kernel_of_another_file() {
 #[test]
 fn pruning_leaves_out_what_nothing_names() {
     let project = project();
-    let unused = "#pragma nv_exec_check_disable\ntemplate <class T> T unused(T x) { return x + 4242; }\n\
+    let unused = "#pragma nv_exec_check_disable\ntemplate <class T> T spare(T x) { return x + 4242; }\n\
         struct Pair { int idle() { return 4343; } int used() { return 0; } };\ninline int never_checked() { return undeclared; }\n";
     project.write("lib.h", format!("{}{unused}", project.read("lib.h")));
     project.write("main.cu", MAIN.replace("scale(0)", "scale(Pair().used())"));

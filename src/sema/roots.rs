@@ -96,13 +96,28 @@ impl<'a> Sema<'a> {
             .out_of_line(function.home, function.key)
             .iter()
             .filter(|site| site.function().is_some() && !site.is_specialization());
-        let mut sites = Vec::new();
+        let is_friend = function.has(Specifier::FRIEND) && !inside.clone().any(|other| other == function);
+        let mut sites = Vec::from_iter(function.site.filter(|_| is_friend));
         for other in inside.chain(outside.map(|&site| self.declared_function(function.key, function.home, site))) {
             sites.extend(
                 other.site.filter(|_| other == function || self.has_same_signature(function, other) == Ok(true)),
             );
         }
+        sites.sort_by_key(|site| site.declaration.span.start);
         Ok(sites)
+    }
+
+    /// The result type as one of the function's namesakes writes it.
+    pub fn declared_result(&self, function: &'a Function<'a>, site: Site<'a>) -> Answer<Ty<'a>> {
+        Ok(self.prototype(self.declared_function(function.key, function.home, site))?.signature.result)
+    }
+
+    /// The functions of its name and signature that using-declarations before it bring into its namespace.
+    pub fn imported_namesakes(&self, function: &'a Function<'a>) -> Answer<Vec<&'a Function<'a>>> {
+        let Home::Namespace(id) = function.home else { return Ok(Vec::new()) };
+        let visible = self.qualified(id, function.key, function.at, Only::Any)?;
+        let imported = visible.iter().filter_map(Declared::function).filter(|other| other.home != function.home);
+        Ok(imported.filter(|other| self.has_same_signature(function, other) == Ok(true)).collect())
     }
 
     fn function_among(&self, found: &[Declared<'a>], site: Site<'a>) -> Answer<Option<&'a Function<'a>>> {
@@ -146,7 +161,12 @@ impl<'a> Sema<'a> {
                         if function.at == name.at
                             && (function.is_template() || class.is_dependent || self.is_satisfied(function)?) =>
                     {
-                        all.push(Defined::Function(self.first_declared(function)?))
+                        let is_own_declaration = with_templates && function.has(Specifier::FRIEND);
+                        all.push(Defined::Function(if is_own_declaration {
+                            function
+                        } else {
+                            self.first_declared(function)?
+                        }))
                     }
                     Entity::Variable(variable) if variable.at == name.at => all.push(Defined::Variable(variable)),
                     Entity::Class(inner) if inner.at == name.at && self.is_complete(inner)? => {

@@ -8,6 +8,8 @@ use super::prelude::*;
 pub struct Use<'a> {
     pub what: Used<'a>,
     pub at: At,
+    /// Where it is written. That differs for a default argument, whose uses are `at` the call.
+    pub written: At,
     /// It is behind a condition that is constant and keeps it from running.
     pub is_dead: bool,
 }
@@ -32,7 +34,11 @@ pub enum Construct<'a> {
     Try,
     /// The constraint of an `asm` operand.
     Constraint,
-    /// The declaration of a local variable that has attributes or is an array of no constant bound.
+    /// The string that names a register which `asm` clobbers, or in which a local variable is kept.
+    Register,
+    /// The use of a local variable with static storage.
+    LocalStatic(&'a Variable<'a>),
+    /// The declaration of a local variable that has attributes or static storage, or is an array of no constant bound.
     Local(&'a Variable<'a>),
     /// A parameter, a local variable or a temporary of this class, or an array of them.
     Object(Ty<'a>),
@@ -82,7 +88,13 @@ impl<'s, 'a> Uses<'s, 'a> {
 
     /// What initializing and destroying it uses.
     pub fn of_variable(sema: &'s Sema<'a>, variable: &'a Variable<'a>) -> Vec<Use<'a>> {
-        Self::collect(sema, variable.at, |uses| uses.variable(variable))
+        Self::collect(sema, variable.at, |uses| {
+            if let Err(fail) = uses.variable(variable) {
+                let end = variable.syntax.and_then(|syntax| syntax.initializer.end()).unwrap_or(variable.at + 1);
+                uses.add(Used::Failed(fail, ast::Span { start: variable.at, end }), variable.at);
+            }
+            Ok(())
+        })
     }
 
     pub fn of_function(sema: &'s Sema<'a>, function: &'a Function<'a>) -> Vec<Use<'a>> {
@@ -118,7 +130,7 @@ impl<'s, 'a> Uses<'s, 'a> {
     }
 
     fn add(&mut self, what: Used<'a>, at: At) {
-        self.all.push(Use { what, at: self.site.unwrap_or(at), is_dead: self.is_dead });
+        self.all.push(Use { what, at: self.site.unwrap_or(at), written: at, is_dead: self.is_dead });
     }
 
     fn attempt(&mut self, at: At, walk: impl FnOnce(&mut Self) -> Answer<()>) {
@@ -159,16 +171,28 @@ impl<'s, 'a> Uses<'s, 'a> {
             | Statement::Return(Some(value)) => self.expr(value),
             Statement::Declare(variable) => self.attempt(variable.at, |uses| {
                 let is_unbounded = matches!(uses.sema.variable_type(variable)?.kind(), Type::Array(_, Bound::Unknown));
-                if is_unbounded || variable.syntax.is_some_and(|syntax| !syntax.attributes.is_empty()) {
+                let after = uses.sema.syntax.unit.tokens.get(variable.at as usize + 1).map(|token| token.sym);
+                if variable.storage == Storage::Automatic
+                    && matches!(after, Some(sym::ASM | sym::GNU_ASM | sym::GNU_ASM_SHORT))
+                {
+                    uses.add(Used::Construct(Construct::Register), variable.at + 3);
+                }
+                if is_unbounded
+                    || variable.storage == Storage::Static
+                    || variable.syntax.is_some_and(|syntax| !syntax.attributes.is_empty())
+                {
                     uses.add(Used::Construct(Construct::Local(variable)), variable.at);
                 }
                 uses.object(uses.sema.variable_type(variable)?, variable.at);
                 uses.variable(variable)
             }),
             Statement::Try(at, ..) => self.add(Used::Construct(Construct::Try), at),
-            Statement::Asm(operands) => operands.iter().for_each(|&(constraint, operand)| {
-                self.add(Used::Construct(Construct::Constraint), constraint);
-                self.expr(operand);
+            Statement::Asm(operands) => operands.iter().for_each(|&(text, operand)| {
+                self.add(
+                    Used::Construct(if operand.is_some() { Construct::Constraint } else { Construct::Register }),
+                    text,
+                );
+                operand.into_iter().for_each(|operand| self.expr(operand));
             }),
             Statement::Failed(fail, span) => self.add(Used::Failed(fail, span), span.start),
             _ => {}
@@ -258,8 +282,12 @@ impl<'s, 'a> Uses<'s, 'a> {
                 self.add(Used::Construct(Construct::InLambda(Some(variable))), at)
             }
             ExprKind::Constant(value) => self.constant(value, at),
-            ExprKind::Variable(variable) if variable.storage == Storage::Static && variable.home != Home::Block => {
-                self.add(Used::Variable(variable), at)
+            ExprKind::Variable(variable) if variable.storage == Storage::Static => {
+                let is_local = variable.home == Home::Block;
+                self.add(
+                    if is_local { Used::Construct(Construct::LocalStatic(variable)) } else { Used::Variable(variable) },
+                    at,
+                )
             }
             ExprKind::DefaultArgument(_) => self.site = outer.or(Some(at)),
             ExprKind::Statements(statements, _) => statements.iter().for_each(|statement| self.statement(statement)),

@@ -4,4 +4,5 @@ __global__ void kernel() {
   __device__ int automatic;  // fires
 }
 void on_host() { __shared__ int tile[8]; }  // fires
+void with_storage() { static __shared__ int tile[8]; }
 extern __shared__ int lone;  // fires

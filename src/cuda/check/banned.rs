@@ -2,6 +2,7 @@
 
 use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{FunctionTarget, Side};
+use crate::lex::literal;
 use crate::sema::model::{Bound, Storage, Type};
 use crate::sema::uses::{Construct, Use, Used};
 use crate::syntax::ast;
@@ -18,13 +19,31 @@ pub const VARIABLE_LENGTH_ARRAY: Rule = Rule::error(
 );
 pub const WRONG_SIDE_ASM: Rule = Rule::error(
     "wrong-side-asm",
-    "An `asm` operand has a constraint that only the other side's processor knows.",
+    "`asm` has a constraint or names a register that only the other side's processor knows.",
     "choose between the two forms with `#ifdef __CUDA_ARCH__`",
 );
 
-/// Constraint letters that only x86 has, and those that only PTX has.
-const HOST_CONSTRAINTS: &[u8] = b"abtuxyADQRS";
-const DEVICE_CONSTRAINTS: &[u8] = b"h";
+/// The constraint letters of every processor, and those that PTX adds.
+const PTX_CONSTRAINTS: &[u8] = b"EFVXgimnoprs cdfhlq";
+/// What may be clobbered on the device. x86 has no `r0`.
+const PTX_REGISTERS: [&[u8]; 4] = [b"r0", b"memory", b"cc", b"unwind"];
+
+/// Whether the side's processor lacks what the string names.
+fn is_foreign(construct: Construct, text: &[u8], side: Side) -> bool {
+    match (construct, side) {
+        (Construct::Register, Side::Device) => {
+            text.iter().any(u8::is_ascii_alphabetic) && !PTX_REGISTERS.contains(&text)
+        }
+        (Construct::Register, Side::Host) => text == PTX_REGISTERS[0],
+        // `[name]` ties an operand to another.
+        _ if text.contains(&b'[') => false,
+        (_, Side::Device) => {
+            text.iter().any(|letter| letter.is_ascii_alphabetic() && !PTX_CONSTRAINTS.contains(letter))
+        }
+        // x86 has `f` for inputs only.
+        (_, Side::Host) => text.contains(&b'h') || matches!(text, [b'=' | b'+', .., b'f']),
+    }
+}
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn check_banned(&mut self, within: Within<'a>, used: &Use<'a>) {
@@ -46,14 +65,18 @@ impl<'a> Checker<'_, 'a> {
                 }
                 (&VARIABLE_LENGTH_ARRAY, "a variable-length array")
             }
-            Construct::Constraint => {
+            Construct::Constraint | Construct::Register => {
                 let on_host =
                     self.side == Side::Host && (within.emitted.is_some() || within.target == FunctionTarget::Host);
-                let has_any = |letters: &[u8]| sema.spelling(used.at).iter().any(|letter| letters.contains(letter));
-                if !(on_device && has_any(HOST_CONSTRAINTS) || on_host && has_any(DEVICE_CONSTRAINTS)) {
+                if !(on_device || on_host)
+                    || !is_foreign(construct, &literal::string(sema.spelling(used.written)), self.side)
+                {
                     return;
                 }
-                (&WRONG_SIDE_ASM, "this constraint")
+                (
+                    &WRONG_SIDE_ASM,
+                    if matches!(construct, Construct::Register) { "this register" } else { "this constraint" },
+                )
             }
             _ => return,
         };

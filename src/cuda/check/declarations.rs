@@ -1,9 +1,9 @@
 //! Targets that redeclarations and specializations disagree on, and device templates that nothing instantiates.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::{Checker, Rule};
-use crate::cuda::{FunctionTarget, Node, Target};
+use crate::cuda::{Cause, FunctionTarget, Node, Target};
 use crate::sema::model::{Function, Site};
 use crate::sema::roots::Defined;
 use crate::sema::uses::Uses;
@@ -20,11 +20,26 @@ pub const SPECIALIZATION_TARGET: Rule = Rule::error(
     "write the attributes that the template has",
 );
 
+pub const GUIDE_TARGET: Rule = Rule::error(
+    "guide-target",
+    "A deduction guide is written for one side, though it serves every caller.",
+    "remove the attribute",
+);
+pub const REDEFINITION: Rule = Rule::error(
+    "redefinition",
+    "Two declarations of one signature and one target both have a body, or differ in their result.",
+    "to have a version for each side, mark one `__host__` and the other `__device__`",
+);
+
 impl<'a> Checker<'_, 'a> {
     pub(super) fn check_declarations(&mut self) {
         let sema = self.analysis.sema;
         let mut seen = HashSet::new();
         for declaration in sema.syntax.select(|decl| self.is_own(decl.tokens.start)) {
+            if let DeclarationKind::Guide(guide) = declaration.kind {
+                self.check_guide(guide);
+                continue;
+            }
             for defined in
                 [sema.declared_by(declaration, true), sema.open_members(declaration)].into_iter().flatten().flatten()
             {
@@ -35,12 +50,20 @@ impl<'a> Checker<'_, 'a> {
                     }
                     _ if seen.insert(function) => {
                         self.check_namesakes(function);
+                        self.check_imported(function);
                         self.check_override(function);
                         self.check_pattern(function);
                     }
                     _ => {}
                 }
             }
+        }
+    }
+
+    fn check_guide(&mut self, guide: &ast::Function) {
+        let written = self.analysis.rules.written(guide.attributes);
+        if !written.is_empty() && written != Target::HOST | Target::DEVICE {
+            self.report(&GUIDE_TARGET, guide.name.at, "a deduction guide cannot be for one side".into(), Vec::new());
         }
     }
 
@@ -63,6 +86,9 @@ impl<'a> Checker<'_, 'a> {
 
     fn check_namesakes(&mut self, function: &'a Function<'a>) {
         let sites = self.analysis.sema.namesakes(function).unwrap_or_default();
+        if !function.is_template() && !function.env.is_templated() {
+            self.check_redefinition(function, &sites);
+        }
         let declared: Vec<_> = sites
             .iter()
             .filter_map(Site::function)
@@ -96,6 +122,51 @@ impl<'a> Checker<'_, 'a> {
                     vec![(other.at, "the earlier declaration is here".into())],
                 );
             }
+        }
+    }
+
+    /// Other attributes than targets can allow a second body, as `gnu_inline` and `target` do.
+    fn check_redefinition(&mut self, function: &'a Function<'a>, sites: &[Site<'a>]) {
+        let (sema, rules) = (self.analysis.sema, self.analysis.rules);
+        let is_plain = |syntax: &ast::Function| {
+            self.is_own(syntax.name.at) && syntax.attributes.chunks(1).all(|one| !rules.written(one).is_empty())
+        };
+        let plain: Vec<_> =
+            sites.iter().filter_map(|&site| Some((site, site.function().filter(|syntax| is_plain(syntax))?))).collect();
+        let (mut results, mut bodies) = (HashMap::new(), HashMap::new());
+        for (site, syntax) in plain {
+            let Ok(result) = sema.declared_result(function, site) else { continue };
+            let (at, target) = (syntax.name.at, rules.declared(syntax, false).target);
+            let has_body = matches!(syntax.body, ast::FunctionBody::Defined(_));
+            let (other, why) = match *results.entry(target).or_insert((at, result)) {
+                (first, known) if known != result => (first, "was declared with another result"),
+                _ if has_body && let Some(first) = bodies.insert(target, at) => (first, "already has a body"),
+                _ => continue,
+            };
+            let note = (other, "the earlier declaration is here".into());
+            self.report(&REDEFINITION, at, format!("`{}` {why}", self.name(function)), vec![note]);
+        }
+    }
+
+    /// `constexpr` implies both sides, so it clashes even with a device function that `using` has brought in.
+    fn check_imported(&mut self, function: &'a Function<'a>) {
+        let (sema, rules) = (self.analysis.sema, self.analysis.rules);
+        if !rules.target(sema, function).is_ok_and(|judged| judged.cause == Cause::Constexpr) {
+            return;
+        }
+        let is_for_device = |other: &&'a Function<'a>| {
+            self.is_own(other.at)
+                && rules.target(sema, other).is_ok_and(|judged| judged.target == FunctionTarget::Device)
+        };
+        if let Some(other) = sema.imported_namesakes(function).into_iter().flatten().find(is_for_device) {
+            let message =
+                format!("`{}` is `constexpr`, and so clashes with a `__device__` function", self.name(function));
+            self.report(
+                &CONFLICTING_TARGETS,
+                function.at,
+                message,
+                vec![(other.at, "that function is declared here".into())],
+            );
         }
     }
 

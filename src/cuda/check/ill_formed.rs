@@ -3,13 +3,15 @@
 //! hdpp is no full compiler, so it reports only what the targets have caused and a few faults that are
 //! certain. Anything else that looks ill-formed counts as undecided, and is left to nvcc.
 
+use hashbrown::HashSet;
+
 use super::references::DEVICE_IO;
-use super::{Checker, Rule, RuleSet};
+use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{FunctionTarget, Side};
 use crate::parse::Cursor;
 use crate::sema::model::{Fail, FailKind, fault};
-use crate::sema::overload::Verdict;
-use crate::sema::uses::{Use, Used};
+use crate::sema::overload::{Resolution, Verdict};
+use crate::sema::uses::{Construct, Use, Used};
 use crate::source::sym;
 use crate::syntax::ast::Span;
 
@@ -20,7 +22,7 @@ pub const NO_VIABLE_TARGET: Rule = Rule::error(
 );
 pub const ILL_FORMED: Rule = Rule::error(
     "ill-formed",
-    "A call is ambiguous, plainly matches nothing or is of a deleted function, or a static assertion fails.",
+    "A call is ambiguous or of a deleted function, a call or conversion plainly fails, or a static assertion does.",
     "`hdpp explain` shows the candidates of a call, and what each side makes of them",
 );
 pub const SYNTAX: Rule =
@@ -39,10 +41,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn check_failure(&mut self, fail: Fail, span: Span, is_templated: bool) {
-        let is_certain = fault::ALL.contains(&fail.why)
-            && span.contains(fail.at)
-            && self.is_own(fail.at)
-            && (!is_templated || fail.why == fault::ASSERTION);
+        let is_own = span.contains(fail.at) && self.is_own(fail.at);
+        let is_certain = fault::ALL.contains(&fail.why) && is_own && (!is_templated || fail.why == fault::ASSERTION);
         match fail.kind {
             FailKind::Dependent => {}
             _ if fail.is_limit() => {
@@ -51,20 +51,61 @@ impl<'a> Checker<'_, 'a> {
             _ if is_certain && self.set == RuleSet::Clang => {
                 self.report(&ILL_FORMED, fail.at, fail.why.into(), Vec::new())
             }
-            _ => self.checked.undecided.push((span.start, fail)),
+            kind => {
+                self.doubts.extend((kind == FailKind::IllFormed && is_own).then_some((fail, span)));
+                self.checked.undecided.push((span.start, fail))
+            }
         }
+    }
+
+    /// A pure function stays pure if a function with another target only hides it.
+    pub(super) fn check_abstract(&mut self, within: Within<'a>, used: &Use<'a>) {
+        let sema = self.analysis.sema;
+        if let Used::Construct(Construct::Object(ty)) = used.what
+            && let Some(class) = ty.innermost().class().filter(|class| class.specializes().is_none())
+            && self.set == RuleSet::Clang
+            && !within.function.env.is_templated()
+            && self.is_own(class.at)
+            && sema.is_abstract(class) == Ok(true)
+        {
+            self.report(&ILL_FORMED, used.at, "this object is of an abstract class".into(), Vec::new());
+        }
+    }
+
+    /// Statements that fail after the targets have picked another function than C++ alone would.
+    fn check_doubts(&mut self, resolutions: &[Resolution<'a>]) {
+        let mut swayed: Vec<_> = resolutions
+            .iter()
+            .filter_map(|resolution| match resolution.verdict {
+                Verdict::Best(best) => Some((resolution.at, resolution.candidates[best].function?)),
+                _ => None,
+            })
+            .collect();
+        swayed.sort_by_key(|&(at, _)| at);
+        let mut reported = HashSet::new();
+        for (fail, span) in std::mem::take(&mut self.doubts) {
+            let first = swayed.get(swayed.partition_point(|&(at, _)| at < span.start));
+            if let Some(&(at, callee)) = first.filter(|&&(at, _)| span.contains(at)) {
+                let note = format!("the targets choose `{}` here", self.name(callee));
+                self.report(&ILL_FORMED, fail.at, fail.why.into(), vec![(at, note)]);
+                reported.insert(fail);
+            }
+        }
+        self.checked.undecided.retain(|(_, fail)| !reported.contains(fail));
     }
 
     /// The calls that C++ alone would resolve.
     pub(super) fn check_resolutions(&mut self) {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
-        for resolution in sema.take_resolutions() {
+        let resolutions = if self.set == RuleSet::Clang { sema.take_resolutions() } else { return };
+        let mut explained = HashSet::new();
+        for resolution in &resolutions {
             let (Verdict::NoneViable | Verdict::Ambiguous, Some(Verdict::Best(plain))) =
                 (resolution.verdict, resolution.plain)
             else {
                 continue;
             };
-            let Some(callee) = resolution.candidates[plain].function.filter(|_| self.set == RuleSet::Clang) else {
+            let Some(callee) = resolution.candidates[plain].function else {
                 continue;
             };
             let (Ok(caller), Ok(judged)) = (rules.caller_target(sema, resolution.caller), rules.target(sema, callee))
@@ -88,8 +129,12 @@ impl<'a> Checker<'_, 'a> {
             );
             let rule = if self.does_io(callee) { &DEVICE_IO } else { &NO_VIABLE_TARGET };
             self.report(rule, resolution.at, message, vec![(callee.at, format!("`{name}` is declared here"))]);
-            self.checked.undecided.retain(|(_, fail)| fail.at != resolution.at);
+            explained.insert(resolution.at);
         }
+        self.checked.findings.retain(|found| found.rule.name != ILL_FORMED.name || !explained.contains(&found.at));
+        self.doubts.retain(|(fail, _)| !explained.contains(&fail.at));
+        self.checked.undecided.retain(|(_, fail)| !explained.contains(&fail.at));
+        self.check_doubts(&resolutions);
     }
 
     pub(super) fn check_brackets(&mut self) {

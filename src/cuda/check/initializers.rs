@@ -1,9 +1,9 @@
 //! Variables in the device's memory, for which no code runs when a program starts or ends.
 
-use super::{Checker, Rule};
-use crate::cuda::Side;
+use super::{Checker, Rule, RuleSet, Within};
+use crate::cuda::{FunctionTarget, Side};
 use crate::sema::model::{Answer, Class, Constant, Expr, ExprKind, Function, Recover, Variable};
-use crate::syntax::ast::{FunctionBody, Key, StatementKind};
+use crate::syntax::ast::{FunctionBody, Key, Specifier, StatementKind};
 
 pub const DEVICE_INITIALIZER: Rule = Rule::error(
     "device-initializer",
@@ -36,13 +36,7 @@ impl<'a> Checker<'_, 'a> {
             }
             match sema.evaluate(initializer).if_valid()? {
                 None => return Ok(Some("has an initializer that is not constant")),
-                Some(Constant::Address(other, _))
-                    if self.side == Side::Device
-                        && !self.analysis.rules.is_device_variable(other)
-                        && !sema.variable_type(other)?.is_const() =>
-                {
-                    return Ok(Some("points to a host variable"));
-                }
+                value if self.points_to_host(value) => return Ok(Some("points to a host or `__shared__` variable")),
                 Some(_) => {}
             }
         }
@@ -50,6 +44,35 @@ impl<'a> Checker<'_, 'a> {
             sema.variable_type(variable)?.innermost().class().map(|class| sema.destructor(class)).transpose()?;
         Ok((!destructor.map_or(Ok(true), |destructor| self.is_empty(destructor))?)
             .then_some("has a destructor that is not empty"))
+    }
+
+    /// Whether the value holds an address that the device's loader cannot fill in.
+    pub(super) fn points_to_host(&self, value: Option<Constant<'a>>) -> bool {
+        match value.filter(|_| self.side == Side::Device) {
+            Some(Constant::Address(other, _)) if self.analysis.rules.is_device_variable(other) => {
+                self.has_attribute(other, b"shared")
+            }
+            Some(Constant::Address(other, _)) => self.analysis.sema.variable_type(other).is_ok_and(|ty| !ty.is_const()),
+            Some(Constant::Aggregate(parts)) => parts.iter().any(|&part| self.points_to_host(Some(part))),
+            _ => false,
+        }
+    }
+
+    /// A static of a device function lives on the device, so no device function can run to fill it.
+    pub(super) fn check_local_static(&mut self, within: Within<'a>, variable: &'a Variable<'a>) {
+        let (sema, rules) = (self.analysis.sema, self.analysis.rules);
+        let is_plain_static = variable.has(Specifier::STATIC) && !rules.is_device_variable(variable);
+        if !is_plain_static || !within.is_device_only() || self.set == RuleSet::Build || !self.is_own(variable.at) {
+            return;
+        }
+        if let Ok(Some(&Expr {
+            kind: ExprKind::Call { function, .. } | ExprKind::Construct { constructor: function, .. },
+            ..
+        })) = sema.initializer(variable)
+            && rules.target(sema, function).is_ok_and(|judged| judged.target == FunctionTarget::Device)
+        {
+            self.check_initializer(variable);
+        }
     }
 
     fn does_nothing(&self, initializer: &'a Expr<'a>) -> Answer<bool> {

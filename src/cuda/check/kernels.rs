@@ -1,13 +1,15 @@
 //! How kernels are declared and launched.
 
+use super::variables::MEMORY_SPACE;
 use super::{Checker, Rule, RuleSet, Within};
-use crate::cuda::{Cause, FunctionTarget, Side, Target};
+use crate::cuda::{Analysis, Cause, FunctionTarget, Side, Target, attribute_name};
 use crate::sema::model::Function;
 use crate::sema::uses::{How, Use, Used};
+use crate::syntax::ast::Key;
 
 pub const KERNEL_DECLARATION: Rule = Rule::error(
     "kernel-declaration",
-    "A kernel returns a value, is a member that is not static, or has a second target.",
+    "A kernel returns a value, is a member that is not static or has a second target, or `__grid_constant__` is misplaced.",
     "declare it as a free `__global__ void` function",
 );
 pub const KERNEL_LAUNCH: Rule = Rule::error(
@@ -35,7 +37,7 @@ impl<'a> Checker<'_, 'a> {
         let returns_value = is_open && self.returns_value(function);
         let faults = [
             (returns_value, "must return `void`"),
-            (function.takes_object(), "cannot be a member that is not static"),
+            (function.takes_object() || function.key == Key::Constructor, "cannot be a member that is not static"),
             (self.analysis.rules.written(syntax.attributes) != Target::GLOBAL, "cannot have another target too"),
         ];
         if let Some((_, why)) = faults.into_iter().find(|(holds, _)| *holds && self.set == RuleSet::Clang) {
@@ -59,6 +61,28 @@ impl<'a> Checker<'_, 'a> {
                 format!("this parameter of the kernel `{}` {why}", self.name(function)),
                 Vec::new(),
             );
+        }
+    }
+
+    /// The attributes that a parameter cannot have.
+    pub(super) fn check_parameters(&mut self, Within { function, target, .. }: Within<'a>) {
+        let Analysis { sema, rules, unit, .. } = self.analysis;
+        let Some(syntax) = function.syntax().filter(|_| self.set == RuleSet::Clang && self.is_own(function.at)) else {
+            return;
+        };
+        let checked = sema.prototype(function).map_or(&[][..], |prototype| prototype.parameters);
+        for parameter in syntax.prototype.parameters {
+            let has =
+                |name: &[u8]| parameter.attributes.iter().any(|attribute| attribute_name(unit, attribute.at) == name);
+            let is_mutable =
+                |variable| sema.variable_type(variable).is_ok_and(|ty| !ty.is_const() && !ty.is_dependent());
+            let mut own = checked.iter().copied().filter(|variable| variable.at == parameter.at);
+            if has(b"grid_constant") && (target != FunctionTarget::Kernel || own.any(is_mutable)) {
+                let message = "only a `const` parameter of a kernel can be `__grid_constant__`";
+                self.report(&KERNEL_DECLARATION, parameter.at, message.into(), Vec::new());
+            } else if rules.written(parameter.attributes).contains(Target::DEVICE) && !has(b"shared") {
+                self.report(&MEMORY_SPACE, parameter.at, "a parameter cannot have a memory space".into(), Vec::new());
+            }
         }
     }
 

@@ -20,12 +20,11 @@ pub use signatures::KernelLayout;
 
 use super::{Analysis, CallGraph, FunctionTarget, Node, Side};
 use crate::diag::Severity;
-use crate::sema::model::Fail;
-use crate::sema::model::Function;
+use crate::sema::model::{Fail, Function};
 use crate::sema::roots::Defined;
 use crate::sema::uses::Use;
 use crate::source::Owner;
-use crate::syntax::ast::At;
+use crate::syntax::ast::{At, Span};
 
 /// A rule's one definition. Messages, options and the manual all read it.
 #[derive(Debug)]
@@ -48,6 +47,8 @@ pub const RULES: &[&Rule] = &[
     &ill_formed::LIMIT,
     &declarations::CONFLICTING_TARGETS,
     &declarations::SPECIALIZATION_TARGET,
+    &declarations::GUIDE_TARGET,
+    &declarations::REDEFINITION,
     &kernels::KERNEL_DECLARATION,
     &kernels::KERNEL_LAUNCH,
     &kernels::KERNEL_PARAMETER,
@@ -119,6 +120,8 @@ struct Checker<'c, 'a> {
     side: Side,
     /// The names that `#pragma hdpp host_only` has been given.
     host_only: Vec<String>,
+    /// The user's code that is ill-formed for a reason which is not certain by itself.
+    doubts: Vec<(Fail, Span)>,
     checked: Checked,
 }
 
@@ -152,6 +155,7 @@ impl<'a> Analysis<'_, 'a> {
             set,
             side: self.rules.side,
             host_only: host_only::names(self.unit),
+            doubts: Vec::new(),
             checked: Checked::default(),
         };
         checker.check_brackets();
@@ -189,6 +193,7 @@ impl<'a> Checker<'_, 'a> {
         let within =
             Within { function, target: judged.target, emitted: index.filter(|&index| self.emitted.has(index)) };
         self.check_kernel(within);
+        self.check_parameters(within);
         self.show_to_plugins(within);
         self.lay_out_kernel(within);
         self.check_captures(within, &node.uses);
@@ -200,6 +205,7 @@ impl<'a> Checker<'_, 'a> {
             self.check_variable(within, used);
             self.check_banned(within, used);
             self.check_host_only(within, used);
+            self.check_abstract(within, used);
         }
     }
 

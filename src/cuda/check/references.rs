@@ -1,8 +1,8 @@
 //! Uses of a function of the other side, in code that this side compiles.
 
-use super::{Checker, Rule, Within};
+use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{FunctionTarget, Preference, Side, library};
-use crate::sema::model::{Caller, Function, Ty};
+use crate::sema::model::{Caller, Function, FunctionOrigin, Ty};
 use crate::sema::uses::{Construct, How, Use, Used};
 use crate::source::Owner;
 use crate::syntax::ast::At;
@@ -42,7 +42,10 @@ impl<'a> Checker<'_, 'a> {
             .preference(sema, Caller::Function(within.function), callee)
             .is_ok_and(|preference| preference <= Preference::WrongSide);
         let Ok(judged) = rules.target(sema, callee) else { return };
-        if is_wrong && how != How::Vtable && !self.is_lowered_away(used.at, callee) {
+        // A closure's conversion to a pointer is `constexpr`, whatever the lambda's target.
+        let converts_lambda =
+            matches!(callee.origin, FunctionOrigin::LambdaConversion(_)) && self.set == RuleSet::Clang;
+        if is_wrong && how != How::Vtable && !converts_lambda && !self.is_lowered_away(used.at, callee) {
             let (name, caller) = (self.name(callee), self.name(within.function));
             let message = match (judged.target, self.side) {
                 (FunctionTarget::Invalid, _) => format!("`{name}` needs both host-only and device-only functions"),
@@ -50,7 +53,10 @@ impl<'a> Checker<'_, 'a> {
                 (_, Side::Host) => format!("`{name}` runs only on the device, but `{caller}` runs on the host"),
             };
             let rule = if self.side == Side::Device && self.does_io(callee) { &DEVICE_IO } else { &WRONG_SIDE_CALL };
-            self.report_in(within, rule, used.at, message, vec![(callee.at, format!("`{name}` is declared here"))]);
+            let at = if self.is_own(used.written) { used.written } else { used.at };
+            let mut notes = vec![(callee.at, format!("`{name}` is declared here"))];
+            notes.extend((at != used.at).then(|| (used.at, "this call uses the default argument".into())));
+            self.report_in(within, rule, at, message, notes);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{FunctionTarget, Side, attribute_name};
-use crate::sema::model::{Answer, Bound, Storage, Type, Variable};
+use crate::sema::model::{Answer, Bound, Home, Storage, Type, Variable};
 use crate::sema::uses::{Construct, Use, Used};
 use crate::syntax::ast::Specifier;
 
@@ -40,7 +40,9 @@ impl<'a> Checker<'_, 'a> {
             && self.is_own(used.at)
             && (within.emitted.is_some() || within.target == FunctionTarget::Host);
         match used.what {
-            Used::Variable(variable) if self.is_device_code(within) && self.is_on_device(variable) == Ok(false) => {
+            Used::Variable(variable) | Used::Construct(Construct::LocalStatic(variable))
+                if self.is_device_code(within) && self.is_on_device(variable) == Ok(false) =>
+            {
                 let sema = self.analysis.sema;
                 let (name, kind) = (
                     sema.variable_name(variable),
@@ -56,7 +58,10 @@ impl<'a> Checker<'_, 'a> {
                     vec![(variable.at, format!("`{name}` is declared here"))],
                 );
             }
-            Used::Construct(Construct::Local(variable)) => self.check_memory_space(Some(within), variable),
+            Used::Construct(Construct::Local(variable)) => {
+                self.check_memory_space(Some(within), variable);
+                self.check_local_static(within, variable);
+            }
             Used::Construct(Construct::Access(variable))
                 if on_host
                     && self.analysis.rules.is_device_variable(variable)
@@ -92,11 +97,22 @@ impl<'a> Checker<'_, 'a> {
     /// A constant is copied to the device if a device variable could have its initializer.
     fn is_on_device(&self, variable: &'a Variable<'a>) -> Answer<bool> {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
-        if rules.is_device_variable(variable)
-            || self.has_attribute(variable, b"device_builtin")
-            || variable.has(Specifier::CONSTEXPR)
-        {
+        let is_defined_there = sema
+            .variable_definition(variable)
+            .is_some_and(|(syntax, _)| rules.written(syntax.attributes).runs_on_device());
+        if rules.is_device_variable(variable) || is_defined_there || self.has_attribute(variable, b"device_builtin") {
             return Ok(true);
+        }
+        if variable.home == Home::Block {
+            // A block's `extern` declaration may be of a variable that has its memory space elsewhere.
+            let function = variable.env.get().function().filter(|_| !variable.has(Specifier::EXTERN));
+            let target = function.map(|function| rules.target(sema, function)).transpose()?;
+            if target.is_none_or(|judged| judged.target != FunctionTarget::Host) {
+                return Ok(true);
+            }
+        }
+        if variable.has(Specifier::CONSTEXPR) {
+            return Ok(!self.points_to_host(sema.initializer(variable)?.map(|value| sema.evaluate(value)).transpose()?));
         }
         let ty = sema.variable_type(variable)?;
         Ok((ty.is_const() || ty.is_reference())
@@ -111,6 +127,8 @@ impl<'a> Checker<'_, 'a> {
             return;
         }
         let is_shared = self.has_attribute(variable, b"shared");
+        let has_other_space = !is_shared || self.has_attribute(variable, b"device");
+        let is_static = variable.storage == Storage::Static;
         let is_bounded = self
             .analysis
             .sema
@@ -120,7 +138,7 @@ impl<'a> Checker<'_, 'a> {
             within.target == FunctionTarget::Host || self.side == Side::Host && within.emitted.is_some()
         });
         let faults = [
-            (!is_shared && variable.storage != Storage::Static, "must be `static` to have this memory space"),
+            (has_other_space && !is_static, "must be `static` to have this memory space"),
             (
                 is_shared
                     && variable.has(Specifier::EXTERN)
@@ -128,7 +146,7 @@ impl<'a> Checker<'_, 'a> {
                     && !self.analysis.rules.language.is_relocatable,
                 "is `extern __shared__`, and so must be an array of unknown bound",
             ),
-            (is_shared && on_host, "is `__shared__`, but its function runs on the host"),
+            (is_shared && on_host && !is_static, "is `__shared__`, but its function runs on the host"),
             (is_shared && self.has_attribute(variable, b"constant"), "cannot be both `__shared__` and `__constant__`"),
             (
                 variable.has(Specifier::THREAD_LOCAL) && self.side == Side::Device,

@@ -219,7 +219,7 @@ impl<'a> Sema<'a> {
         Ok(overriders)
     }
 
-    pub(in crate::sema) fn is_abstract(&self, class: &'a Class<'a>) -> Answer<bool> {
+    pub fn is_abstract(&self, class: &'a Class<'a>) -> Answer<bool> {
         let is_pure = |function: &&Function| {
             function.syntax().is_some_and(|syntax| matches!(syntax.body, ast::FunctionBody::Pure))
         };

@@ -280,7 +280,7 @@ impl<'a> Sema<'a> {
         let complete = self.scope(self.definition(field.class)?.env, ScopeKind::Complete);
         let env = self.scope(complete, ScopeKind::This(self.class_type(outermost)));
         let value = self.nested(at, || {
-            self.apart(self.caller(), env, || {
+            self.apart(Caller::None, env, || {
                 self.initialize(self.field_type(field)?, &self.source(syntax.initializer, env)?, field.at)
             })
         })?;

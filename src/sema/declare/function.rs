@@ -214,9 +214,10 @@ impl<'a> Sema<'a> {
         let ty = self.parameter_types(function)?[index];
         let env =
             self.scope(if function.specializes().is_some() { function.env } else { site.env }, ScopeKind::Complete);
-        let value = self.nested(at, || {
-            self.apart(Caller::Function(function), env, || self.copy_initialize(ty, self.expr(written, env)?))
-        })?;
+        // Only an instantiation reads it on the function's behalf.
+        let caller = if env.is_templated() { Caller::Function(function) } else { Caller::None };
+        let value =
+            self.nested(at, || self.apart(caller, env, || self.copy_initialize(ty, self.expr(written, env)?)))?;
         Ok(self.node(ExprKind::DefaultArgument(value), value.ty, value.category, at))
     }
 

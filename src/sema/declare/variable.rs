@@ -9,17 +9,22 @@ fn is_initialized(syntax: &ast::Variable) -> bool {
 }
 
 impl<'a> Sema<'a> {
-    /// The variable that `sites` declare, by its definition if there is one.
+    /// The variable that `sites` declare, by its definition if there is one, and with the attributes of all.
     pub(super) fn declare_variable(&self, home: Home<'a>, sites: &[Site<'a>]) -> &'a Variable<'a> {
         let declarations = sites.iter().filter_map(|site| Some((site.variable()?, site.env)));
+        let attributes: List<_> = declarations.clone().flat_map(|(syntax, _)| syntax.attributes).copied().collect();
         let chosen = declarations
             .max_by_key(|(syntax, _)| (is_initialized(syntax), !syntax.specifiers.contains(Specifier::EXTERN)));
         let (syntax, env) = chosen.expect("the caller has matched a variable's declaration");
+        let syntax = match attributes.len() == syntax.attributes.len() {
+            true => syntax,
+            false => self.alloc(ast::Variable { attributes: self.slice(&attributes), ..*syntax }),
+        };
         self.new_variable(syntax, home, Storage::Static, env, None)
     }
 
     /// The declaration that defines it, if that is in the unit.
-    fn variable_definition(&self, variable: &'a Variable<'a>) -> Option<(&'a ast::Variable<'a>, Env<'a>)> {
+    pub fn variable_definition(&self, variable: &'a Variable<'a>) -> Option<(&'a ast::Variable<'a>, Env<'a>)> {
         let syntax = variable.syntax?;
         let is_declaration = variable.has(Specifier::EXTERN)
             || variable.home.class().is_some() && !variable.has(Specifier::INLINE | Specifier::CONSTEXPR);
@@ -61,7 +66,9 @@ impl<'a> Sema<'a> {
                     None
                 };
                 if !has_placeholder(syntax.ty) && template.is_none() {
-                    return Ok(self.type_of(syntax.ty, env)?.with(constant));
+                    let caller = if variable.home == Home::Block { self.caller() } else { Caller::None };
+                    let ty = self.within(Context { caller, ..self.context.get() }, || self.type_of(syntax.ty, env))?;
+                    return Ok(ty.with(constant));
                 }
                 let source = self.source(syntax.initializer, env)?;
                 let ty = self

@@ -133,7 +133,9 @@ impl<'a> Sema<'a> {
             found.first().and_then(Declared::function).map(|function| self.first_declared(function)).transpose()?;
         let is_alone =
             found.iter().filter_map(Declared::function).all(|function| self.first_declared(function).ok() == first);
-        let is_direct = overloads.adl.is_none() && is_alone && first.is_some_and(|function| !function.is_template());
+        let is_direct = overloads.adl.is_none()
+            && is_alone
+            && first.is_some_and(|function| !function.is_template() && !matches!(function.key, Key::Literal(_)));
         let mut candidates = Candidates::new(
             self,
             if is_direct { Role::Direct } else { Role::Call },
@@ -277,6 +279,9 @@ impl<'a> Sema<'a> {
         if !(2..=4).contains(&configuration.len()) {
             return ill_formed(at, fault::CONFIGURATION);
         }
+        if matches!(call.kind, ExprKind::IndirectCall { .. }) && !call.ty.is_void() {
+            return ill_formed(at, fault::LAUNCH_RESULT);
+        }
         let found = self
             .symbol("dim3")
             .map(|name| self.qualified(NamespaceId::default(), Key::Identifier(name), At::MAX, Only::Types))
@@ -316,18 +321,18 @@ impl<'a> Sema<'a> {
             self.call_overloads(self.alloc(overloads), arguments, at)
         };
         let taking = |types: &[Ty<'a>]| {
-            found.iter().copied().find(|declared| {
-                declared
-                    .function()
-                    .is_some_and(|function| !function.is_template() && self.parameter_types(function) == Ok(types))
-            })
+            let takes =
+                |function: &'a Function<'a>| !function.is_template() && self.parameter_types(function) == Ok(types);
+            let all: List<_> =
+                found.iter().copied().filter(|declared| declared.function().is_some_and(takes)).collect();
+            Some(all).filter(|all| !all.is_empty())
         };
         let cooked: List<_> = [value]
             .into_iter()
             .chain(value.ty.length().map(|length| self.integer(i128::from(length) - 1, self.size_t(), at)))
             .collect();
-        if let Some(function) = taking(&cooked.iter().map(|argument| self.decayed(argument.ty)).collect::<List<_>>()) {
-            return call(&[function], None, &cooked);
+        if let Some(functions) = taking(&cooked.iter().map(|argument| self.decayed(argument.ty)).collect::<List<_>>()) {
+            return call(&functions, None, &cooked);
         }
         if value.ty.is_array() {
             return call(&found, Some(self.slice(&[Written::Expr(value)])), &[]);
@@ -337,7 +342,7 @@ impl<'a> Sema<'a> {
             .strip_suffix(self.text(suffix).strip_prefix(b"\"\"").unwrap_or(self.text(suffix)))
             .unwrap_or(spelling);
         match taking(&[self.pointer(character.with(Cv::CONST))]) {
-            Some(raw) => call(&[raw], None, &[self.string_literal(digits, at)]),
+            Some(raw) => call(&raw, None, &[self.string_literal(digits, at)]),
             None => call(
                 &found,
                 Some(

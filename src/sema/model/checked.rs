@@ -213,8 +213,8 @@ pub enum Statement<'a> {
     /// The keyword, the block and the handlers.
     Try(At, &'a Statement<'a>, &'a [Statement<'a>]),
     Goto,
-    /// The operands, each with the token of its constraint.
-    Asm(&'a [(At, &'a Expr<'a>)]),
+    /// The operands, each with the token of its constraint. A clobber has only its token.
+    Asm(&'a [(At, Option<&'a Expr<'a>>)]),
     /// The tokens could not be checked.
     Failed(Fail, Span),
 }

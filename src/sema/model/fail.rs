@@ -41,7 +41,22 @@ pub mod fault {
     pub const NO_ADDRESS: &str = "no function of this name has the type";
     pub const NO_DEALLOCATION: &str = "no `operator delete` suits";
     pub const CONFIGURATION: &str = "a launch configuration has two to four operands";
-    pub const ALL: [&str; 7] = [NO_MATCH, AMBIGUOUS, DELETED, ASSERTION, NO_ADDRESS, NO_DEALLOCATION, CONFIGURATION];
+    pub const NO_CONVERSION: &str = "nothing converts this to the type that is needed";
+    pub const SUBSTITUTION: &str =
+        "no function matches this call, since a signature or constraint needs one of another target";
+    pub const LAUNCH_RESULT: &str = "a function that is launched must return `void`";
+    pub const ALL: [&str; 10] = [
+        NO_MATCH,
+        AMBIGUOUS,
+        DELETED,
+        ASSERTION,
+        NO_ADDRESS,
+        NO_DEALLOCATION,
+        CONFIGURATION,
+        NO_CONVERSION,
+        SUBSTITUTION,
+        LAUNCH_RESULT,
+    ];
 }
 
 pub fn ill_formed<T>(at: At, why: &'static str) -> Answer<T> {

@@ -27,6 +27,8 @@ pub(in crate::sema) struct Journal<'a> {
     /// The resolutions now running only try something out.
     is_muted: Cell<bool>,
     consultations: Cell<u64>,
+    /// How often the policy alone has made a substitution fail.
+    pub(super) refusals: Cell<u64>,
 }
 
 impl Journal<'_> {
@@ -67,6 +69,9 @@ impl Candidates<'_, '_> {
     pub(super) fn record(&self, verdict: Verdict) {
         let Self { sema, role, key, object, at, plain, .. } = *self;
         let is_swayed = plain.is_some() && !sema.context.get().is_tentative;
+        if plain.is_some() && !is_swayed && verdict == Verdict::NoneViable {
+            sema.journal.refusals.update(|count| count + 1);
+        }
         if !sema.journal.is_muted.get() && (is_swayed || sema.journal.watched.borrow().binary_search(&at).is_ok()) {
             let (arguments, candidates) = (self.arguments.to_vec(), self.all.clone());
             sema.journal.resolutions.borrow_mut().push(Resolution {

@@ -144,6 +144,8 @@ pub(super) struct Candidates<'s, 'a> {
     seen: hashbrown::HashSet<(&'a Function<'a>, Form)>,
     /// What C++ alone says, if the policy has had a say.
     plain: Option<Verdict>,
+    /// The journal's count of refusals before any candidate was added.
+    refusals: u64,
 }
 
 impl<'s, 'a> Candidates<'s, 'a> {
@@ -156,7 +158,20 @@ impl<'s, 'a> Candidates<'s, 'a> {
         at: At,
     ) -> Self {
         let (all, seen, arguments) = (Vec::new(), Default::default(), arguments.into());
-        Self { sema, role, key, object, arguments, at, allows_explicit: true, naming: None, all, seen, plain: None }
+        Self {
+            sema,
+            role,
+            key,
+            object,
+            arguments,
+            at,
+            allows_explicit: true,
+            naming: None,
+            all,
+            seen,
+            plain: None,
+            refusals: sema.journal.refusals.get(),
+        }
     }
 
     pub fn arguments(&self) -> &[&'a Expr<'a>] {
@@ -174,7 +189,7 @@ impl<'s, 'a> Candidates<'s, 'a> {
         self.conclude(verdict)
     }
 
-    /// Whether a call of ordinary functions fails on arguments that no template has had a part in.
+    /// Whether ordinary functions fail on arguments that no template has had a part in.
     fn is_plain_mismatch(&self) -> bool {
         let is_plain = |candidate: &Candidate| {
             candidate.loss != Some(Loss::Inadmissible)
@@ -184,10 +199,16 @@ impl<'s, 'a> Candidates<'s, 'a> {
             argument.ty.fundamental().is_some()
                 || argument.ty.class().is_some_and(|class| class.specializes().is_none())
         };
-        matches!(self.role, Role::Call | Role::Direct)
-            && !self.all.is_empty()
-            && self.all.iter().all(is_plain)
-            && self.arguments.iter().all(is_simple)
+        self.all.iter().all(is_plain) && self.arguments.iter().all(is_simple)
+    }
+
+    fn why_none_is_viable(&self) -> &'static str {
+        match self.role {
+            Role::Call | Role::Direct if !self.all.is_empty() && self.is_plain_mismatch() => fault::NO_MATCH,
+            Role::Conversion if self.is_plain_mismatch() => fault::NO_CONVERSION,
+            _ if self.sema.journal.refusals.get() > self.refusals => fault::SUBSTITUTION,
+            _ => "no function matches this call",
+        }
     }
 
     pub fn conclude(mut self, verdict: Verdict) -> Answer<Candidate<'a>> {
@@ -195,8 +216,7 @@ impl<'s, 'a> Candidates<'s, 'a> {
         self.record(verdict);
         let best = match verdict {
             Verdict::Best(index) => self.all.swap_remove(index),
-            Verdict::NoneViable if self.is_plain_mismatch() => return ill_formed(at, fault::NO_MATCH),
-            Verdict::NoneViable => return ill_formed(at, "no function matches this call"),
+            Verdict::NoneViable => return ill_formed(at, self.why_none_is_viable()),
             Verdict::Ambiguous => return ill_formed(at, fault::AMBIGUOUS),
         };
         if let Some(function) = best.function

@@ -82,7 +82,7 @@ impl<'a> Sema<'a> {
         candidates.add_builtins(operator)?;
         let verdict = candidates.rank()?;
         if verdict == Verdict::NoneViable && takes_anything {
-            return builtin(operands);
+            return builtin(operands).inspect_err(|_| candidates.record(verdict));
         }
         let best = candidates.conclude(verdict)?;
         match best.function {

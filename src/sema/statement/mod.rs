@@ -192,7 +192,9 @@ impl<'a> Sema<'a> {
                 self.slice(
                     &operands
                         .iter()
-                        .map(|&(at, operand)| Ok((at, self.settled(self.expr(operand, env)?)?)))
+                        .map(|&(at, operand)| {
+                            Ok((at, operand.map(|operand| self.settled(self.expr(operand, env)?)).transpose()?))
+                        })
                         .collect::<Answer<List<_>>>()?,
                 ),
             ),

@@ -213,3 +213,14 @@ pub enum Initializer<'a> {
     /// `{a, b}`, as an `ExprKind::List`.
     Braces(&'a Expr<'a>),
 }
+
+impl Initializer<'_> {
+    /// The token after its last expression.
+    pub fn end(self) -> Option<At> {
+        match self {
+            Self::None => None,
+            Self::Copy(last) | Self::Braces(last) => Some(last.span.end),
+            Self::Parens(arguments) => arguments.last().map(|last| last.span.end),
+        }
+    }
+}

@@ -54,7 +54,7 @@ pub enum StatementKind<'a> {
     CoReturn(Option<&'a Expr<'a>>),
     Try(&'a Statement<'a>, &'a [Handler<'a>]),
     /// Outputs, then inputs, each with the token of its constraint.
-    Asm(&'a [(At, &'a Expr<'a>)]),
+    Asm(&'a [(At, Option<&'a Expr<'a>>)]),
     /// Not understood from this token on. It ends at the next `;` or closing brace.
     Unknown(At),
 }

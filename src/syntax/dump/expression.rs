@@ -131,7 +131,7 @@ impl<'a> Print<'a> for Handler<'a> {
 }
 
 /// An operand of `asm`.
-impl<'a> Print<'a> for (At, &'a Expr<'a>) {
+impl<'a> Print<'a> for (At, Option<&'a Expr<'a>>) {
     fn print(&self, out: &mut Printer<'_, 'a>) {
         node!(out, Token(self.0), self.1);
     }

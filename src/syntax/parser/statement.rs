@@ -305,8 +305,8 @@ impl<'a> Parser<'_, 'a> {
         Ok(self.slice(&handlers))
     }
 
-    /// GNU's extended `asm`, with its `;`. An operand is a string and an expression in parentheses.
-    pub(super) fn asm(&mut self) -> Parsed<&'a [(At, &'a Expr<'a>)]> {
+    /// GNU's extended `asm`, with its `;`. An operand is a string and an expression in parentheses, a clobber only a string.
+    pub(super) fn asm(&mut self) -> Parsed<&'a [(At, Option<&'a Expr<'a>>)]> {
         self.bump();
         while self.peek().is_keyword() {
             self.bump();
@@ -315,8 +315,14 @@ impl<'a> Parser<'_, 'a> {
         self.parenthesized(|this| {
             while this.at() < end {
                 let at = this.bump();
-                if this.cursor.kind_at(at) == Kind::String && this.peek() == sym::L_PAREN {
-                    operands.push((at, this.parenthesized(Self::expression)?));
+                let is_string = |at| this.cursor.kind_at(at) == Kind::String;
+                if is_string(at) && this.peek() == sym::L_PAREN {
+                    operands.push((at, Some(this.parenthesized(Self::expression)?)));
+                } else if is_string(at)
+                    && !is_string(at + 1)
+                    && matches!(this.cursor.sym_at(at - 1), sym::COLON | sym::SCOPE | sym::COMMA)
+                {
+                    operands.push((at, None));
                 }
             }
             Ok(())
