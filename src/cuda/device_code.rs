@@ -1,6 +1,6 @@
 //! What device code uses, by resolved calls: the part of the call graph that starts at functions written for the device.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashSet;
 
@@ -32,6 +32,10 @@ pub struct DeviceCode {
     pub complex_assignments: HashSet<At>,
     /// By the token of the call.
     pub host_calls: BTreeMap<At, HostCall>,
+    /// Virtual calls of host functions: the first token of the call, and the callee's name in its declaration.
+    pub virtual_host_calls: BTreeSet<(At, At)>,
+    /// The names of host functions whose address a function takes, also by a default argument or member initializer.
+    pub host_addresses: BTreeSet<At>,
 }
 
 /// A call, in device code, of a function that stays on the host.
@@ -138,6 +142,17 @@ impl DeviceCode {
                 graph.nodes[index].uses.iter().filter(|used| !matches!(used.what, Used::Function(_, How::Vtable)))
             {
                 let Some(callee) = analysis.host_callee(used) else { continue };
+                let is_named = analysis.sema.spelling(used.written) == analysis.sema.spelling(callee.at);
+                let in_function = graph.nodes[index].defined.function().is_some();
+                match used.what {
+                    Used::Function(_, How::Address) if is_named && in_function => {
+                        _ = self.host_addresses.insert(used.written)
+                    }
+                    Used::Function(_, How::VirtualCall(start)) => {
+                        _ = self.virtual_host_calls.insert((start, callee.at))
+                    }
+                    _ => {}
+                }
                 self.host_calls.entry(used.at).or_insert_with(|| HostCall {
                     callee: analysis.sema.function_name(callee),
                     declared_at: callee.at,

@@ -196,7 +196,7 @@ impl<'a> Finder<'_, 'a> {
         let tokens = &self.analysis.unit.tokens;
         let mut all_hidden: HashMap<At, bool> = HashMap::new();
         for used in graph.nodes.iter().flat_map(|node| &node.uses) {
-            if let Used::Function(callee, How::Call | How::VirtualCall) = used.what
+            if let Used::Function(callee, How::Call | How::VirtualCall(_)) = used.what
                 && tokens.get(used.at as usize).is_some_and(|token| callee.key == Key::Identifier(token.sym))
             {
                 *all_hidden.entry(used.at).or_insert(true) &= self.steering.hidden.contains(&callee.at);

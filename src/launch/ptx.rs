@@ -31,16 +31,16 @@ struct Place<'a> {
 struct Symbol<'a> {
     /// Each name that it mentions, the source line, and whether that is a call.
     references: Vec<(&'a str, u32, bool)>,
-    calls_indirectly: bool,
     is_exported: bool,
     /// The source line at which its code starts.
     line: u32,
     dropped_calls: Vec<Place<'a>>,
+    indirect_calls: Vec<Place<'a>>,
     /// Each marker's number, and the label of the function that it was written in, if that was inlined here.
     markers: Vec<(u32, Option<&'a str>)>,
 }
 
-/// A dropped call or a marker that a kernel can get to.
+/// A call or a marker that a kernel can get to.
 #[derive(Clone, Debug)]
 pub struct Finding {
     /// The mangled name of the function that it was written in.
@@ -56,6 +56,8 @@ pub struct Finding {
 #[derive(Debug, Default)]
 pub struct Findings {
     pub dropped_calls: Vec<Finding>,
+    /// Those through a pointer that is not plainly null.
+    pub indirect_calls: Vec<Finding>,
     pub markers: Vec<Finding>,
 }
 
@@ -106,7 +108,7 @@ impl<'a> Module<'a> {
             let Some(symbol) = self.symbols.get(name).filter(|_| virtuals || !name.starts_with("_ZTV")) else {
                 continue;
             };
-            calls_indirectly |= symbol.calls_indirectly;
+            calls_indirectly |= !symbol.indirect_calls.is_empty();
             for &(target, line, is_call) in &symbol.references {
                 if self.symbols.contains_key(target) && !parents.contains_key(target) {
                     parents.insert(target, Some((name, line)));
@@ -120,11 +122,13 @@ impl<'a> Module<'a> {
             };
             let written_in =
                 |label: Option<&str>| label.and_then(|label| self.strings.get(label)).map_or(name, String::as_str);
-            findings.dropped_calls.extend(symbol.dropped_calls.iter().map(|place| {
+            let call_at = |place: &Place| {
                 let mut call = finding(place.line, written_in(place.inlined));
                 call.callers.splice(..0, (place.inlined_at > 0).then(|| (name.to_owned(), place.inlined_at)));
                 Finding { later_calls: place.later_calls.clone(), ..call }
-            }));
+            };
+            findings.dropped_calls.extend(symbol.dropped_calls.iter().map(call_at));
+            findings.indirect_calls.extend(symbol.indirect_calls.iter().map(call_at));
             findings.markers.extend(symbol.markers.iter().map(|&(number, label)| finding(number, written_in(label))));
         }
         findings
@@ -238,7 +242,7 @@ fn function<'a>(lines: &mut std::str::Lines<'a>, file: Option<&str>) -> Symbol<'
         if null.contains(register) && !not_null.contains(register) {
             symbol.dropped_calls.push(place);
         } else {
-            symbol.calls_indirectly = true;
+            symbol.indirect_calls.push(place);
         }
     }
     symbol

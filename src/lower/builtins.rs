@@ -2,29 +2,57 @@
 
 use super::{Lowering, Site};
 use crate::cuda::{Entity, HostCall, Origin};
-use crate::parse::{DeclId, Parsed, ScopeKind};
+use crate::parse::{DeclId, NameUse, Parsed, ScopeKind};
 use crate::source::{Owner, sym};
 
 impl Lowering<'_> {
     /// On the device, the address of a host function is null, and no audit can tell it from any other null.
     pub(super) fn function_address(&mut self, site: Site) -> Parsed<()> {
         let (cursor, at) = (site.cursor, site.cursor.at());
-        let program = self.program;
-        let start = |at: u32| {
-            let start = program.qualified_start(at);
-            start - u32::from(cursor.sym_at(start - 1) == sym::AMP)
-        };
         let is_operand = |at: u32| {
             matches!(
-                cursor.sym_at(start(at) - 1),
+                cursor.sym_at(self.address_start(at) - 1),
                 sym::L_PAREN | sym::COMMA | sym::EQUAL | sym::QUESTION | sym::COLON | sym::RETURN
             ) && matches!(cursor.sym_at(at + 1), sym::R_PAREN | sym::COMMA | sym::SEMI | sym::COLON | sym::R_BRACE)
         };
         if is_operand(at) && (self.host_call(at).is_some() || self.names_host_function(site, is_operand)) {
-            let stop = self.stop(at, "device code takes the address of a function that runs only on the host", false);
-            self.plan.edits.wrap(start(at)..at + 1, &format!("({stop},"), ")");
+            self.forbid_address(at, at + 1);
         }
         Ok(())
+    }
+
+    /// The addresses that only the resolver can tell, as in a cast or a default member initializer.
+    pub(super) fn remaining_addresses(&mut self) {
+        let (program, unit) = (self.program, self.program.unit);
+        for &at in self.code.into_iter().flat_map(|code| &code.host_addresses) {
+            let mut cursor = program.cursor_in_function(at).to(program.qualified_start(at));
+            let is_whole = !program.is_member_access(cursor.at()) && cursor.sym_at(cursor.at() - 1) != sym::GREATER;
+            let owner = unit.sources.owner(unit.tokens[at as usize].loc);
+            if (unit.forcing.infers || program.regions.cover(at, owner))
+                && !self.plan.edits.by_token.contains_key(&at)
+                && is_whole
+                && cursor.name(NameUse::Expression).is_ok()
+            {
+                self.forbid_address(at, cursor.at());
+            }
+        }
+    }
+
+    /// Where the name at `at` starts, with its qualifier and `&`.
+    fn address_start(&self, at: u32) -> u32 {
+        let start = self.program.qualified_start(at);
+        start - u32::from(self.program.unit.tokens[start as usize - 1].sym == sym::AMP)
+    }
+
+    fn forbid_address(&mut self, at: u32, end: u32) {
+        let start = self.address_start(at);
+        let stop = self.stop(at, "device code takes the address of a function that runs only on the host", false);
+        if self.program.unit.tokens[start as usize].sym == sym::AMP {
+            // nvcc refuses a pointer to a host member wherever it is evaluated.
+            self.plan.edits.wrap(start..end, &format!("({stop}, ::__hdpp::unreachable<decltype("), ")>())");
+        } else {
+            self.plan.edits.wrap(start..end, &format!("({stop},"), ")");
+        }
     }
 
     /// What the resolver has found, if the name at `at` means a host function.

@@ -168,6 +168,7 @@ pub fn lower(program: &Program, options: &Options) -> Plan {
         }
     }
     if wide {
+        lowering.remaining_addresses();
         lowering.share_constants(&reach);
         lowering.instantiate_here(&reach);
     }

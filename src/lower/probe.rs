@@ -18,6 +18,10 @@ pub fn token_of_line(line: u32) -> Option<u32> {
     line.checked_sub(1)
 }
 
+pub fn line_of_token(at: u32) -> u32 {
+    at + 1
+}
+
 pub fn text(unit: &Unit, edits: &Edits, support: &str) -> Vec<u8> {
     let names = &unit.sources.names;
     let mut out = format!("# 1 \"<built-in>\" 3\n{support}").into_bytes();
@@ -44,7 +48,7 @@ pub fn text(unit: &Unit, edits: &Edits, support: &str) -> Vec<u8> {
             out.pop();
             in_step = None;
         } else if in_step != Some(system) {
-            _ = writeln!(out, "# {} \"{FILE}\"{}", at + 1, if system { " 3" } else { "" });
+            _ = writeln!(out, "# {} \"{FILE}\"{}", line_of_token(at), if system { " 3" } else { "" });
             in_step = Some(system);
         }
         let spelling = editor.edited(at).unwrap_or(token.spelling(names));

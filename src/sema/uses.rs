@@ -55,8 +55,8 @@ pub enum Construct<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum How {
     Call,
-    /// The call may run an overrider.
-    VirtualCall,
+    /// The call, which starts at this token, may run an overrider.
+    VirtualCall(At),
     Launch,
     Address,
     /// A constructor puts it into the vtable.
@@ -252,7 +252,7 @@ impl<'s, 'a> Uses<'s, 'a> {
         let mut call = |function, how| self.add(Used::Function(function, how), at);
         match expr.kind {
             ExprKind::Call { function, is_virtual, .. } => {
-                call(function, if is_virtual { How::VirtualCall } else { How::Call })
+                call(function, if is_virtual { How::VirtualCall(expr.start) } else { How::Call })
             }
             ExprKind::Construct { constructor, .. } => call(constructor, How::Call),
             ExprKind::Function(function) => call(function, How::Address),
@@ -318,7 +318,16 @@ impl<'s, 'a> Uses<'s, 'a> {
                 call.filter(|call| !call.is_template()).for_each(|call| uses.add(Used::Lambda(call), at));
                 Ok(())
             }
-            ExprKind::Delete { operand, .. } => operand.ty.pointee().map_or(Ok(()), |object| uses.destroy(object, at)),
+            ExprKind::Delete { operand, .. } => {
+                let known = uses.all.len();
+                operand.ty.pointee().map_or(Ok(()), |object| uses.destroy(object, at))?;
+                if let Some(Use { what: Used::Function(destructor, how), .. }) = uses.all.get_mut(known)
+                    && uses.sema.is_virtual(destructor)?
+                {
+                    *how = How::VirtualCall(expr.start);
+                }
+                Ok(())
+            }
             ExprKind::Call { arguments, .. }
             | ExprKind::Construct { arguments, .. }
             | ExprKind::IndirectCall { arguments, .. } => arguments

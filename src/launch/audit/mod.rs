@@ -87,7 +87,8 @@ impl Audit<'_> {
             if self.withdraw_exports(&module, options) {
                 continue;
             }
-            let suspects = Findings { markers: module.findings(false).markers, ..module.findings(true) };
+            let mut suspects = Findings { markers: module.findings(false).markers, ..module.findings(true) };
+            suspects.dropped_calls.extend(self.empty_slots(&suspects.indirect_calls, &plan));
             let Some(live) = self.survivors(suspects, &module, &plan, options)? else { return Ok(verdict) };
             if live.dropped_calls.is_empty() && live.markers.is_empty() {
                 options.lessons.faults_are_dead = true;
@@ -106,6 +107,28 @@ impl Audit<'_> {
             }
         }
         Ok(verdict)
+    }
+
+    /// The virtual calls of functions that stay on the host, and so are null in every virtual table. The PTX gives an
+    /// indirect call the line of some operand, so the resolver's calls are matched by the function that they are in.
+    fn empty_slots(&self, indirect_calls: &[Finding], plan: &Plan) -> Vec<Finding> {
+        let program = self.program;
+        let Some(resolved) = (!indirect_calls.is_empty()).then(|| program.resolved(Side::Device)).flatten() else {
+            return Vec::new();
+        };
+        let stays_on_host = |name| {
+            let entity = program.function_at(name).and_then(|decl| program.entity_id(decl));
+            entity.is_some_and(|id| !plan.reach.functions.contains(&id) && !plan.reach.relatives.contains(&id))
+        };
+        let mut found = Vec::new();
+        for call in indirect_calls {
+            let Some(caller) = self.token_of_line(call.site).and_then(|at| program.function_at(at)) else { continue };
+            let tokens = &program.tree.decls[caller].tokens;
+            let inside = resolved.code.virtual_host_calls.range((tokens.start, 0)..(tokens.end, 0));
+            let sites = inside.filter(|&&(_, callee)| stays_on_host(callee)).map(|&(at, _)| probe::line_of_token(at));
+            found.extend(sites.map(|site| Finding { site, later_calls: Vec::new(), ..call.clone() }));
+        }
+        found
     }
 
     fn widen(&self, options: &mut Options) -> bool {

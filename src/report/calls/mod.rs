@@ -215,7 +215,7 @@ pub(super) fn kind(function: &Function, how: How) -> CallKind {
         (_, Key::Constructor) => CallKind::Constructor,
         (_, Key::Destructor) => CallKind::Destructor,
         (_, Key::Conversion) => CallKind::Conversion,
-        (How::VirtualCall, _) => CallKind::Virtual,
+        (How::VirtualCall(_), _) => CallKind::Virtual,
         (How::Call, _) => CallKind::Call,
     }
 }
