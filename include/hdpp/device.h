@@ -61,6 +61,19 @@ template <class T> HDPP_HD T &empty_object() {
 // A use of an array element's destructor that is never carried out.
 template <class T> HDPP_HD HDPP_CONSTEXPR14 void use_destructor(T &object) { if (false) object.~T(); }
 template <class T, size N> HDPP_HD HDPP_CONSTEXPR14 void use_destructor(T (&array)[N]) { use_destructor(array[0]); }
+// The same for a class that names `Used<&destroy<Class>>`, if it can be destroyed.
+template <class T> HDPP_HD auto destroy(T *object, int) -> decltype(object->~T()) { object->~T(); }
+template <class T> HDPP_HD void destroy(T *, long) {}
+template <class T> HDPP_HD void destroy(void *object) { ::__hdpp::destroy(static_cast<T *>(object), 0); }
+template <void (*)(void *)> struct Used {};
+
+// GNU's case ranges and `cleanup`.
+template <class T, class First, class Last>
+HDPP_HD constexpr auto first_of_range(T value, First first, Last last) -> decltype(true ? T() : First()) {
+  return first <= last && size(value) - size(first) <= size(last) - size(first) ? first : value;
+}
+template <class F> struct AtExit { F run; HDPP_HD ~AtExit() { run(); } };
+template <class F> HDPP_HD AtExit<F> at_exit(F run) { return {run}; }
 
 // Hints.
 HDPP_HD constexpr long expect_with_probability(long value, long, double) { return value; }

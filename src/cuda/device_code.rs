@@ -8,11 +8,11 @@ use super::check::RuleSet;
 use super::resolved::ask;
 use super::{Analysis, CallGraph, Cause, FunctionTarget, Node, Program, Side, attribute_name};
 use crate::parse::Tokens;
-use crate::sema::model::Function;
+use crate::sema::model::{Function, Ty, Variable};
 use crate::sema::overload::{Resolution, Verdict};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, How, Use, Used};
-use crate::source::Owner;
+use crate::source::{Owner, sym};
 use crate::syntax::ast::{At, Specifier};
 
 /// Each function and variable is given by the token of its name.
@@ -30,6 +30,16 @@ pub struct DeviceCode {
     pub may_be_more: bool,
     /// The operators of assignments to GNU's complex numbers.
     pub complex_assignments: HashSet<At>,
+    /// The variables that no code has to fill.
+    pub constants: HashSet<At>,
+    /// Local variables with a `cleanup` function, each with that attribute.
+    pub cleanups: BTreeMap<At, At>,
+    /// Classes whose implicit destructor runs for an array's elements: the name, by the brace of the definition.
+    pub element_classes: BTreeMap<At, At>,
+    /// The keyword of each `new[]` and `delete[]` for a class, and the name of what it calls, if anything, for an element.
+    pub heap_arrays: BTreeSet<(At, Option<At>)>,
+    /// Each `new[]` with the plain global allocator, for a class with a trivial destructor.
+    pub uncounted_arrays: HashSet<At>,
     /// By the token of the call.
     pub host_calls: BTreeMap<At, HostCall>,
     /// Virtual calls of host functions: the first token of the call, and the callee's name in its declaration.
@@ -69,6 +79,16 @@ impl<'a> Analysis<'_, 'a> {
             }
             Defined::Variable(variable) => self.rules.is_device_variable(variable),
         }
+    }
+
+    fn is_constant(&self, variable: &'a Variable<'a>) -> bool {
+        self.sema.variable_type(variable).is_ok_and(|ty| ty.is_const())
+            && matches!(self.sema.initializer(variable), Ok(Some(value)) if self.sema.evaluate(value).is_ok())
+    }
+
+    fn is_trivially_destroyed(&self, array: Ty<'a>) -> bool {
+        let is_trivial = |class| self.sema.is_trivial(self.sema.destructor(class)?);
+        array.innermost().class().is_some_and(|class| is_trivial(class) == Ok(true))
     }
 
     /// The forced functions that other units can name, less those that surely need the host. One that calls
@@ -112,13 +132,17 @@ impl DeviceCode {
             code.functions.extend(analysis.names_of(node));
             if let Defined::Variable(variable) = node.defined {
                 code.variables.insert(variable.at);
+                code.constants.extend(analysis.is_constant(variable).then_some(variable.at));
             }
-            let complex =
-                node.uses.iter().filter(|used| matches!(used.what, Used::Construct(Construct::ComplexAssignment)));
-            code.complex_assignments.extend(complex.map(|used| used.at));
+            node.uses.iter().for_each(|used| code.add_construct(analysis, used));
             code.unresolved.extend(node.uses.iter().filter_map(failed_tokens));
         }
         code.exported = &code.functions - &own;
+        for used in graph.nodes.iter().flat_map(|node| &node.uses) {
+            if let Used::Construct(Construct::ArrayAllocation { is_plain: false, .. }) = used.what {
+                code.uncounted_arrays.remove(&used.written);
+            }
+        }
         let failures = graph.nodes.iter().flat_map(|node| &node.uses).filter_map(failed_tokens);
         let mut failures = failures.chain(graph.failures.iter().map(|(_, span)| span.start..span.end));
         code.may_be_more = failures
@@ -133,6 +157,35 @@ impl DeviceCode {
         }
         code.add_host_calls(analysis, graph);
         code
+    }
+
+    /// Notes what lowering has to work round.
+    fn add_construct<'a>(&mut self, analysis: &Analysis<'_, 'a>, used: &Use<'a>) {
+        match used.what {
+            Used::Construct(Construct::ComplexAssignment) => _ = self.complex_assignments.insert(used.at),
+            Used::Construct(Construct::Local(&Variable { syntax: Some(syntax), at, .. })) => {
+                let mut names = syntax.attributes.iter().map(|attribute| attribute.at);
+                let cleanup = names.find(|&name| attribute_name(analysis.unit, name) == b"cleanup");
+                self.cleanups.extend(cleanup.map(|attribute| (at, attribute)));
+            }
+            Used::Construct(Construct::HeapArray(each)) => {
+                // nvcc may copy what a `constexpr` constructor makes instead of calling it.
+                let may_be_idle = each.is_none_or(|function| analysis.sema.is_constexpr(function) == Ok(true));
+                self.heap_arrays.extend(may_be_idle.then_some((used.written, None)));
+                self.heap_arrays.extend(each.map(|function| (used.written, Some(function.at))));
+            }
+            Used::Construct(Construct::ArrayAllocation { array, .. }) if analysis.is_trivially_destroyed(array) => {
+                _ = self.uncounted_arrays.insert(used.written)
+            }
+            Used::Construct(Construct::Elements(class))
+                if class.name != sym::EMPTY && class.env.function().is_none() =>
+            {
+                let syntax = analysis.sema.definition(class).ok().and_then(|definition| definition.syntax);
+                self.element_classes
+                    .extend(syntax.and_then(|syntax| Some((syntax.members?.span.start, syntax.name.at))));
+            }
+            _ => {}
+        }
     }
 
     fn add_host_calls<'a>(&mut self, analysis: &Analysis<'_, 'a>, graph: &CallGraph<'a>) {

@@ -24,6 +24,7 @@ struct Place<'a> {
     inlined_at: u32,
     /// The lines of the later calls in its basic block.
     later_calls: Vec<u32>,
+    is_skipped: bool,
 }
 
 /// A function or a variable.
@@ -51,6 +52,8 @@ pub struct Finding {
     pub callers: Vec<(String, u32)>,
     /// The lines of the calls that come after a dropped one with no branch between.
     pub later_calls: Vec<u32>,
+    /// A branch that is always taken leads past the call.
+    pub is_skipped: bool,
 }
 
 #[derive(Debug, Default)]
@@ -118,14 +121,14 @@ impl<'a> Module<'a> {
             let finding = |site, function: &str| {
                 let chain = std::iter::successors(parents[name], |(caller, _)| parents[caller]);
                 let callers = chain.filter(|call| call.1 > 0).map(|(caller, line)| (caller.to_owned(), line)).collect();
-                Finding { function: function.into(), site, callers, later_calls: Vec::new() }
+                Finding { function: function.into(), site, callers, later_calls: Vec::new(), is_skipped: false }
             };
             let written_in =
                 |label: Option<&str>| label.and_then(|label| self.strings.get(label)).map_or(name, String::as_str);
             let call_at = |place: &Place| {
                 let mut call = finding(place.line, written_in(place.inlined));
                 call.callers.splice(..0, (place.inlined_at > 0).then(|| (name.to_owned(), place.inlined_at)));
-                Finding { later_calls: place.later_calls.clone(), ..call }
+                Finding { later_calls: place.later_calls.clone(), is_skipped: place.is_skipped, ..call }
             };
             findings.dropped_calls.extend(symbol.dropped_calls.iter().map(call_at));
             findings.indirect_calls.extend(symbol.indirect_calls.iter().map(call_at));
@@ -191,6 +194,8 @@ fn function<'a>(lines: &mut std::str::Lines<'a>, file: Option<&str>) -> Symbol<'
     let (mut null, mut not_null) = (HashSet::new(), HashSet::new());
     let (mut indirect, mut block_start) = (Vec::<(&str, Place)>::new(), 0);
     let mut place = Place::default();
+    // The last predicate that was set to true, and the label that a branch on it leads to.
+    let (mut always, mut skipped_to) = (None, None::<&str>);
     let mut inlined_by_line: HashMap<u32, Option<&str>> = HashMap::new();
     while let Some(text) = lines.next().filter(|&text| text != "}") {
         let text = text.trim();
@@ -218,18 +223,23 @@ fn function<'a>(lines: &mut std::str::Lines<'a>, file: Option<&str>) -> Symbol<'
                 line: if line == 0 { place.line } else { line },
                 inlined,
                 inlined_at: line_at(6),
-                later_calls: Vec::new(),
+                ..Place::default()
             };
         } else if opcode == "call" || opcode == "call.uni" {
             let target = lines.next().unwrap_or_default().trim().trim_end_matches(',');
             if target.starts_with('%') {
-                indirect.push((target, place.clone()));
+                indirect.push((target, Place { is_skipped: skipped_to.is_some(), ..place.clone() }));
             } else {
                 symbol.references.push((target, place.line, true));
                 indirect[block_start..].iter_mut().for_each(|(_, earlier)| earlier.later_calls.push(place.line));
             }
         } else if text.starts_with("$L__BB") {
             block_start = indirect.len();
+            skipped_to.take_if(|label| text.strip_suffix(':') == Some(label));
+        } else if opcode == "mov.pred" {
+            always = operands.trim().strip_suffix(", -1;");
+        } else if always.is_some() && opcode.strip_prefix('@') == always {
+            skipped_to = skipped_to.or(operands.trim_end_matches(';').split_whitespace().nth(1));
         } else if let Some((destination, source)) = operands.split_once(',').filter(|_| !opcode.starts_with("//")) {
             let (destination, source) = (destination.trim(), source.trim().trim_end_matches(';'));
             let is_null =

@@ -65,6 +65,7 @@ impl Shim {
             || handover.thorough
             || is_device && options.lessons.wide
             || has_own(&unit, sym::DEVICE)
+            || is_device && has_own(&unit, sym::CASE) && has_own(&unit, sym::ELLIPSIS)
             || is_device && !options.relaxed_constexpr && has_own(&unit, sym::CONSTEXPR);
         let tree = LazyCell::new(|| parse::parse(&unit.tokens));
         let program = LazyCell::new(|| Program::new(&unit, &tree, compilation(&job, cplusplus)));
@@ -107,7 +108,7 @@ impl Shim {
 }
 
 /// Whether the word stands in code that is neither the implementation's nor the toolkit's. With no `constexpr`,
-/// no target and no region there, there is nothing to lower.
+/// no case range, no target and no region there, there is nothing to lower.
 fn has_own(unit: &Unit, word: Symbol) -> bool {
     let regions = LazyCell::new(|| Regions::new(unit));
     let mut found =

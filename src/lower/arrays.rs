@@ -1,11 +1,44 @@
-//! Local arrays of classes. nvcc 13 drops the calls of their elements' destructor if that is implicit and
-//! device code uses it nowhere else, so each such array is followed by a use.
+//! Arrays of classes, which nvcc 13 gets wrong in two ways.
+//!
+//! It drops the calls of their elements' destructor if that is implicit and device code
+//! uses it nowhere else. So the class gains a use; for one that cannot, a use follows each local array.
+//!
+//! After a plain `new[]` it stores the length in front of the elements even if it has left no room there, which is
+//! when they need no destruction. After a placement form it does not.
 
 use super::{Lowering, Site};
-use crate::parse::{Meaning, NameUse, Parsed, Qualifier};
-use crate::source::sym;
+use crate::parse::{Meaning, NameUse, Parsed, Qualifier, Specifier};
+use crate::source::{Owner, sym};
 
 impl Lowering<'_> {
+    pub(super) fn keep_element_destructors(&mut self) {
+        let unit = self.program.unit;
+        for (&brace, &name) in self.code.into_iter().flat_map(|code| &code.element_classes) {
+            if !self.options.spare_implementation
+                || unit.sources.owner(unit.tokens[brace as usize].loc) != Owner::Implementation
+            {
+                let used =
+                    format!("typedef ::__hdpp::Used<&::__hdpp::destroy<{}> > __hdpp_used;", unit.spell(name..name + 1));
+                self.plan.edits.insert_after(brace, &used);
+                self.plan
+                    .edits
+                    .explain(name, "the destructor is used once more, or nvcc might drop its calls for an array");
+            }
+        }
+    }
+
+    /// Looks at the `new` under the cursor.
+    pub(super) fn heap_array(&mut self, site: Site) -> Parsed<()> {
+        let at = site.cursor.at();
+        if self.code.is_some_and(|code| code.uncounted_arrays.contains(&at))
+            && !site.function.typed.has(Specifier::CONSTEXPR)
+        {
+            self.plan.edits.insert_after(at, "(::__hdpp::heap::Plain{})");
+            self.plan.edits.explain(at, "this becomes a placement form, or nvcc might write in front of the array");
+        }
+        Ok(())
+    }
+
     /// Looks at the name under the cursor, which `[` follows, in case it is declared here.
     pub(super) fn local_array(&mut self, site: Site) -> Parsed<()> {
         let (program, at) = (self.program, site.cursor.at());

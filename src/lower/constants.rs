@@ -47,7 +47,9 @@ impl Lowering<'_> {
             .initializer
             .as_ref()
             .is_some_and(|tokens| self.program.unit.tokens[tokens.start as usize].sym == sym::L_PAREN);
-        let is_plain_object = owner != Owner::Implementation && (typed.has(Specifier::CONSTEXPR) || !is_constructed);
+        let is_known = self.code.is_some_and(|code| code.constants.contains(&decl.name.at));
+        let is_plain_object =
+            owner != Owner::Implementation && (is_known || typed.has(Specifier::CONSTEXPR) || !is_constructed);
         (is_table || is_plain_object && !self.is_scalar(variable, MAX_CHAIN))
             && self.options.lessons.excluded.range(decl.tokens.clone()).next().is_none()
             && !(self.options.spare_implementation && owner == Owner::Implementation)
@@ -55,7 +57,7 @@ impl Lowering<'_> {
             && decl.template == Templated::No
             && Target::written(typed, self.program.unit).is_empty()
             && !typed.has(Specifier::THREAD_LOCAL | Specifier::VOLATILE)
-            && self.is_constant_initialized(decl, variable, MAX_CHAIN)
+            && (is_known || self.is_constant_initialized(decl, variable, MAX_CHAIN))
     }
 
     pub(super) fn is_scalar(&self, variable: &Variable, fuel: usize) -> bool {

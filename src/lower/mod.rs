@@ -11,6 +11,7 @@ mod builtins;
 mod constants;
 mod copies;
 mod edits;
+mod extensions;
 mod host_pass;
 mod instantiations;
 mod lambdas;
@@ -167,8 +168,11 @@ pub fn lower(program: &Program, options: &Options) -> Plan {
             done = decl.tokens.end;
         }
     }
+    lowering.written_case_ranges();
     if wide {
         lowering.remaining_addresses();
+        lowering.cleanups();
+        lowering.keep_element_destructors();
         lowering.share_constants(&reach);
         lowering.instantiate_here(&reach);
     }
@@ -218,6 +222,8 @@ impl<'a> Lowering<'a> {
             // An edit that does not understand the tokens leaves them for nvcc to judge.
             _ = match token.sym {
                 sym::THROW => self.throw(site),
+                sym::NEW => self.heap_array(site),
+                sym::SWITCH => self.case_ranges(site.cursor),
                 sym::TRY | sym::CATCH => self.try_block(site),
                 sym::ASM | sym::GNU_ASM | sym::GNU_ASM_SHORT => self.asm(site),
                 sym::TYPEID | sym::DYNAMIC_CAST => self.run_time_type(site),

@@ -157,7 +157,7 @@ fn statement_start(cursor: Cursor, block: u32) -> (u32, bool) {
 }
 
 /// The outermost `(` around `at` within its statement, where a `;` may belong to a `for`.
-fn enclosing_parenthesis(cursor: Cursor, mut at: u32, block: u32) -> Option<u32> {
+pub(super) fn enclosing_parenthesis(cursor: Cursor, mut at: u32, block: u32) -> Option<u32> {
     let mut outermost = None;
     while at > block + 1 {
         at -= 1;

@@ -42,6 +42,15 @@ pub enum Construct<'a> {
     Local(&'a Variable<'a>),
     /// A parameter, a local variable or a temporary of this class, or an array of them.
     Object(Ty<'a>),
+    /// The elements of an array of this class are destroyed, by a destructor that the compiler writes.
+    Elements(&'a Class<'a>),
+    /// `new[]` or `delete[]` for a class, with the constructor or destructor that it calls for each element.
+    HeapArray(Option<&'a Function<'a>>),
+    /// A `new[]` of this type; a plain one has no placement and uses the global allocation function.
+    ArrayAllocation {
+        array: Ty<'a>,
+        is_plain: bool,
+    },
     /// The value of a variable with static storage, or of a part of it, is read or assigned.
     Access(&'a Variable<'a>),
     /// An assignment to one of GNU's complex numbers that computes or converts.
@@ -145,14 +154,33 @@ impl<'s, 'a> Uses<'s, 'a> {
         }
     }
 
-    fn destroy(&mut self, ty: Ty<'a>, at: At) -> Answer<()> {
-        if let Some(class) = ty.innermost().class().filter(|class| !class.is_anonymous())
-            && self.sema.is_complete(class)?
-        {
-            let destructor = self.sema.destructor(class)?;
-            if !self.sema.is_trivial(destructor)? {
-                self.add(Used::Function(destructor, How::Call), at);
+    /// The destructor of the object or its elements, unless that is trivial.
+    fn destructor(&self, ty: Ty<'a>) -> Answer<Option<&'a Function<'a>>> {
+        match ty.innermost().class() {
+            Some(class) if !class.is_anonymous() && self.sema.is_complete(class)? => {
+                self.unless_trivial(self.sema.destructor(class)?)
             }
+            _ => Ok(None),
+        }
+    }
+
+    fn unless_trivial(&self, function: &'a Function<'a>) -> Answer<Option<&'a Function<'a>>> {
+        Ok((!self.sema.is_trivial(function)?).then_some(function))
+    }
+
+    fn destroy(&mut self, ty: Ty<'a>, at: At) -> Answer<()> {
+        let Some(destructor) = self.destructor(ty)? else { return Ok(()) };
+        self.add(Used::Function(destructor, How::Call), at);
+        if let Some(class) = destructor.class().filter(|_| destructor.is_defaulted() && ty.is_array()) {
+            self.add(Used::Construct(Construct::Elements(class)), at);
+        }
+        Ok(())
+    }
+
+    fn heap_array(&mut self, ty: Ty<'a>, each: Option<&'a Function<'a>>, at: At) -> Answer<()> {
+        if ty.innermost().is_class() {
+            let each = each.map_or(Ok(None), |function| self.unless_trivial(function))?;
+            self.add(Used::Construct(Construct::HeapArray(each)), at);
         }
         Ok(())
     }
@@ -318,6 +346,15 @@ impl<'s, 'a> Uses<'s, 'a> {
                 call.filter(|call| !call.is_template()).for_each(|call| uses.add(Used::Lambda(call), at));
                 Ok(())
             }
+            ExprKind::New(&New { length: Some(_), initializer, allocation, placement, .. }) => {
+                let is_plain = placement.is_empty() && allocation.class().is_none();
+                uses.add(Used::Construct(Construct::ArrayAllocation { array: initializer.ty, is_plain }), at);
+                uses.heap_array(initializer.ty, element_constructor(initializer), at)
+            }
+            ExprKind::Delete { operand, is_array: true, .. } if let Some(element) = operand.ty.pointee() => {
+                uses.destroy(uses.sema.intern(Type::Array(element, Bound::Unknown)), at)?;
+                uses.heap_array(element, uses.destructor(element)?, at)
+            }
             ExprKind::Delete { operand, .. } => {
                 let known = uses.all.len();
                 operand.ty.pointee().map_or(Ok(()), |object| uses.destroy(object, at))?;
@@ -342,6 +379,15 @@ impl<'s, 'a> Uses<'s, 'a> {
             }
             _ => Ok(()),
         });
+    }
+}
+
+/// The constructor of those elements of an array that have no initializer of their own.
+fn element_constructor<'a>(initializer: &'a Expr<'a>) -> Option<&'a Function<'a>> {
+    match initializer.kind {
+        ExprKind::Construct { constructor, .. } => Some(constructor),
+        ExprKind::Aggregate { filler, .. } => filler.and_then(element_constructor),
+        _ => None,
     }
 }
 

@@ -18,6 +18,7 @@ use crate::diag::{Diagnostic, Failure};
 use crate::files::temporary_folder;
 use crate::job::Job;
 use crate::lower::{self, Edits, Lessons, Markers, Options, Plan, probe};
+use crate::source::sym;
 
 const MAX_ROUNDS: usize = 16;
 
@@ -88,6 +89,7 @@ impl Audit<'_> {
                 continue;
             }
             let mut suspects = Findings { markers: module.findings(false).markers, ..module.findings(true) };
+            suspects.dropped_calls.retain(|call| !(call.is_skipped && self.is_idle_loop(call, &plan)));
             suspects.dropped_calls.extend(self.empty_slots(&suspects.indirect_calls, &plan));
             let Some(live) = self.survivors(suspects, &module, &plan, options)? else { return Ok(verdict) };
             if live.dropped_calls.is_empty() && live.markers.is_empty() {
@@ -116,19 +118,34 @@ impl Audit<'_> {
         let Some(resolved) = (!indirect_calls.is_empty()).then(|| program.resolved(Side::Device)).flatten() else {
             return Vec::new();
         };
-        let stays_on_host = |name| {
-            let entity = program.function_at(name).and_then(|decl| program.entity_id(decl));
-            entity.is_some_and(|id| !plan.reach.functions.contains(&id) && !plan.reach.relatives.contains(&id))
-        };
         let mut found = Vec::new();
         for call in indirect_calls {
             let Some(caller) = self.token_of_line(call.site).and_then(|at| program.function_at(at)) else { continue };
             let tokens = &program.tree.decls[caller].tokens;
             let inside = resolved.code.virtual_host_calls.range((tokens.start, 0)..(tokens.end, 0));
-            let sites = inside.filter(|&&(_, callee)| stays_on_host(callee)).map(|&(at, _)| probe::line_of_token(at));
+            let sites = inside
+                .filter(|&&(_, callee)| self.stays_on_host(callee, plan))
+                .map(|&(at, _)| probe::line_of_token(at));
             found.extend(sites.map(|site| Finding { site, later_calls: Vec::new(), ..call.clone() }));
         }
         found
+    }
+
+    /// nvcc gives the loop of `new[]` or `delete[]` a null function to skip when there is nothing to call, and also
+    /// when it drops the call. Only the resolver can tell which.
+    fn is_idle_loop(&self, call: &Finding, plan: &Plan) -> bool {
+        let ends_search =
+            |&at: &u32| matches!(self.program.unit.tokens[at as usize].sym, sym::NEW | sym::DELETE | sym::SEMI);
+        let keyword = self.token_of_line(call.site).and_then(|site| (0..=site).rfind(ends_search));
+        keyword.zip(self.program.resolved(Side::Device)).is_some_and(|(at, resolved)| {
+            let mut callees = resolved.code.heap_arrays.range((at, None)..(at + 1, None)).map(|&(_, callee)| callee);
+            callees.next() == Some(None) && !callees.flatten().any(|callee| self.stays_on_host(callee, plan))
+        })
+    }
+
+    fn stays_on_host(&self, name: u32, plan: &Plan) -> bool {
+        let entity = self.program.function_at(name).and_then(|decl| self.program.entity_id(decl));
+        entity.is_some_and(|id| !plan.reach.functions.contains(&id) && !plan.reach.relatives.contains(&id))
     }
 
     fn widen(&self, options: &mut Options) -> bool {

@@ -111,7 +111,7 @@ impl<'a> Machine<'_, 'a> {
             }
             ExprKind::Builtin(name, arguments) => self.builtin(sema.text(name), arguments, expr),
             ExprKind::New(new) => self.new_expression(new, expr),
-            ExprKind::Delete { operand, deallocation } => self.delete_expression(operand, deallocation, at),
+            ExprKind::Delete { operand, deallocation, .. } => self.delete_expression(operand, deallocation, at),
             ExprKind::Statements(statements, result) => self.statement_expression(statements, result, at),
             ExprKind::Throw(_) => ill_formed(at, "a constant expression cannot throw"),
             ExprKind::Runtime(_) | ExprKind::Launch(..) => ill_formed(at, "this is no constant expression"),

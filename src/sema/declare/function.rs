@@ -164,7 +164,7 @@ impl<'a> Sema<'a> {
     }
 
     /// A lambda or a defaulted member is `constexpr` if it can be, which evaluation finds out.
-    pub(in crate::sema) fn is_constexpr(&self, function: &'a Function<'a>) -> Answer<bool> {
+    pub fn is_constexpr(&self, function: &'a Function<'a>) -> Answer<bool> {
         let is_written = |site: Site<'a>| {
             site.function()
                 .is_some_and(|syntax| syntax.specifiers.intersects(Specifier::CONSTEXPR | Specifier::CONSTEVAL))

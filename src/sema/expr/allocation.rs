@@ -147,6 +147,6 @@ impl<'a> Sema<'a> {
         if self.is_deleted(deallocation)? {
             return ill_formed(at, fault::DELETED);
         }
-        Ok(self.prvalue(ExprKind::Delete { operand, deallocation }, self.void(), at))
+        Ok(self.prvalue(ExprKind::Delete { operand, deallocation, is_array }, self.void(), at))
     }
 }

@@ -116,6 +116,7 @@ pub enum ExprKind<'a> {
     Delete {
         operand: &'a Expr<'a>,
         deallocation: &'a Function<'a>,
+        is_array: bool,
     },
     Throw(Option<&'a Expr<'a>>),
     /// GNU's `({ … })`, and its value.
