@@ -39,7 +39,7 @@ pub struct DeviceCode {
     /// The keyword of each `new[]` and `delete[]` for a class, and the name of what it calls, if anything, for an element.
     pub heap_arrays: BTreeSet<(At, Option<At>)>,
     /// Each `new[]` with the plain global allocator, for a class with a trivial destructor.
-    pub uncounted_arrays: HashSet<At>,
+    pub uncounted_arrays: BTreeSet<At>,
     /// By the token of the call.
     pub host_calls: BTreeMap<At, HostCall>,
     /// Virtual calls of host functions: the first token of the call, and the callee's name in its declaration.

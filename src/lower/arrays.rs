@@ -11,32 +11,27 @@ use crate::parse::{Meaning, NameUse, Parsed, Qualifier, Specifier};
 use crate::source::{Owner, sym};
 
 impl Lowering<'_> {
-    pub(super) fn keep_element_destructors(&mut self) {
-        let unit = self.program.unit;
-        for (&brace, &name) in self.code.into_iter().flat_map(|code| &code.element_classes) {
-            if !self.options.spare_implementation
-                || unit.sources.owner(unit.tokens[brace as usize].loc) != Owner::Implementation
-            {
-                let used =
-                    format!("typedef ::__hdpp::Used<&::__hdpp::destroy<{}> > __hdpp_used;", unit.spell(name..name + 1));
-                self.plan.edits.insert_after(brace, &used);
-                self.plan
-                    .edits
-                    .explain(name, "the destructor is used once more, or nvcc might drop its calls for an array");
+    pub(super) fn mend_arrays(&mut self) {
+        let (Some(code), program, edits) = (self.code, self.program, &mut self.plan.edits) else { return };
+        let unit = program.unit;
+        let may_edit = |at: u32| {
+            !self.options.spare_implementation
+                || unit.sources.owner(unit.tokens[at as usize].loc) != Owner::Implementation
+        };
+        for (&brace, &name) in code.element_classes.iter().filter(|(brace, _)| may_edit(**brace)) {
+            let class = unit.spell(name..name + 1);
+            edits.insert_after(brace, &format!("typedef ::__hdpp::Used<&::__hdpp::destroy<{class}> > __hdpp_used;"));
+            edits.explain(name, "the destructor is used once more, or nvcc might drop its calls for an array");
+        }
+        for &at in &code.uncounted_arrays {
+            // A placement form is no constant expression.
+            let function = program.function_at(at).and_then(|id| program.tree.decls[id].function());
+            let is_constexpr = function.is_some_and(|function| function.typed.has(Specifier::CONSTEXPR));
+            if may_edit(at) && !is_constexpr && !edits.is_removed(at) {
+                edits.insert_after(at, "(::__hdpp::heap::Plain{})");
+                edits.explain(at, "this becomes a placement form, or nvcc might write in front of the array");
             }
         }
-    }
-
-    /// Looks at the `new` under the cursor.
-    pub(super) fn heap_array(&mut self, site: Site) -> Parsed<()> {
-        let at = site.cursor.at();
-        if self.code.is_some_and(|code| code.uncounted_arrays.contains(&at))
-            && !site.function.typed.has(Specifier::CONSTEXPR)
-        {
-            self.plan.edits.insert_after(at, "(::__hdpp::heap::Plain{})");
-            self.plan.edits.explain(at, "this becomes a placement form, or nvcc might write in front of the array");
-        }
-        Ok(())
     }
 
     /// Looks at the name under the cursor, which `[` follows, in case it is declared here.

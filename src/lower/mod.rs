@@ -172,7 +172,7 @@ pub fn lower(program: &Program, options: &Options) -> Plan {
     if wide {
         lowering.remaining_addresses();
         lowering.cleanups();
-        lowering.keep_element_destructors();
+        lowering.mend_arrays();
         lowering.share_constants(&reach);
         lowering.instantiate_here(&reach);
     }
@@ -222,7 +222,6 @@ impl<'a> Lowering<'a> {
             // An edit that does not understand the tokens leaves them for nvcc to judge.
             _ = match token.sym {
                 sym::THROW => self.throw(site),
-                sym::NEW => self.heap_array(site),
                 sym::SWITCH => self.case_ranges(site.cursor),
                 sym::TRY | sym::CATCH => self.try_block(site),
                 sym::ASM | sym::GNU_ASM | sym::GNU_ASM_SHORT => self.asm(site),

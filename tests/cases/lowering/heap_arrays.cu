@@ -8,7 +8,11 @@ struct Copied { unsigned value = 1; };
 struct Derived : Defaulted {};
 struct Sized { unsigned value; static void operator delete[](void *all, decltype(sizeof 0)) { ::operator delete[](all); } };
 template <class T> T *make(unsigned length) { return new T[length](); }
-struct Owner { OnlyDestroyed *all = new OnlyDestroyed[2](); ~Owner() { delete[] all; } };
+struct Owner {
+  OnlyDestroyed *all = new OnlyDestroyed[2]();
+  Defaulted *others = new Defaulted[2];
+  ~Owner() { delete[] all, delete[] others; }
+};
 inline unsigned long long compute(unsigned seed) {
   unsigned count = 0, length = 2 + (seed & 1);
   OnlyDestroyed *plain = ::new OnlyDestroyed[length], *zeroed = make<OnlyDestroyed>(length);
