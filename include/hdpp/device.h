@@ -67,13 +67,15 @@ template <class T> HDPP_HD void destroy(T *, long) {}
 template <class T> HDPP_HD void destroy(void *object) { ::__hdpp::destroy(static_cast<T *>(object), 0); }
 template <void (*)(void *)> struct Used {};
 
-// GNU's case ranges and `cleanup`.
+// GNU's case ranges, `cleanup` and unaligned typedefs.
 template <class T, class First, class Last>
 HDPP_HD constexpr auto first_of_range(T value, First first, Last last) -> decltype(true ? T() : First()) {
   return first <= last && size(value) - size(first) <= size(last) - size(first) ? first : value;
 }
 template <class F> struct AtExit { F run; HDPP_HD ~AtExit() { run(); } };
 template <class F> HDPP_HD AtExit<F> at_exit(F run) { return {run}; }
+template <class T> struct __attribute__((packed)) Packed { T value; };
+template <class T> HDPP_HD Packed<T> *packed(T *object) { return (Packed<T> *)object; }
 
 // Hints.
 HDPP_HD constexpr long expect_with_probability(long value, long, double) { return value; }

@@ -30,6 +30,8 @@ pub struct DeviceCode {
     pub may_be_more: bool,
     /// The operators of assignments to GNU's complex numbers.
     pub complex_assignments: HashSet<At>,
+    /// The start and end of each expression for an object that may be misaligned.
+    pub unaligned: BTreeSet<(At, At)>,
     /// The variables that no code has to fill.
     pub constants: HashSet<At>,
     /// Local variables with a `cleanup` function, each with that attribute.
@@ -163,6 +165,7 @@ impl DeviceCode {
     fn add_construct<'a>(&mut self, analysis: &Analysis<'_, 'a>, used: &Use<'a>) {
         match used.what {
             Used::Construct(Construct::ComplexAssignment) => _ = self.complex_assignments.insert(used.at),
+            Used::Construct(Construct::Unaligned(span)) => _ = self.unaligned.insert((span.start, span.end)),
             Used::Construct(Construct::Local(&Variable { syntax: Some(syntax), at, .. })) => {
                 let mut names = syntax.attributes.iter().map(|attribute| attribute.at);
                 let cleanup = names.find(|&name| attribute_name(analysis.unit, name) == b"cleanup");

@@ -1,7 +1,7 @@
 //! Arrays of classes, which nvcc 13 gets wrong in two ways.
 //!
-//! It drops the calls of their elements' destructor if that is implicit and device code
-//! uses it nowhere else. So the class gains a use; for one that cannot, a use follows each local array.
+//! It drops the calls of their elements' destructor if that is implicit and device code uses it nowhere else. So
+//! the class gains a use; for one that cannot, a use follows each local array.
 //!
 //! After a plain `new[]` it stores the length in front of the elements even if it has left no room there, which is
 //! when they need no destruction. After a placement form it does not.

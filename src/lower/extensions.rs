@@ -1,6 +1,7 @@
 //! GNU extensions that nvcc takes in device code without a word, and then gets wrong.
 //!
-//! It reads `case A ... B` as `case A`, and ignores the attribute `cleanup`.
+//! It reads `case A ... B` as `case A`, and ignores the attribute `cleanup`, and `aligned` where that lowers a
+//! typedef's alignment.
 
 use super::Lowering;
 use super::probe::enclosing_parenthesis;
@@ -41,6 +42,16 @@ impl Lowering<'_> {
                 let cursor = program.cursor(decl.context, block.start);
                 let switches = block.clone().filter(|&at| cursor.sym_at(at) == sym::SWITCH);
                 switches.for_each(|at| _ = self.case_ranges(cursor.to(at)));
+            }
+        }
+    }
+
+    /// An object that may be misaligned is used as the member of a packed class, which nvcc does byte by byte.
+    pub(super) fn unaligned_objects(&mut self) {
+        for &(start, end) in self.code.into_iter().flat_map(|code| &code.unaligned) {
+            if !self.plan.edits.is_removed(start) {
+                self.plan.edits.wrap(start..end, "::__hdpp::packed(&", ")->value");
+                self.plan.edits.explain(start, "this may be misaligned, which nvcc would ignore");
             }
         }
     }

@@ -172,6 +172,7 @@ pub fn lower(program: &Program, options: &Options) -> Plan {
     if wide {
         lowering.remaining_addresses();
         lowering.cleanups();
+        lowering.unaligned_objects();
         lowering.mend_arrays();
         lowering.share_constants(&reach);
         lowering.instantiate_here(&reach);

@@ -55,6 +55,8 @@ pub enum Construct<'a> {
     Access(&'a Variable<'a>),
     /// An assignment to one of GNU's complex numbers that computes or converts.
     ComplexAssignment,
+    /// These tokens designate an object that may be misaligned.
+    Unaligned(ast::Span),
     /// A launch is given the address of this array.
     LaunchedArray(&'a Variable<'a>),
     /// In a lambda: a local variable, which may be a captured one, or with none `this`.
@@ -304,6 +306,7 @@ impl<'s, 'a> Uses<'s, 'a> {
             {
                 self.add(Used::Construct(Construct::Access(variable)), place.start);
             }
+            ExprKind::Unaligned(_, span) => self.add(Used::Construct(Construct::Unaligned(span)), at),
             ExprKind::Throw(_) => self.add(Used::Construct(Construct::Throw), at),
             ExprKind::This if self.is_lambda => self.add(Used::Construct(Construct::InLambda(None)), at),
             ExprKind::Variable(variable) if self.is_lambda && variable.storage != Storage::Static => {

@@ -205,6 +205,15 @@ typedef struct {
   char c;
   alignas(long) char d;
 } __attribute__((aligned(16))) TA;
+typedef int __attribute__((aligned(1))) Loose;
+typedef float __attribute__((aligned(16))) Strict;
+using Looser = Loose;
+struct ByTypedefs {
+  char a;
+  const Looser b[2];
+  char c;
+  Strict d;
+};
 struct FL {
   int n;
   char d[];
@@ -312,6 +321,7 @@ void test() {
   HOLDS(long(sizeof(B2)) == 12);
   HOLDS(long(alignof(B2)) == 4);
   HOLDS(long(sizeof(TA)) == 16);
+  HOLDS(long(sizeof(ByTypedefs)) == 32 && __builtin_offsetof(ByTypedefs, c) == 9);
   HOLDS(long(alignof(TA)) == 16);
   HOLDS(long(sizeof(FL)) == 4);
   HOLDS(long(alignof(FL)) == 4);

@@ -85,6 +85,7 @@ impl<'a> Machine<'_, 'a> {
                 self.convert(value, operand.ty, ty, at)
             }
             ExprKind::Adjust(operand)
+            | ExprKind::Unaligned(operand, _)
             | ExprKind::Unary(Operator::Star | Operator::Amp, operand)
             | ExprKind::DefaultArgument(operand)
             | ExprKind::DefaultMember(operand) => self.value(operand),

@@ -121,10 +121,16 @@ impl<'a> Sema<'a> {
                 Kind::Alias { at, .. } if is_template => {
                     add(template(name, at, TemplateKind::Alias, self.slice(&[*site])), declaration.span.end)
                 }
-                Kind::Alias { at, ty, .. } => {
+                Kind::Alias { at, ty, attributes, .. } => {
                     let visible = if at > declaration.span.start + 1 { at } else { declaration.span.end };
                     add(
-                        Entity::Alias(self.alloc(Alias { at, syntax: ty, env: site.env, ty: Memo::default() })),
+                        Entity::Alias(self.alloc(Alias {
+                            at,
+                            syntax: ty,
+                            attributes,
+                            env: site.env,
+                            ty: Memo::default(),
+                        })),
                         visible,
                     );
                 }

@@ -91,10 +91,15 @@ impl<'a> Sema<'a> {
                 self.fold(operator, operands, initial.map(check).transpose()?, pack_is_left, env, at)
             }
             Syntax::Prefix(Operator::Amp, operand) => self.address_of(operand, env, at),
+            Syntax::Prefix(Operator::Star, pointer) => {
+                self.reached_through(pointer, self.unary(Operator::Star, check(pointer)?, env, at)?, syntax.span, env)
+            }
             Syntax::Prefix(operator, operand) => self.unary(operator, check(operand)?, env, at),
             Syntax::Postfix(operator, operand) => self.postfix(operator, check(operand)?, env, at),
             Syntax::Binary(Operator::Subscript, left, right) => {
-                self.binary(Operator::Subscript, check(left)?, check(right)?, env, self.line_of(syntax.span.start, at))
+                let at = self.line_of(syntax.span.start, at);
+                let element = self.binary(Operator::Subscript, check(left)?, check(right)?, env, at)?;
+                self.reached_through(left, element, syntax.span, env)
             }
             Syntax::Binary(operator, left, right) => self.binary(operator, check(left)?, check(right)?, env, at),
             Syntax::Conditional(test, then, otherwise) => {

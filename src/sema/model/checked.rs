@@ -58,6 +58,8 @@ pub enum ExprKind<'a> {
     Convert(&'a Expr<'a>),
     /// The same value or object, with other qualifiers or as an xvalue.
     Adjust(&'a Expr<'a>),
+    /// The same object, which these tokens designate and which may be misaligned.
+    Unaligned(&'a Expr<'a>, Span),
     /// `+ - ! ~` on a promoted prvalue, `*` on a pointer, `&` on an lvalue.
     Unary(Operator, &'a Expr<'a>),
     /// On prvalues after the usual conversions, but that a pointer is added to any integer, on either side.

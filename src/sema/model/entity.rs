@@ -203,6 +203,7 @@ pub struct Enum<'a> {
 pub struct Alias<'a> {
     pub at: At,
     pub(in crate::sema) syntax: &'a ast::Type<'a>,
+    pub(in crate::sema) attributes: ast::Attributes<'a>,
     pub(in crate::sema) env: Env<'a>,
     pub(in crate::sema) ty: Memo<Ty<'a>>,
 }

@@ -45,6 +45,7 @@ impl<'a> Expr<'a> {
             | Materialize(a)
             | Convert(a)
             | Adjust(a)
+            | Unaligned(a, _)
             | Unary(_, a)
             | Union(_, a) => each(&[], &[a]),
             InitializerList(a)

@@ -6,14 +6,13 @@
 //! Invariant: no two subobjects of one type share an address. Only empty ones could, so only they are tracked.
 
 mod abi;
+mod alignment;
 
 use abi::{is_dynamic, is_pod_for_layout, pragma_pack, primary_base, virtual_bases_in_graph_order};
 
 use crate::sema::prelude::*;
 
 const POINTER: u64 = 8;
-/// What a bare `__attribute__((aligned))` asks for.
-const BIGGEST_ALIGNMENT: u64 = 16;
 /// In bytes. Below these, offsets in bits cannot overflow.
 const MAX_SIZE: u64 = 1 << 56;
 const MAX_ALIGNMENT: u64 = 1 << 32;
@@ -197,6 +196,11 @@ impl<'s, 'a> Builder<'s, 'a> {
         let natural = match ty {
             _ if self.is_packed(field) => 1,
             _ if ty.is_reference() => POINTER,
+            _ if let Some(syntax) = field.syntax
+                && let Some(alignment) = sema.typedef_alignment(syntax.ty, self.definition.env)? =>
+            {
+                alignment
+            }
             _ => sema.align_of(ty, at)?,
         };
         Ok(Component {
@@ -288,13 +292,8 @@ impl<'s, 'a> Builder<'s, 'a> {
         self.definition.syntax.map_or(&[], |syntax| syntax.attributes)
     }
 
-    fn is_named(&self, attribute: &ast::Attribute, name: &str) -> bool {
-        let spelling = self.sema.spelling(attribute.at);
-        spelling.strip_prefix(b"__").and_then(|bare| bare.strip_suffix(b"__")).unwrap_or(spelling) == name.as_bytes()
-    }
-
     fn has(&self, attributes: ast::Attributes, name: &str) -> bool {
-        attributes.iter().any(|attribute| self.is_named(attribute, name))
+        attributes.iter().any(|attribute| self.sema.is_attribute(attribute, name))
     }
 
     fn is_packed(&self, field: &Field) -> bool {
@@ -302,30 +301,7 @@ impl<'s, 'a> Builder<'s, 'a> {
             || field.syntax.is_some_and(|syntax| self.has(syntax.attributes, "packed"))
     }
 
-    /// The strictest `alignas` or `aligned` ([dcl.align]).
     fn requested_alignment(&self, attributes: ast::Attributes<'a>) -> Answer<u64> {
-        let (sema, mut strictest) = (self.sema, 1);
-        for attribute in attributes
-            .iter()
-            .filter(|attribute| self.is_named(attribute, "alignas") || self.is_named(attribute, "aligned"))
-        {
-            if attribute.arguments.is_empty() {
-                strictest = strictest.max(BIGGEST_ALIGNMENT);
-            }
-            for argument in attribute.arguments {
-                for env in sema.elements(argument.packs, attribute.at, self.definition.env)? {
-                    let alignment =
-                        sema.apart(Caller::None, env, || match sema.type_or_expr_type(argument, env)? {
-                            Ok(ty) => sema.align_of(ty, attribute.at),
-                            Err(expr) => Ok(sema.evaluate_integer(sema.rvalue(expr)?)?.try_into().unwrap_or(u64::MAX)),
-                        })?;
-                    if alignment > MAX_ALIGNMENT || alignment.count_ones() > 1 {
-                        return ill_formed(attribute.at, "this is no valid alignment");
-                    }
-                    strictest = strictest.max(alignment);
-                }
-            }
-        }
-        Ok(strictest)
+        Ok(self.sema.requested_alignment(attributes, self.definition.env)?.unwrap_or(1))
     }
 }
