@@ -1,17 +1,11 @@
-// A placement form of `new[]` that allocates as the plain one does.
+// What the device's heap lacks of <stdlib.h>.
 namespace __hdpp { namespace heap {
-struct Plain {};
+
+typedef decltype(sizeof 0) size;
+
+HDPP_HD inline void *calloc(size count, size each) {
+  void *block = each && count > ~size(0) / each ? nullptr : __builtin_malloc(count * each);
+  return block ? __builtin_memset(block, 0, count * each) : nullptr;
+}
+
 } }
-
-namespace std { enum class align_val_t : decltype(sizeof 0); }
-HDPP_HD void *operator new[](decltype(sizeof 0), std::align_val_t);
-HDPP_HD void operator delete[](void *, std::align_val_t) noexcept;
-
-HDPP_HD inline void *operator new[](decltype(sizeof 0) n, __hdpp::heap::Plain) { return operator new[](n); }
-HDPP_HD inline void operator delete[](void *block, __hdpp::heap::Plain) noexcept { operator delete[](block); }
-HDPP_HD inline void *operator new[](decltype(sizeof 0) n, std::align_val_t alignment, __hdpp::heap::Plain) {
-  return operator new[](n, alignment);
-}
-HDPP_HD inline void operator delete[](void *block, std::align_val_t alignment, __hdpp::heap::Plain) noexcept {
-  operator delete[](block, alignment);
-}

@@ -28,7 +28,7 @@ impl Lowering<'_> {
             let function = program.function_at(at).and_then(|id| program.tree.decls[id].function());
             let is_constexpr = function.is_some_and(|function| function.typed.has(Specifier::CONSTEXPR));
             if may_edit(at) && !is_constexpr && !edits.is_removed(at) {
-                edits.insert_after(at, "(::__hdpp::heap::Plain{})");
+                edits.insert_after(at, "(::__hdpp::arrays::Plain{})");
                 edits.explain(at, "this becomes a placement form, or nvcc might write in front of the array");
             }
         }
