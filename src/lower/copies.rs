@@ -160,12 +160,14 @@ impl Lowering<'_> {
         );
         let (qualifier, arguments) = (spell(name.start..decl.name.at), spell(decl.name.at + 1..name.end));
         text += &format!("{head} {HOST_DEVICE} {storage} auto {qualifier}{accessor}{arguments}() -> {result} &");
+        let is_definition =
+            |(other, variable): (&Decl, _)| other.scope == decl.scope && self.is_repeatable(other, variable);
         match &variable.initializer {
             Some(initializer) if self.is_repeatable(decl, variable) => {
                 let cast = if is_typed { format!("({result} &)") } else { String::new() };
                 text += &format!("{{ {} return {cast}__copy; }}", self.repeated(decl, variable, name, initializer));
             }
-            None if is_typed && is_inside && typed.is_const() => text += ";",
+            None if is_typed && is_inside && variables(program, decl.name.sym).any(is_definition) => text += ";",
             _ => return,
         }
         cursor = cursor.to(typed.declarator.end);
