@@ -15,6 +15,9 @@ impl Lowering<'_> {
         cursor.bump();
         cursor.expression(false)?;
         let trap = site.owner.is_system() || self.options.on_throw == OnThrow::Trap;
+        if trap {
+            self.doom(site, at);
+        }
         let mut text = self.stop(at, "device code cannot throw", trap);
         if let Some(arm) = other_arm(cursor, at..cursor.at()) {
             text = format!("({text}, {})", self.program.unit.spell(arm));

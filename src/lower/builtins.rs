@@ -103,6 +103,10 @@ impl Lowering<'_> {
                 && !entity.written.runs_on_device()
                 && (entity.origin == Origin::None || !entity.is_defined)
         };
+        let stops = candidates.clone().next().is_some() && candidates.clone().all(|entity| entity.is_noreturn);
+        if stops && site.owner.is_system() {
+            self.doom(site, start);
+        }
         if self.supply_call(site, start, cursor.at()) {
             return Ok(());
         } else if self.options.unaudited && self.names_host_function(site, |at| cursor.sym_at(at + 1) == sym::L_PAREN) {

@@ -10,6 +10,7 @@ mod banned;
 mod builtins;
 mod constants;
 mod copies;
+mod doomed;
 mod edits;
 mod extensions;
 mod host_pass;
@@ -59,6 +60,8 @@ pub struct Lessons {
     pub excluded: BTreeMap<u32, String>,
     /// Uses of constants that need an object on the device, as the start and end of their names.
     pub constant_uses: BTreeSet<(u32, u32)>,
+    /// Statements that only lead to a trap need the host.
+    pub traps_early: bool,
     /// No kernel gets to a fault marker.
     pub faults_are_dead: bool,
 }
@@ -91,6 +94,8 @@ pub struct Plan {
     pub edits: Edits,
     /// By the token that also numbers the marker: what device code cannot do there.
     pub faults: BTreeMap<u32, &'static str>,
+    /// Statements from which every path leads to a trap.
+    pub doomed: Vec<Tokens>,
     pub reach: Reach,
     /// What no edit can mend.
     pub errors: Vec<Diagnostic>,

@@ -103,6 +103,9 @@ impl Audit<'_> {
                 .iter()
                 .map(|fault| self.error(fault.site, plan.faults[&fault.site].into(), self.callers(fault)));
             verdict = faulty(calls.chain(faults).collect());
+            if self.is_any_doomed(&live, &plan) && !std::mem::replace(&mut options.lessons.traps_early, true) {
+                continue;
+            }
             let mut falls_back = || plan.follows_calls && !std::mem::replace(&mut options.lessons.by_name, true);
             if live.dropped_calls.is_empty() || !falls_back() && !self.widen(options) {
                 break;
@@ -146,6 +149,14 @@ impl Audit<'_> {
     fn stays_on_host(&self, name: u32, plan: &Plan) -> bool {
         let entity = self.program.function_at(name).and_then(|decl| self.program.entity_id(decl));
         entity.is_some_and(|id| !plan.reach.functions.contains(&id) && !plan.reach.relatives.contains(&id))
+    }
+
+    /// Whether the way to one of the findings runs through statements that only lead to a trap.
+    fn is_any_doomed(&self, live: &Findings, plan: &Plan) -> bool {
+        let calls = live.dropped_calls.iter().flat_map(|call| self.token_of_line(call.site));
+        let ways = live.dropped_calls.iter().chain(&live.markers).flat_map(|finding| self.callers(finding));
+        let mut places = calls.chain(live.markers.iter().map(|marker| marker.site)).chain(ways);
+        places.any(|at| plan.doomed.iter().any(|tokens| tokens.contains(&at)))
     }
 
     fn widen(&self, options: &mut Options) -> bool {
