@@ -19,12 +19,20 @@ pub const DEVICE_IO: Rule = Rule::error(
 );
 
 impl<'a> Checker<'_, 'a> {
-    /// A builtin of one architecture has that one's target.
+    /// A builtin of one architecture has that one's target, unless the build supplies it in a forced function.
     fn check_builtin(&mut self, within: Within<'a>, at: At) {
         let name = self.analysis.sema.spelling(at);
         let (foreign, other): (&[u8], _) =
             if self.side == Side::Device { (b"__builtin_ia32_", "host") } else { (b"__nvvm_", "device") };
-        if within.emitted.is_some() && name.starts_with(foreign) {
+        let is_supplied = || {
+            library::replacement(&String::from_utf8_lossy(name)).is_some()
+                && self
+                    .analysis
+                    .rules
+                    .target(self.analysis.sema, within.function)
+                    .is_ok_and(|judged| judged.is_forced())
+        };
+        if within.emitted.is_some() && name.starts_with(foreign) && !is_supplied() {
             let message = format!("`{}` is a builtin of the {other}'s processor", String::from_utf8_lossy(name));
             self.report_in(within, &WRONG_SIDE_CALL, at, message, Vec::new());
         }
