@@ -1,7 +1,7 @@
 //! Statements from which every path leads to a trap, such as those that format an exception's message.
 //!
 //! They often need the host. If the audit finds that, the trap moves in front of them. It never moves past a jump,
-//! a label of a `switch` or a `printf`, so a kernel stops in the same cases, having said the same.
+//! a label of a `switch` or a `printf`, so a kernel stops in the same cases. What a callee prints is lost.
 
 use super::probe::enclosing_parenthesis;
 use super::{Lowering, Site};
