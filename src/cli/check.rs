@@ -17,7 +17,7 @@ use crate::launch::Outcome;
 use crate::pp::forcing::ends_in_match;
 use crate::report::check::{Checker, Found, Levels, Manual, Verifier, rule_named};
 use crate::report::pass::STACK_SIZE;
-use crate::setup::{self, Prelude};
+use crate::request::setup::{self, Prelude};
 use crate::toolchain::database::{self, Compilation};
 use crate::toolchain::gcc::Flags;
 use crate::toolchain::nvcc::Mixed;

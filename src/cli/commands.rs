@@ -13,9 +13,9 @@ use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::Preprocessed;
 use crate::launch::{self, Audit, AuditMode, Outcome, Verdict};
 use crate::lower::{self, Markers};
-use crate::parse;
+use crate::outline;
 use crate::pp::{Unit, print};
-use crate::setup::{Setup, setup};
+use crate::request::setup::{Setup, setup};
 use crate::syntax::{self, Syntax};
 use crate::toolchain::nvcc::Mixed;
 
@@ -53,14 +53,14 @@ pub fn pp(arguments: Vec<OsString>, side: Option<Side>, options: &Options) -> Re
 pub fn declarations(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
     let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, &options.setup())?;
     let Preprocessed { unit, .. } = job.preprocess()?;
-    job.write_output(|out| out.write_all(parse::dump(&unit, &parse::parse(&unit.tokens)).as_bytes()))?;
+    job.write_output(|out| out.write_all(outline::dump(&unit, &outline::parse(&unit.tokens)).as_bytes()))?;
     Ok(outcome(&unit, &[]))
 }
 
 pub fn syntax(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
     let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, &options.setup())?;
     let Preprocessed { unit, .. } = job.preprocess()?;
-    let (tree, arena) = (parse::parse(&unit.tokens), Bump::new());
+    let (tree, arena) = (outline::parse(&unit.tokens), Bump::new());
     job.write_output(|out| out.write_all(syntax::dump(&Syntax::new(&unit, &tree, &arena)).as_bytes()))?;
     Ok(outcome(&unit, &[]))
 }
@@ -86,7 +86,7 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
         let error = Diagnostic::error(loc, "a plugin changes the text here, and plain nvcc would not");
         return Ok(outcome(&unit, &[error.with_note(None, "build with `hdpp nvcc`, which runs plugins")]));
     }
-    let tree = parse::parse(&unit.tokens);
+    let tree = outline::parse(&unit.tokens);
     let program = Program::new(&unit, &tree, launch::compilation(&job, cplusplus));
     let mut lowering = launch::lowering_options(&job, settings, true, Default::default());
     (lowering.spare_implementation, lowering.relaxed_constexpr) = (true, true);

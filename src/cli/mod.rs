@@ -20,7 +20,7 @@ use crate::cuda::Side;
 use crate::diag::{self, Diagnostic, Failure};
 use crate::files::write_output;
 use crate::launch::{self, Outcome, Settings, Shim, StandIn, cached, crash, interrupt};
-use crate::setup::{self, Prelude};
+use crate::request::setup::{self, Prelude};
 
 const CMAKE_MODULE: &str = include_str!("../../cmake/hdpp.cmake");
 

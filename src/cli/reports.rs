@@ -17,7 +17,7 @@ use crate::report::calls::{self, Call};
 use crate::report::explain::{Explanation, Spot};
 use crate::report::graph::{Dot, Tree};
 use crate::report::pass::{Analyzed, Pass, analyze_all};
-use crate::setup;
+use crate::request::setup;
 use crate::toolchain::nvcc::Mixed;
 
 #[derive(clap::Subcommand)]

@@ -14,8 +14,9 @@ use crate::diag::{self, Failure};
 use crate::files;
 use crate::launch::Outcome;
 use crate::pp::StoredPath;
-use crate::setup::all_passes;
-use crate::snapshot::{self, Description, Progress, Verified, Writer};
+use crate::request::round_trip::{self, Progress, Verified};
+use crate::request::setup::all_passes;
+use crate::snapshot::{self, Description, Writer};
 use crate::toolchain::nvcc::Mixed;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -116,7 +117,7 @@ fn verify(arguments: Vec<OsString>, at: Option<u32>, options: &Options) -> Resul
         };
         let label = format!("{}{side}", job.input.display());
         let bar = ProgressBar::new(0).with_style(style.clone()).with_message(label.clone());
-        let verified = snapshot::verify(job, at, options.language, &mut |Progress { done, total }| {
+        let verified = round_trip::verify(job, at, options.language, &mut |Progress { done, total }| {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
         });

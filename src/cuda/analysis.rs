@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::{Language, Rules, Side};
-use crate::parse::Tree;
+use crate::outline::Tree;
 use crate::pp::Unit;
 use crate::sema::Sema;
 use crate::syntax::Syntax;

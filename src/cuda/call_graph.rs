@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, VecDeque};
 use hashbrown::HashMap;
 
 use super::{Analysis, Cause, FunctionTarget, Side, Target};
-use crate::parse::{self, Body, DeclKind, Specifier, Templated};
+use crate::outline::{self, Body, DeclKind, Specifier, Templated};
 use crate::sema::model::{Caller, Fail, Function};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Use, Used, Uses};
@@ -91,7 +91,7 @@ impl<'a> Analysis<'_, 'a> {
 }
 
 /// Whether the definition is compiled even if nothing uses it.
-fn is_kept(decl: &parse::Decl, analysis: &Analysis) -> bool {
+fn is_kept(decl: &outline::Decl, analysis: &Analysis) -> bool {
     match &decl.kind {
         _ if decl.template == Templated::Instantiation => {
             analysis.unit.tokens[decl.tokens.start as usize].sym != sym::EXTERN
@@ -120,7 +120,7 @@ impl<'a> CallGraph<'a> {
     /// Also from all that the user's headers define, since a compiler checks what is no template, used or not.
     pub fn of_own_code(analysis: &Analysis<'_, 'a>) -> Self {
         let unit = analysis.unit;
-        let is_for_device = |decl: &parse::Decl| {
+        let is_for_device = |decl: &outline::Decl| {
             decl.function().is_some_and(|function| Target::written(&function.typed, unit).runs_on_device())
         };
         Self::new(analysis, |decl| {
@@ -132,7 +132,7 @@ impl<'a> CallGraph<'a> {
     }
 
     /// The walk also starts from the declarations that `is_root` picks.
-    pub fn new(analysis: &Analysis<'_, 'a>, is_root: impl Fn(&parse::Decl) -> bool) -> Self {
+    pub fn new(analysis: &Analysis<'_, 'a>, is_root: impl Fn(&outline::Decl) -> bool) -> Self {
         let mut graph = Self::default();
         let kept = graph.add_roots(analysis, analysis.sema.syntax.select(|decl| is_kept(decl, analysis)));
         graph.add_roots(

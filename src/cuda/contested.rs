@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::entity::is_member;
 use super::{Origin, Program, Side, Target};
-use crate::parse::{Decl, Function, NameKind, Qualifier, ScopeId, Specifier};
+use crate::outline::{Decl, Function, NameKind, Qualifier, ScopeId, Specifier};
 use crate::source::{Owner, Symbol, sym};
 
 /// Functions that one call may find: by kind and name and, for members that override nothing, by class.

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::check::RuleSet;
 use super::resolved::ask;
 use super::{Analysis, CallGraph, Cause, FunctionTarget, Node, Program, Side, attribute_name};
-use crate::parse::Tokens;
+use crate::outline::Tokens;
 use crate::sema::model::{Function, Ty, Variable};
 use crate::sema::overload::{Resolution, Verdict};
 use crate::sema::roots::Defined;

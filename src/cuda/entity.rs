@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::sides::is_main;
 use super::target::{Target, attribute_name};
 use super::{Regions, Resolved, Side};
-use crate::parse::{
+use crate::outline::{
     BaseType, Body, Cursor, Decl, DeclId, DeclKind, Function, Meaning, NameKind, Qualifier, ScopeId, ScopeKind,
     Specifier, Templated, Tree, Typed,
 };

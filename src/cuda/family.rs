@@ -7,7 +7,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::{EntityId, Program};
-use crate::parse::{BaseType, Decl, DeclKind, NameKind, ScopeId};
+use crate::outline::{BaseType, Decl, DeclKind, NameKind, ScopeId};
 use crate::source::{Symbol, sym};
 
 /// A member's name; all destructors have the same one.

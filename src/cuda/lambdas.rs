@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use hashbrown::HashSet;
 
 use super::{Analysis, CallGraph, FunctionTarget, Side};
-use crate::parse::{Cursor, Tokens};
+use crate::outline::{Cursor, Tokens};
 use crate::sema::model::{Arg, Class, ClassOrigin, Entity, Function, Home, Ty, flatten};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{self, Access, At, CaptureBy, FunctionBody, Initializer, Key};

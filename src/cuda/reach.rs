@@ -15,7 +15,7 @@ use super::family::Families;
 use super::sides::is_main;
 use super::{DeviceCode, Entity, EntityId, Origin, Program, Sides, Target};
 use crate::lex::Kind;
-use crate::parse::{
+use crate::outline::{
     BaseType, Body, Decl, DeclId, DeclKind, NameKind, ScopeId, ScopeKind, Specifier, Templated, Tokens,
 };
 use crate::source::{Id, Owner, Symbol, sym};

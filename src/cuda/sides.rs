@@ -11,7 +11,7 @@ use hashbrown::HashSet;
 use super::entity::is_member;
 use super::family::Families;
 use super::{Entity, EntityId, Origin, Program, Target};
-use crate::parse::{Body, NameKind, ScopeKind};
+use crate::outline::{Body, NameKind, ScopeKind};
 use crate::source::{Owner, Symbol, sym};
 
 #[derive(Debug, Default)]

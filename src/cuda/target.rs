@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 
-use crate::parse::Typed;
+use crate::outline::Typed;
 use crate::pp::Unit;
 use crate::source::sym;
 

@@ -19,7 +19,7 @@ use crate::cuda::{DeviceCode, Program};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Preprocessed};
 use crate::lower::Lessons;
-use crate::parse;
+use crate::outline;
 use crate::toolchain::nvcc::Call;
 
 /// How often the launcher looks for passes to audit while nvcc runs.
@@ -288,7 +288,7 @@ impl Build {
         crash::working_on(&job);
         crash::fault("audit");
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
-        let tree = parse::parse(&unit.tokens);
+        let tree = outline::parse(&unit.tokens);
         let program = Program::new(&unit, &tree, compilation(&job, cplusplus));
         if occasion == Occasion::Routine && !DeviceCode::calls_host(&program) {
             return Ok(());

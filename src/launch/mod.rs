@@ -37,7 +37,7 @@ use crate::cuda::Compilation;
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Reading};
 use crate::lower::{self, Lessons, OnThrow, Plan};
-use crate::parse;
+use crate::outline;
 use crate::pp::Unit;
 use crate::toolchain::nvcc::{self, Mixed};
 
@@ -114,7 +114,7 @@ pub fn lowering_options(job: &Job, settings: &Settings, thorough: bool, lessons:
 /// The qualified names of a unit's variables. If it fails here, its own pass reports why.
 fn variables(job: &Job) -> Result<HashSet<String>, Failure> {
     let unit = job.preprocess()?.unit;
-    let tree = parse::parse(&unit.tokens);
+    let tree = outline::parse(&unit.tokens);
     let variables = tree.decls.iter().filter(|decl| decl.variable().is_some());
     Ok(variables.map(|decl| tree.qualified_name(decl, &unit.sources.names)).collect())
 }

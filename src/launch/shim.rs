@@ -12,7 +12,7 @@ use crate::cuda::{Program, Regions};
 use crate::diag::{self, Failure};
 use crate::job::{Job, Preprocessed};
 use crate::lower::{self, Markers, Plan};
-use crate::parse;
+use crate::outline;
 use crate::pp::{Unit, print};
 use crate::source::{Owner, Symbol, sym};
 use crate::toolchain::gcc::Flags;
@@ -67,7 +67,7 @@ impl Shim {
             || has_own(&unit, sym::DEVICE)
             || is_device && has_own(&unit, sym::CASE) && has_own(&unit, sym::ELLIPSIS)
             || is_device && !options.relaxed_constexpr && has_own(&unit, sym::CONSTEXPR);
-        let tree = LazyCell::new(|| parse::parse(&unit.tokens));
+        let tree = LazyCell::new(|| outline::parse(&unit.tokens));
         let program = LazyCell::new(|| Program::new(&unit, &tree, compilation(&job, cplusplus)));
         let mut plan = match (handover.mode == Mode::Lower && may_edit, is_device) {
             (false, _) => Plan::default(),

@@ -7,7 +7,7 @@
 //! when they need no destruction. After a placement form it does not.
 
 use super::{Lowering, Site};
-use crate::parse::{Meaning, NameUse, Parsed, Qualifier, Specifier};
+use crate::outline::{Meaning, NameUse, Parsed, Qualifier, Specifier};
 use crate::source::{Owner, sym};
 
 impl Lowering<'_> {

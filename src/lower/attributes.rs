@@ -2,7 +2,7 @@
 
 use super::{Edits, Lowering};
 use crate::cuda::{Entity, Origin, Target, attribute_name};
-use crate::parse::{BaseType, Body, Chunk, Decl, Function, NameKind, Qualifier};
+use crate::outline::{BaseType, Body, Chunk, Decl, Function, NameKind, Qualifier};
 
 pub(super) const DEVICE: &str = "__attribute__((device))";
 pub(super) const HOST_DEVICE: &str = "__attribute__((host)) __attribute__((device))";

@@ -2,7 +2,7 @@
 
 use super::{Lowering, OnThrow, Site};
 use crate::lex::{Kind, literal};
-use crate::parse::{Cursor, NameKind, NameUse, Parsed, Tokens, Unknown};
+use crate::outline::{Cursor, NameKind, NameUse, Parsed, Tokens, Unknown};
 use crate::source::{Symbol, sym};
 
 impl Lowering<'_> {

@@ -2,7 +2,7 @@
 
 use super::{Lowering, Site};
 use crate::cuda::{Entity, HostCall, Origin};
-use crate::parse::{DeclId, NameUse, Parsed, ScopeKind};
+use crate::outline::{DeclId, NameUse, Parsed, ScopeKind};
 use crate::source::{Owner, sym};
 
 impl Lowering<'_> {

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::attributes::DEVICE;
 use crate::cuda::{Reach, Target};
-use crate::parse::{BaseType, Chunk, Decl, DeclKind, Specifier, Templated, Variable};
+use crate::outline::{BaseType, Chunk, Decl, DeclKind, Specifier, Templated, Variable};
 use crate::source::{Owner, sym};
 
 /// How far `is_constant_initialized` follows constants that are defined by other constants.

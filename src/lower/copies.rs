@@ -11,7 +11,7 @@ use super::attributes::HOST_DEVICE;
 use super::constants::MAX_CHAIN;
 use crate::cuda::{Program, Reach};
 use crate::lex::Kind;
-use crate::parse::{
+use crate::outline::{
     Body, Chunk, Cursor, Decl, DeclId, NameUse, Qualifier, ScopeKind, Specifier, Templated, Tokens, Variable,
 };
 use crate::source::{Owner, Symbol, sym};

@@ -6,7 +6,7 @@
 use super::probe::enclosing_parenthesis;
 use super::{Lowering, Site};
 use crate::lex::Kind;
-use crate::parse::Cursor;
+use crate::outline::Cursor;
 use crate::source::sym;
 
 impl Lowering<'_> {

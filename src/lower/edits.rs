@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::parse::Tokens;
+use crate::outline::Tokens;
 use crate::pp::Unit;
 use crate::pp::print::Editor;
 

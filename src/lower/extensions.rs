@@ -6,7 +6,7 @@
 use super::Lowering;
 use super::probe::enclosing_parenthesis;
 use crate::diag::Diagnostic;
-use crate::parse::{Body, Cursor, Parsed, Tokens};
+use crate::outline::{Body, Cursor, Parsed, Tokens};
 use crate::source::{Owner, sym};
 
 impl Lowering<'_> {

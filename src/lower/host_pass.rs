@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::attributes::{DEVICE, HOST_DEVICE};
 use super::{Edits, Options, Plan, lambdas, overloads};
 use crate::cuda::{EntityId, Origin, Program, Reach, ReachOptions, Side, Sides, Target};
-use crate::parse::{Body, Templated};
+use crate::outline::{Body, Templated};
 
 const UNCHECKED: &str = "_Pragma(\"nv_exec_check_disable\")";
 

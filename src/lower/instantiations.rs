@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::Lowering;
 use crate::cuda::Reach;
-use crate::parse::{ScopeKind, Templated};
+use crate::outline::{ScopeKind, Templated};
 use crate::source::sym;
 
 impl Lowering<'_> {

@@ -11,7 +11,7 @@ use super::attributes::{DEVICE, HOST_DEVICE};
 use super::{Options, Plan};
 use crate::cuda::{Functor, HostLambda, Limit, Program};
 use crate::diag::Diagnostic;
-use crate::parse::{DeclKind, Tokens};
+use crate::outline::{DeclKind, Tokens};
 use crate::source::sym;
 use crate::syntax::ast::Access;
 

@@ -37,7 +37,7 @@ pub use trace::{TRACE_VARIABLE, trace};
 
 use crate::cuda::{DeviceCode, HostLambda, Origin, Program, Reach, ReachOptions, Side, Sides};
 use crate::diag::Diagnostic;
-use crate::parse::{Body, Cursor, Decl, Function, Tokens};
+use crate::outline::{Body, Cursor, Decl, Function, Tokens};
 use crate::source::{Owner, sym};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -192,7 +192,7 @@ impl<'a> Lowering<'a> {
         let Body::Defined { whole, .. } = &function.body else { return };
         let site =
             Site { function, cursor: self.program.cursor(decl.context, whole.start), owner: self.program.owner(decl) };
-        if !is_reached && !function.typed.has(crate::parse::Specifier::CONSTEXPR) {
+        if !is_reached && !function.typed.has(crate::outline::Specifier::CONSTEXPR) {
             return self.forbid_body(site, whole);
         }
         self.statements(site, whole.clone());

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::Edits;
 use crate::cuda::{Program, Steering, Target};
-use crate::parse::{Body, Cursor, Decl, Function, NameKind, Specifier, Templated};
+use crate::outline::{Body, Cursor, Decl, Function, NameKind, Specifier, Templated};
 use crate::source::sym;
 
 /// A type that needs no declaration, and that no program has a use for.
@@ -54,7 +54,7 @@ pub(super) fn steer(program: &Program, steering: &Steering, edits: &mut Edits) {
         let cursor = program.cursor(decl.context, decl.name.at);
         let Some(open) = parameters(cursor, function) else { continue };
         let comma = if clear_void(edits, cursor, open) { "" } else { "," };
-        let is_first = decl.name.qualifier == crate::parse::Qualifier::None;
+        let is_first = decl.name.qualifier == crate::outline::Qualifier::None;
         edits.insert_before(cursor.partner(open), &format!("{comma} {TAG}*{}", if is_first { " = 0" } else { "" }));
         // nvcc would ask whether an override was intended.
         edits.insert_before(decl.tokens.start, "_Pragma(\"nv_diag_suppress 997\")");
@@ -69,7 +69,7 @@ fn with_dependants(program: &Program, hidden: &BTreeSet<u32>) -> BTreeSet<u32> {
     let mut all = hidden.clone();
     for id in hidden.iter().filter_map(|&at| program.function_at(at)) {
         let decl = &program.tree.decls[id];
-        let depends = |&&other: &&crate::parse::DeclId| {
+        let depends = |&&other: &&crate::outline::DeclId| {
             let peer = &program.tree.decls[other];
             let is_friend = peer.function().is_some_and(|function| function.typed.has(Specifier::FRIEND));
             let specializes = decl.template == Templated::Template

@@ -6,7 +6,7 @@ use std::io::Write;
 use super::Edits;
 use crate::cuda::Program;
 use crate::lex::Flags;
-use crate::parse::{Body, Cursor, Meaning, NameUse, Tokens};
+use crate::outline::{Body, Cursor, Meaning, NameUse, Tokens};
 use crate::pp::print::{Editor, binds_to_next};
 use crate::pp::{MarkKind, Unit};
 use crate::source::sym;
@@ -105,7 +105,7 @@ fn marked_expression(cursor: Cursor) -> Tokens {
 }
 
 /// Whether a name or `this` under `cursor` surely starts an expression, not a declaration or a declarator.
-fn starts_expression(program: &Program, context: crate::parse::ScopeId, cursor: Cursor) -> bool {
+fn starts_expression(program: &Program, context: crate::outline::ScopeId, cursor: Cursor) -> bool {
     let (at, mut after) = (cursor.at(), cursor);
     let previous = cursor.sym_at(at - 1);
     let follows_type = cursor.is_identifier(at - 1)

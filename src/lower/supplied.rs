@@ -5,7 +5,7 @@
 
 use super::{Lowering, Site};
 use crate::cuda::library::{Replacement, replacement};
-use crate::parse::{Cursor, Decl, DeclId, ScopeId, ScopeKind};
+use crate::outline::{Cursor, Decl, DeclId, ScopeId, ScopeKind};
 use crate::source::{Owner, sym};
 
 impl Lowering<'_> {

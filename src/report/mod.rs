@@ -18,7 +18,7 @@ pub use origin::Origin;
 use serde::Serialize;
 
 use crate::cuda::{Analysis, CallGraph, FunctionTarget, Judged};
-use crate::parse::Decl;
+use crate::outline::Decl;
 use crate::sema::model::{Caller, Function, FunctionOrigin};
 use crate::sema::uses::Used;
 use crate::source::{Loc, Sources};

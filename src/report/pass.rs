@@ -6,7 +6,7 @@ use std::thread;
 use crate::cuda::{Analysis, Language, Side};
 use crate::diag::{self, Failure};
 use crate::job::{Job, Preprocessed};
-use crate::parse;
+use crate::outline;
 
 /// As much as a main thread usually has. A recursion that the input drives grows it further.
 pub const STACK_SIZE: usize = 8 << 20;
@@ -35,7 +35,7 @@ impl<T> Analyzed<T> {
 impl Pass {
     pub fn analyze<T>(&self, work: impl FnOnce(&Analysis) -> T) -> Result<Analyzed<T>, Failure> {
         let Preprocessed { unit, cplusplus, .. } = self.job.preprocess()?;
-        let run = || Analysis::run(&unit, &parse::parse(&unit.tokens), cplusplus, self.side, self.language, work);
+        let run = || Analysis::run(&unit, &outline::parse(&unit.tokens), cplusplus, self.side, self.language, work);
         let found = (!diag::has_errors(&unit.diagnostics)).then(run);
         Ok(Analyzed { found, messages: diag::render(&unit.diagnostics, &unit.sources) })
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::cuda::{Analysis, CallGraph};
-use crate::parse::{Body, Specifier};
+use crate::outline::{Body, Specifier};
 use crate::sema::model::{Function, Ty};
 use crate::sema::roots::Defined;
 use crate::sema::uses::Used;

@@ -8,14 +8,12 @@ mod automatic;
 mod check;
 mod format;
 mod show;
-mod verify;
 
 use std::path::Path;
 
 pub use automatic::read_start;
-pub use format::{Origin, Writer};
+pub use format::{Origin, Writer, write_one};
 pub use show::Description;
-pub use verify::{Progress, Verified, verify};
 
 use crate::diag::Failure;
 use crate::pp::{Preprocessor, StoredPath};
@@ -55,7 +53,7 @@ pub fn include(preprocessor: &mut Preprocessor, path: &Path) -> Result<Vec<Store
 }
 
 /// Restores the pass of a snapshot file that fits `preprocessor`, or says why none does.
-fn restore(preprocessor: &mut Preprocessor, bytes: &[u8], is_named: bool) -> Result<Origin, String> {
+pub fn restore(preprocessor: &mut Preprocessor, bytes: &[u8], is_named: bool) -> Result<Origin, String> {
     let current = origin(preprocessor, Vec::new());
     let passes = format::read(bytes)?
         .into_iter()

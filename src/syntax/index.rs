@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::ast::{At, Declaration, Key, Span};
 use super::{Namespace, NamespaceId, parser};
-use crate::parse::{BaseType, Cursor, Decl, DeclKind, NameKind, Qualifier, ScopeId, Tree};
+use crate::outline::{BaseType, Cursor, Decl, DeclKind, NameKind, Qualifier, ScopeId, Tree};
 use crate::pp::Unit;
 use crate::source::{Symbol, Table, define_id, sym};
 

@@ -1,6 +1,6 @@
 //! The full parser, run on demand: C++20 with GNU and CUDA extensions, down to every expression.
 //!
-//! The outline of `parse` says where each declaration stands. One at namespace scope is parsed when its name
+//! The outline says where each declaration stands. One at namespace scope is parsed when its name
 //! is asked for, and a class's members or a function's body when they are.
 //!
 //! Invariant: nothing is parsed twice, so the address of a class, function or variable identifies it, and
@@ -25,7 +25,7 @@ use index::{Entry, Index, Listing};
 use oracle::Oracle;
 use parser::{Context, Parser};
 
-use crate::parse::{self, Tree};
+use crate::outline::{self, Tree};
 use crate::pp::Unit;
 use crate::source::{Symbol, Table, define_id};
 
@@ -104,14 +104,14 @@ impl<'a> Syntax<'a> {
     }
 
     /// The declarations at namespace scope, namespaces aside, whose outline passes `filter`, in source order.
-    pub fn select(&self, filter: impl Fn(&parse::Decl) -> bool) -> Vec<&'a Declaration<'a>> {
+    pub fn select(&self, filter: impl Fn(&outline::Decl) -> bool) -> Vec<&'a Declaration<'a>> {
         self.declarations(self.index.outlines.iter().filter(|(decl, _)| filter(decl)).map(|&(_, entry)| entry))
     }
 
     /// The classes at namespace scope in which a friend whose name starts with this token is defined.
     pub fn classes_defining_friend(&self, name: Symbol) -> Vec<&'a Declaration<'a>> {
-        let is_friend = |function: &parse::Function| {
-            function.typed.has(ast::Specifier::FRIEND) && function.body != parse::Body::None
+        let is_friend = |function: &outline::Function| {
+            function.typed.has(ast::Specifier::FRIEND) && function.body != outline::Body::None
         };
         let friends = self.defined_friends.get_or_init(|| {
             self.tree
@@ -122,8 +122,8 @@ impl<'a> Syntax<'a> {
                 .collect()
         });
         let named: Vec<_> = friends.iter().filter(|&&at| self.unit.tokens[at as usize].sym == name).collect();
-        let holds = |decl: &parse::Decl| {
-            decl.template == parse::Templated::No && named.iter().any(|at| decl.tokens.contains(at))
+        let holds = |decl: &outline::Decl| {
+            decl.template == outline::Templated::No && named.iter().any(|at| decl.tokens.contains(at))
         };
         if named.is_empty() { Vec::new() } else { self.select(holds) }
     }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::ast::At;
 use super::index::using_keyword;
 use crate::lex::Token;
-use crate::parse::{
+use crate::outline::{
     BaseType, Cursor, Decl, DeclKind, Meaning, Name, NameUse, Qualifier, ScopeId, ScopeKind, Scopes, Templated, Tree,
 };
 use crate::source::{Symbol, sym};

@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use super::references::DEVICE_IO;
 use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{FunctionTarget, Side};
-use crate::parse::Cursor;
+use crate::outline::Cursor;
 use crate::sema::model::{Fail, FailKind, fault};
 use crate::sema::overload::{Resolution, Verdict};
 use crate::sema::uses::{Construct, Use, Used};

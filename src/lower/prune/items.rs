@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::cuda::{Program, Target, attribute_name};
-use crate::parse::{
+use crate::outline::{
     BaseType, Body, Decl, DeclKind, Function, Meaning, NameKind, NameUse, Qualifier, ScopeKind, Specifier, Templated,
     Tokens, Typed,
 };

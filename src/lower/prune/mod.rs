@@ -14,7 +14,7 @@ use items::{Condition, Item};
 use super::Edits;
 use crate::cuda::Program;
 use crate::lex::Kind;
-use crate::parse::Tokens;
+use crate::outline::Tokens;
 use crate::source::{Id, Symbol};
 
 /// What the language and nvcc use without its being named.

@@ -27,7 +27,7 @@ use crate::cuda::check::{Checked, Finding, KernelLayout, RuleSet};
 use crate::cuda::{Analysis, Language};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::Preprocessed;
-use crate::parse;
+use crate::outline;
 use crate::pp::Unit;
 use crate::sema::model::Fail;
 use crate::source::Loc;
@@ -100,7 +100,7 @@ impl Checker {
         let check = |analysis: &Analysis| analysis.check(self.rules);
         let is_relocatable = pass.language.is_relocatable || pass.job.flags.definition("__CUDACC_RDC__").is_some();
         let language = Language { is_relocatable, ..pass.language };
-        let run = || Analysis::run(&unit, &parse::parse(&unit.tokens), cplusplus, pass.side, language, check);
+        let run = || Analysis::run(&unit, &outline::parse(&unit.tokens), cplusplus, pass.side, language, check);
         let checked = if unit.is_cut_short { Checked::default() } else { run() };
         // A plugin's instance ends before the next pass starts its own.
         unit.plugins.clear();

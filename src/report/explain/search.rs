@@ -9,7 +9,7 @@ use super::line::{Line, Spot};
 use super::{SideExplanation, Unresolved};
 use crate::cuda::{Analysis, CallGraph};
 use crate::lex::Kind;
-use crate::parse::{Decl, Templated};
+use crate::outline::{Decl, Templated};
 use crate::report::calls::verdict;
 use crate::sema::model::{Caller, Fail, Function};
 use crate::sema::overload::{Resolution, Verdict};

@@ -1,7 +1,7 @@
 //! Declarations ([dcl], [class], [temp]). One with several declarators becomes one entry for each.
 
 use super::{Argument, At, Attributes, Condition, Expr, Name, Packs, Prototype, Span, Statement, Type};
-pub use crate::parse::Specifier;
+pub use crate::outline::Specifier;
 use crate::source::Symbol;
 use crate::syntax::{Lazy, NamespaceId};
 

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use crate::lex::Kind;
-use crate::parse::Parsed;
+use crate::outline::Parsed;
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{Argument, ArgumentKind, At, Attribute, Expr, ExprKind, Fundamental, Type};
 

@@ -4,7 +4,7 @@ use super::attribute::AttributeList;
 use super::declaration::Head;
 use super::name::Usage;
 use super::{Parser, ensure};
-use crate::parse::{Meaning, Parsed, Qualifier};
+use crate::outline::{Meaning, Parsed, Qualifier};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{
     Access, At, Base, Class, ClassKey, Declaration, DeclarationKind, Enum, Enumerator, Name, Span, Specifier, Type,

@@ -11,7 +11,7 @@ use super::name::{Resolved, Usage};
 use super::specifier::Specifiers;
 use super::{Angles, Parser, ensure};
 use crate::lex::Kind;
-use crate::parse::{Meaning, Parsed, Qualifier, Unknown};
+use crate::outline::{Meaning, Parsed, Qualifier, Unknown};
 use crate::source::sym;
 use crate::syntax::Lazy;
 use crate::syntax::ast::{

@@ -10,7 +10,7 @@ use super::lookup::{Binding, List, Sort};
 use super::name::Usage;
 use super::specifier::{Specifiers, cv};
 use super::{Parser, ensure};
-use crate::parse::{Meaning, Parsed, Qualifier, Unknown, flag};
+use crate::outline::{Meaning, Parsed, Qualifier, Unknown, flag};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{
     self, At, Condition, Cv, Expr, Fundamental, Name, Parameter, Prototype, RefQualifier, TemplateParameter,

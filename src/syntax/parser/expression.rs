@@ -10,7 +10,7 @@ use super::lookup::Sort;
 use super::name::Usage;
 use super::{Angles, Parser, ensure};
 use crate::lex::Kind;
-use crate::parse::Parsed;
+use crate::outline::Parsed;
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{Argument, ArgumentKind, At, Cast, Expr, ExprKind, Initializer, New, Operator, Span, Type};
 

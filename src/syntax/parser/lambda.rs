@@ -5,7 +5,7 @@
 use super::attribute::AttributeList;
 use super::declarator::Doubt;
 use super::{Parser, ensure};
-use crate::parse::{Meaning, Parsed, flag};
+use crate::outline::{Meaning, Parsed, flag};
 use crate::source::sym;
 use crate::syntax::ast::{
     Capture, CaptureBy, Condition, Cv, Function, FunctionBody, Initializer, Lambda, Operator, Prototype, Specifier,

@@ -9,7 +9,7 @@ use std::iter::successors;
 
 use super::Parser;
 use super::name::{Resolved, Usage};
-use crate::parse::{Meaning, Qualifier, ScopeId, flag};
+use crate::outline::{Meaning, Qualifier, ScopeId, flag};
 use crate::source::{Symbol, sym};
 use crate::syntax::NamespaceId;
 use crate::syntax::ast::Access;

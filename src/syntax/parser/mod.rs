@@ -26,7 +26,7 @@ use smallvec::SmallVec;
 
 use super::Syntax;
 use super::ast::{Argument, At, Declaration, Expr, Packs, Span, TemplateParameter};
-use crate::parse::{Cursor, Parsed, ScopeId, Unknown};
+use crate::outline::{Cursor, Parsed, ScopeId, Unknown};
 use crate::source::{Symbol, sym};
 
 /// How deep anything may nest. Chains of operators and of `else if` are loops, and do not count.

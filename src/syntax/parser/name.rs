@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::lookup::{Answer, Basis, Sort};
 use super::{Angles, Parser, ensure};
 use crate::lex::Kind;
-use crate::parse::{Cursor, Meaning, Parsed, Qualifier, ScopeId};
+use crate::outline::{Cursor, Meaning, Parsed, Qualifier, ScopeId};
 use crate::source::{Interner, Symbol, sym};
 use crate::syntax::ast::{
     Argument, ArgumentKind, At, Expr, ExprKind, Name, Operator, Root, Segment, Span, Type, Unqualified,

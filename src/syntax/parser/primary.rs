@@ -4,7 +4,7 @@ use super::lookup::{Basis, Sort};
 use super::name::{Resolved, Usage};
 use super::{Angles, Parser, ensure};
 use crate::lex::Kind;
-use crate::parse::{Parsed, Qualifier, Unknown};
+use crate::outline::{Parsed, Qualifier, Unknown};
 use crate::source::sym;
 use crate::syntax::ast::{At, Cast, Expr, ExprKind, Initializer, Operator, Type};
 use crate::syntax::builtin::Builtin;

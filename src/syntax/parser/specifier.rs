@@ -7,7 +7,7 @@ use super::attribute::AttributeList;
 use super::declaration::Head;
 use super::name::{Resolved, Usage};
 use super::{Parser, ensure};
-use crate::parse::{Parsed, Qualifier, Unknown, flag};
+use crate::outline::{Parsed, Qualifier, Unknown, flag};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{At, Condition, Cv, Expr, Fundamental, Name, Specifier, Type};
 use crate::syntax::builtin::Builtin;

@@ -9,7 +9,7 @@ use super::lookup::Sort;
 use super::name::Usage;
 use super::{Parser, ensure};
 use crate::lex::Kind;
-use crate::parse::{Parsed, Unknown};
+use crate::outline::{Parsed, Unknown};
 use crate::source::sym;
 use crate::syntax::ast::{
     At, Body, Declaration, DeclarationKind, Expr, Handler, Initializer, MemberInitializer, Span, Statement,

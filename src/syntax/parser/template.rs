@@ -6,7 +6,7 @@ use super::declarator::{Doubt, Form};
 use super::lookup::Sort;
 use super::name::{Resolved, Usage};
 use super::{Angles, Parser, ensure};
-use crate::parse::{Meaning, Parsed};
+use crate::outline::{Meaning, Parsed};
 use crate::source::sym;
 use crate::syntax::ast::{
     Argument, ArgumentKind, Expr, ExprKind, Name, Operator, Requirement, TemplateHead, TemplateParameter,

@@ -22,7 +22,7 @@ use crate::diag::Failure;
 use crate::files::temporary_folder;
 use crate::launch::{self, Settings};
 use crate::report::pass::analyze_all;
-use crate::setup::{self, Prelude};
+use crate::request::setup::{self, Prelude};
 use crate::toolchain::nvcc::Mixed;
 
 const SIDES: [Side; 2] = [Side::Host, Side::Device];

@@ -1,4 +1,7 @@
-//! The library's way to ask the resolver about a file.
+//! From a command's or a caller's arguments to jobs, and the library's way to ask the resolver about a file.
+
+pub mod round_trip;
+pub mod setup;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -9,8 +12,8 @@ use crate::diag::Failure;
 use crate::report::calls::Call;
 use crate::report::explain::{Explanation, Spot};
 use crate::report::pass::{Analyzed, Pass};
-use crate::setup::{self, Prelude};
 use crate::toolchain::nvcc::Mixed;
+use setup::Prelude;
 
 /// A CUDA file and its flags. Each question reads the file afresh.
 ///

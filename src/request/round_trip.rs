@@ -2,13 +2,13 @@
 //!
 //! Targets and calls cost far more than the rest, so they are compared at a few cuts that are spread over the file.
 
-use super::{format, origin, restore};
 use crate::cuda::{Analysis, CallGraph, Language};
 use crate::diag::{self, Diagnostic, Failure};
 use crate::job::Job;
-use crate::parse;
+use crate::outline;
 use crate::pp::{Preprocessor, Unit};
-use crate::setup::side_of;
+use crate::request::setup::side_of;
+use crate::snapshot::{origin, restore, write_one};
 use crate::source::{Loc, Pos, Sources};
 
 /// At how many cuts of a CUDA pass targets and calls are compared.
@@ -38,7 +38,7 @@ pub fn verify(
         [job.host_compiler()?, job.host_compiler()?, job.host_compiler()?];
     let cplusplus = straight_host.profile.version("__cplusplus");
     let resolve =
-        |unit: &Unit| Analysis::run(unit, &parse::parse(&unit.tokens), cplusplus, side_of(job), language, findings);
+        |unit: &Unit| Analysis::run(unit, &outline::parse(&unit.tokens), cplusplus, side_of(job), language, findings);
     let mut straight = job.started(&mut straight_host)?;
     let cuts: Vec<Pos> = match at {
         Some(line) => {
@@ -63,7 +63,7 @@ pub fn verify(
             continue;
         };
         let mut bytes = Vec::new();
-        format::write_one(&mut bytes, &origin(&cutting, Vec::new()), &cutting.image(false))
+        write_one(&mut bytes, &origin(&cutting, Vec::new()), &cutting.image(false))
             .map_err(Failure::io("store", &job.input))?;
         let mut resumed = job.preprocessor(&mut resumed_host)?;
         resumed.load_main(&job.input)?;
