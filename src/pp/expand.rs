@@ -41,6 +41,12 @@ impl Expander {
     pub fn is_idle(&self) -> bool {
         self.frames.is_empty() && self.pending.is_empty() && self.carry.is_empty()
     }
+
+    /// How many tokens the two stacks hold.
+    #[inline]
+    pub fn live_tokens(&self) -> usize {
+        self.pending.len() + self.arguments.len()
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -165,13 +171,14 @@ impl Preprocessor<'_> {
     }
 
     fn begin_expansion(&mut self, name: Token) -> Option<ExpansionId> {
+        let live_tokens = self.expander.live_tokens();
         let (expansions, outermost) = (&mut self.unit.sources.expansions, &mut self.expander.outermost);
         if name.loc.expansion == ExpansionId::NONE && outermost.argument_depth == 0 {
             (outermost.site, outermost.expansions_before) = (name.loc.pos, expansions.len());
         }
         if expansions.len() - outermost.expansions_before > MAX_EXPANSIONS_PER_CALL
             || expansions.len() > MAX_EXPANSIONS
-            || self.expander.pending.len() + self.expander.arguments.len() > MAX_LIVE_TOKENS
+            || live_tokens > MAX_LIVE_TOKENS
         {
             self.expansion_too_large();
             return None;

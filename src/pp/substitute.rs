@@ -21,6 +21,10 @@ impl Preprocessor<'_> {
         self.expand_arguments(call);
         let mut out = std::mem::take(&mut self.expander.scratch);
         self.substitute_range(call.definition.body(), call, &mut out);
+        // After a fatal error, the calls around this one must not each copy and rescan what has grown too large.
+        if self.halted {
+            out.clear();
+        }
         let trailing = remove_placemarkers(&mut out, 0);
         self.expander.pending.extend(out.drain(..).rev());
         self.expander.scratch = out;
@@ -65,7 +69,7 @@ impl Preprocessor<'_> {
                     let argument = &call.arguments[token.sym.index()];
                     let as_written = after_paste || token.has(Flags::PASTE | Flags::STRINGIZE);
                     let range = argument.expanded.as_ref().filter(|_| !as_written).unwrap_or(&argument.written);
-                    if start + range.len() > MAX_LIVE_TOKENS {
+                    if self.expander.live_tokens() + start + range.len() > MAX_LIVE_TOKENS {
                         return self.expansion_too_large();
                     }
                     out.extend(self.expander.arguments[widen(range)].iter().map(|&token| match token.loc.expansion {
