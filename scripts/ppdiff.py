@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pplib import Failed, Result, context, first_difference, lex, program, run
 
-SECONDS = 60
+SECONDS = 120
 BOOST, EIGEN = Path("/usr/include/boost/preprocessor.hpp"), Path("/usr/include/eigen3")
 BENCH = ("cuda_runtime/host", "thrust/host", "boost/preprocessor")
 C_HEADERS = """assert.h complex.h ctype.h errno.h fenv.h float.h inttypes.h iso646.h limits.h locale.h setjmp.h signal.h

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs `hdpp pp`, or a peer, on generated inputs, each within 10 s and 2 GiB.
+"""Runs `hdpp pp`, or a peer, on generated inputs, each within 10 s of CPU time and 2 GiB.
 
 ordinary: files as people save them give the tokens of the clean file.
 limits:   inputs past any sane limit end with exit status 1 and a message. The few that are valid may succeed instead.

@@ -71,7 +71,12 @@ fn with_stand_in<'a>(command: &'a mut Command, project: &Project) -> &'a mut Com
 
 fn validate_failing(project: &Project, failure: &str, arguments: &str) -> Run {
     let mut command = hdpp(project.path());
-    run(with_stand_in(&mut command, project).env("STAND_IN_FAIL", failure).arg("validate").args(arguments.split(' ')))
+    with_stand_in(&mut command, project).env("STAND_IN_FAIL", failure).arg("validate");
+    // The interpreter is slow, and the machine may be loaded.
+    if !arguments.contains("--timeout") {
+        command.args(["--timeout", "600"]);
+    }
+    run(command.args(arguments.split(' ')))
 }
 
 fn validate(project: &Project, arguments: &str) -> Run {

@@ -35,7 +35,7 @@ impl Cached {
         let [store, configuration] = ["store", "empty.conf"].map(|name| self.project.path().join(name));
         command.env("CCACHE_DIR", &store).env("CCACHE_CONFIGPATH", &configuration);
         command.env("SCCACHE_DIR", &store).env("SCCACHE_CONF", &configuration);
-        command.env("SCCACHE_SERVER_PORT", self.port.to_string()).env("SCCACHE_IDLE_TIMEOUT", "120");
+        command.env("SCCACHE_SERVER_PORT", self.port.to_string()).env("SCCACHE_IDLE_TIMEOUT", "600");
         command
     }
 

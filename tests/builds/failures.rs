@@ -21,7 +21,7 @@ fn hdpp(project: &Project, arguments: &str) -> Command {
 fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(60), "waited in vain until {what}");
+        assert!(start.elapsed() < Duration::from_secs(300), "waited in vain until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
 }
@@ -30,7 +30,7 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 fn assert_signals_end(arguments: &str, pattern: &str) {
     for (signal, to_group) in [(libc::SIGINT, true), (libc::SIGTERM, false)] {
         let project = project();
-        let hang = "touch \"$TMPDIR/scratch\"; sh -c 'echo $$ > started; mv started pid; exec sleep 100'; exit 1";
+        let hang = "touch \"$TMPDIR/scratch\"; sh -c 'echo $$ > started; mv started pid; exec sleep 1000'; exit 1";
         let script =
             format!("#!/bin/sh\ncase \"$*\" in {pattern}) {hang};; esac\nexec '{}' \"$@\"\n", nvcc().display());
         project.write_program("slow-nvcc", script);

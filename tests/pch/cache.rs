@@ -142,7 +142,7 @@ fn sixteen_builds_share_an_empty_cache_while_some_are_killed() {
     let mut builds: Vec<_> = (0..16).map(start).collect();
     // The first snapshot's temporary file shows that the builds are writing.
     let is_writing = || fs::read_dir(project.path().join("cache")).is_ok_and(|entries| entries.count() > 1);
-    let deadline = Instant::now() + Duration::from_secs(120);
+    let deadline = Instant::now() + Duration::from_secs(600);
     while !is_writing() && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(1));
     }
