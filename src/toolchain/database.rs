@@ -8,13 +8,14 @@
 use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::gcc::{Flags, Language, MAX_OPTION_FILES, MacroFlag};
+use super::gcc::{Flags, Language, MacroFlag};
 use super::nvcc::{self, Mixed};
+use super::response;
 use crate::diag::Failure;
 
 /// The starts of those flags for the host compiler's profile that g++ and clang share, and that headers test.
@@ -72,8 +73,9 @@ impl Entry {
         if !self.is_cuda(&words) {
             return Ok(None);
         }
-        let mut mixed = Mixed::parse(self.expand(words)?);
-        let flags = Flags::parse(mixed.gcc).map_err(|failure| self.fault(&failure.to_string()))?;
+        let fault = |failure: Failure| self.fault(&failure.to_string());
+        let mut mixed = Mixed::parse(self.expand(words).map_err(fault)?);
+        let flags = Flags::parse(mixed.gcc).map_err(fault)?;
         mixed.gcc = self.preprocessor_flags(&flags);
         let (profile, others): (Vec<_>, Vec<_>) = flags.profile.into_iter().partition(|flag| {
             flag == "-fopenmp" || PROFILE.iter().any(|start| flag.as_bytes().starts_with(start.as_bytes()))
@@ -100,27 +102,17 @@ impl Entry {
 
     /// Replaces nvcc's options files and clang's response files with their words.
     fn expand(&self, words: Vec<OsString>) -> Result<Vec<OsString>, Failure> {
-        let (mut words, mut expanded, mut files_read) = (VecDeque::from(words), Vec::new(), 0);
-        let mut read = |path: &OsStr| {
-            files_read += 1;
-            if files_read > MAX_OPTION_FILES {
-                return Err(self.fault("it reads too many options files"));
-            }
-            let path = self.resolve(path.as_ref());
-            fs::read(&path).map_err(Failure::io("read", &path))
-        };
+        let (mut words, mut expanded) = (VecDeque::from(words), Vec::new());
+        let mut files = response::Reader::in_folder(&self.directory);
         while let Some(nvcc::Argument { words: own, role, value }) = nvcc::next_argument(&mut words) {
-            let mut inner = Vec::new();
-            if role == Some(nvcc::Role::OptionsFile) {
-                for path in nvcc::split(value.as_bytes(), b",") {
-                    inner.extend(nvcc::split(&read(&path)?, nvcc::BLANKS));
-                }
-            } else if let [b'@', path @ ..] = own[0].as_bytes() {
-                inner.extend(shlex::bytes::Shlex::new(&read(OsStr::from_bytes(path))?).map(OsString::from_vec));
-            } else {
-                expanded.extend(own);
+            let inner = match role {
+                Some(nvcc::Role::OptionsFile) => Some(files.nvcc_words(&value)?),
+                _ => files.gcc_words(&own[0])?,
+            };
+            match inner {
+                Some(inner) => inner.into_iter().rev().for_each(|word| words.push_front(word)),
+                None => expanded.extend(own),
             }
-            inner.into_iter().rev().for_each(|word| words.push_front(word));
         }
         Ok(expanded)
     }

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
-use std::fs;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use super::response;
 use crate::diag::Failure;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,25 +155,16 @@ const TABLE: &[(&str, Form, Action)] = &[
     ("-fmodules", Joined, Unsupported),
 ];
 
-/// How many response files one command line may read; a file that names itself gets there at once.
-pub(super) const MAX_OPTION_FILES: usize = 1000;
-
 impl Flags {
     pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Self, Failure> {
         let mut flags = Self::default();
         let mut words: VecDeque<OsString> = arguments.into_iter().collect();
-        let mut files_read = 0;
+        let mut files = response::Reader::default();
         while let Some(word) = words.pop_front() {
-            let more = match word.as_bytes() {
-                [b'@', path @ ..] if files_read < MAX_OPTION_FILES => {
-                    files_read += 1;
-                    let path = OsStr::from_bytes(path);
-                    let text = fs::read(path).map_err(Failure::io("read", path))?;
-                    shlex::bytes::Shlex::new(&text).map(OsString::from_vec).collect()
-                }
-                [b'@', ..] => return Err(Failure::Usage("too many response files".into())),
-                [b'-', _, ..] => flags.apply(word, &mut words)?,
-                _ => {
+            let more = match files.gcc_words(&word)? {
+                Some(inner) => inner,
+                None if matches!(word.as_bytes(), [b'-', _, ..]) => flags.apply(word, &mut words)?,
+                None => {
                     flags.inputs.push(word.into());
                     continue;
                 }

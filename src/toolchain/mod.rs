@@ -4,6 +4,7 @@ pub mod database;
 pub mod gcc;
 pub mod nvcc;
 mod profile;
+mod response;
 mod standard_headers;
 
 pub use profile::HostCompiler;

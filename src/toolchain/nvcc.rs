@@ -1,12 +1,12 @@
 //! nvcc's command line, as a table. A flag that is not listed is passed on, never refused.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use super::gcc::MAX_OPTION_FILES;
+use super::response::{self, BLANKS, split_as_nvcc as split};
 use crate::diag::Failure;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,24 +100,6 @@ pub(super) fn next_argument(words: &mut VecDeque<OsString>) -> Option<Argument> 
     Some(Argument { words: [word].into_iter().chain(next).collect(), role: row.map(|row| row.3), value })
 }
 
-/// Splits at `separators`. Double quotes group and a backslash escapes; single quotes mean nothing to nvcc.
-pub(super) fn split(text: &[u8], separators: &[u8]) -> Vec<OsString> {
-    let (mut words, mut word, mut quoted) = (Vec::new(), Vec::new(), false);
-    let mut bytes = text.iter().copied().peekable();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'"' => quoted = !quoted,
-            b'\\' => {
-                word.push(bytes.next_if(|next| b"\"\\".contains(next) || separators.contains(next)).unwrap_or(byte))
-            }
-            _ if separators.contains(&byte) && !quoted => words.push(std::mem::take(&mut word)),
-            _ => word.push(byte),
-        }
-    }
-    words.into_iter().chain([word]).filter(|word| !word.is_empty()).map(OsString::from_vec).collect()
-}
-
-pub(super) const BLANKS: &[u8] = b" \t\r\n";
 pub const FLAG_VARIABLES: [&str; 2] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
 /// What the launcher needs to know of a call of nvcc.
@@ -131,7 +113,7 @@ pub struct Call {
     pub link_time_optimized: bool,
     pub output: Option<PathBuf>,
     extension: Option<&'static str>,
-    files_read: usize,
+    files: response::Reader,
     expands_files: bool,
 }
 
@@ -168,14 +150,7 @@ impl Call {
                     continue;
                 }
                 Some(Role::OptionsFile) => {
-                    let mut inner = Vec::new();
-                    for path in split(value.as_bytes(), b",") {
-                        self.files_read += 1;
-                        if self.files_read > MAX_OPTION_FILES {
-                            return Err(Failure::Usage("too many options files".into()));
-                        }
-                        inner.extend(split(&fs::read(&path).map_err(Failure::io("read", &path))?, BLANKS));
-                    }
+                    let inner = self.files.nvcc_words(&value)?;
                     // A file stays a file unless it names the host compiler.
                     let (inner, names_compiler) = self.read(inner)?;
                     if names_compiler || self.expands_files {
