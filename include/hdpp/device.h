@@ -1,6 +1,6 @@
 // What lowered code calls on the device; `device_JOB.h` adds the namespace `__hdpp::JOB`.
 // These headers stand before everything else in a unit, so they include nothing: one brings in another by naming
-// it in full. hdpp replaces the three names in capitals and drops whole-line comments; nothing else is preprocessed.
+// it in full. hdpp replaces the names in capitals and drops whole-line comments; nothing else is preprocessed.
 namespace __hdpp {
 
 typedef decltype(sizeof 0) size;
@@ -8,20 +8,43 @@ typedef decltype(sizeof 0) size;
 // Stopping a kernel.
 HDPP_HD __attribute__((noreturn)) inline void trap() { asm volatile("trap;"); __builtin_unreachable(); }
 HDPP_HD __attribute__((noreturn)) inline void abort() { trap(); }
-template <unsigned Site> HDPP_HD __attribute__((noreturn, always_inline)) inline void fault() {
-  asm volatile("HDPP_MARKER" ::"n"(Site));
+template <class T> HDPP_HD T never() { trap(); }
+
+// Fault markers: an instruction that `ptxas` rejects, and a comment that shows whether the optimiser keeps the path to it.
+template <unsigned Site> HDPP_HD __attribute__((noreturn, always_inline)) inline void reject() {
+  asm volatile("HDPP_REJECTED_%0;" ::"n"(Site));
   trap();
 }
-template <class T> HDPP_HD T unreachable() { trap(); }
-template <unsigned Site, class T, class Operand> HDPP_HD T failed_cast(Operand &&) { fault<Site>(); }
-
-// Marks a call, so that the PTX shows whether the optimiser keeps the path to it.
-template <unsigned Site> HDPP_HD __attribute__((always_inline)) inline int mark_now() {
+template <unsigned Site> HDPP_HD __attribute__((always_inline)) inline void observe_now() {
   asm volatile("// hdpp_site %0" ::"n"(Site));
-  return 0;
 }
-template <unsigned Site> HDPP_HD __attribute__((always_inline)) constexpr int mark() {
-  return __builtin_is_constant_evaluated() ? 0 : mark_now<Site>();
+template <unsigned Site> HDPP_HD __attribute__((always_inline)) HDPP_CONSTEXPR14 void observe() {
+  if (!__builtin_is_constant_evaluated()) observe_now<Site>();
+}
+
+// What stands for a refused operand. The optimiser knows nothing of it, so the code after it stays.
+template <class T> struct Bare { typedef T type; };
+template <class T> struct Bare<T &> { typedef T type; };
+template <class T> struct Bare<T &&> { typedef T type; };
+template <class T> HDPP_HD T anything() {
+  typename Bare<T>::type *somewhere;
+  asm volatile("mov.u64 %0, 0;" : "=l"(somewhere));
+  return static_cast<T>(*somewhere);
+}
+template <> HDPP_HD inline void anything<void>() {}
+
+// A `dynamic_cast` needs no type information if it converts to a base.
+template <class T> struct Base { typedef T type; };
+template <> struct Base<void *> {};
+template <> struct Base<const void *> {};
+template <class T> HDPP_HD void take(typename Base<T>::type);
+template <void Refuse(), class T, class Operand>
+HDPP_HD auto cast_of(Operand &&operand, int) -> decltype(take<T>(static_cast<Operand &&>(operand)), never<T>()) {
+  return static_cast<Operand &&>(operand);
+}
+template <void Refuse(), class T, class Operand> HDPP_HD T cast_of(Operand &&, long) { return Refuse(), anything<T>(); }
+template <void Refuse(), class T, class Operand> HDPP_HD T cast(Operand &&operand) {
+  return cast_of<Refuse, T>(static_cast<Operand &&>(operand), 0);
 }
 
 // A device copy of a constant that cannot be `__device__`.
@@ -51,12 +74,36 @@ HDPP_HD constexpr T &copy(const Copy<typename Plain<T>::type> &temporary = tempo
   return __builtin_is_constant_evaluated() ? temporary.value : static_copy<T, Constant>();
 }
 
-// A tag has no value to copy, however it is constructed.
-template <class T> HDPP_HD T &empty_object() {
-  static_assert(__is_empty(T), "this constant is filled at run time, so the device has no copy of it");
-  alignas(T) static char storage[sizeof(T)];
-  return *reinterpret_cast<T *>(storage);
+template <class T, typename Plain<T>::type Value> HDPP_HD const typename Plain<T>::type &static_integer() {
+  static const typename Plain<T>::type copy = Value;
+  return copy;
 }
+template <class T, typename Plain<T>::type Value>
+HDPP_HD constexpr const typename Plain<T>::type &integer(const typename Plain<T>::type &temporary = Value) {
+  return __builtin_is_constant_evaluated() ? temporary : static_integer<T, Value>();
+}
+// The class whose static member `object.name` or `object->name` means.
+template <class T> struct Object : Plain<T> {};
+template <class T> struct Object<T &> : Object<T> {};
+template <class T> struct Object<T &&> : Object<T> {};
+template <class T> struct Object<T *> : Plain<T> {};
+template <class T> struct Object<T *const> : Plain<T> {};
+template <class T, size N> struct Object<T[N]> : Plain<T> {};
+
+// An object with no state has no value to copy, however it is constructed.
+template <class T, T &Variable> HDPP_HD T &empty_object() {
+  alignas(T) static char storage[sizeof(T)];
+  return *reinterpret_cast<typename Bare<T>::type *>(storage);
+}
+
+// A copy that holds addresses of other copies. Each use stores the same bytes before it reads, so threads need no lock.
+template <class T> struct Filled {
+  alignas(8) alignas(T) unsigned char bytes[sizeof(T)];
+  HDPP_HD const T &with(const T &value) {
+    __builtin_memcpy(bytes, __builtin_addressof(value), sizeof(T));
+    return *reinterpret_cast<const T *>(bytes);
+  }
+};
 
 // A use of an array element's destructor that is never carried out.
 template <class T> HDPP_HD HDPP_CONSTEXPR14 void use_destructor(T &object) { if (false) object.~T(); }
@@ -67,17 +114,23 @@ template <class T> HDPP_HD void destroy(T *, long) {}
 template <class T> HDPP_HD void destroy(void *object) { ::__hdpp::destroy(static_cast<T *>(object), 0); }
 template <void (*)(void *)> struct Used {};
 
-// GNU's case ranges, `cleanup` and unaligned typedefs.
-template <class T, class First, class Last>
-HDPP_HD constexpr auto first_of_range(T value, First first, Last last) -> decltype(true ? T() : First()) {
-  return first <= last && size(value) - size(first) <= size(last) - size(first) ? first : value;
+// GNU's case ranges, `cleanup`, tied operands of `asm` and unaligned typedefs.
+__extension__ typedef __int128 Wide;
+template <class First, class Last> HDPP_HD constexpr Wide first_of_range(Wide value, First first, Last last) {
+  return Wide(first) <= value && value <= Wide(last) ? Wide(first) : value;
+}
+template <class First, class Last> HDPP_HD constexpr Wide range_label(First first, Last last, int position) {
+  return Wide(first) <= Wide(last) ? Wide(first) : (Wide(1) << 100) + position;
 }
 template <class F> struct AtExit { F run; HDPP_HD ~AtExit() { run(); } };
 template <class F> HDPP_HD AtExit<F> at_exit(F run) { return {run}; }
+template <class T> struct Tie { T &output; T input; HDPP_HD ~Tie() { output = input; } };
+template <class T, class Input> HDPP_HD Tie<T> tie(T &output, Input input) { return {output, (T)input}; }
 template <class T> struct __attribute__((packed)) Packed { T value; };
 template <class T> HDPP_HD Packed<T> *packed(T *object) { return (Packed<T> *)object; }
 
 // Hints.
+HDPP_HD constexpr int is_constant() { return __builtin_is_constant_evaluated(); }
 HDPP_HD constexpr long expect_with_probability(long value, long, double) { return value; }
 HDPP_HD inline void prefetch(const volatile void *, int = 0, int = 0) {}
 HDPP_HD inline void ia32_pause() {}

@@ -1,4 +1,4 @@
-// The nothrow forms of `new` and `delete`. They call the plain forms, which on the device fail with null.
+// The nothrow forms of `new` and `delete`. HDPP_TRY_NEW is the plain form or, if that stops the kernel, `malloc`.
 namespace __hdpp { namespace nothrow {
 
 // Stands for the object `std::nothrow`.
@@ -15,6 +15,7 @@ HDPP_HD inline void *maybe_null(void *block) {
 } }
 
 // They are inline so that each unit can have them, which nvcc warns of.
+#pragma nv_diagnostic push
 #pragma nv_diag_suppress 2620
 namespace std {
 struct nothrow_t;
@@ -26,11 +27,11 @@ HDPP_HD void operator delete(void *, std::align_val_t) noexcept;
 HDPP_HD void operator delete[](void *, std::align_val_t) noexcept;
 
 HDPP_HD inline void *operator new(decltype(sizeof 0) n, const std::nothrow_t &) noexcept {
-  return __hdpp::nothrow::maybe_null(operator new(n));
+  return __hdpp::nothrow::maybe_null(HDPP_TRY_NEW(n));
 }
 HDPP_HD inline void operator delete(void *block, const std::nothrow_t &) noexcept { operator delete(block); }
 HDPP_HD inline void *operator new[](decltype(sizeof 0) n, const std::nothrow_t &) noexcept {
-  return __hdpp::nothrow::maybe_null(operator new[](n));
+  return __hdpp::nothrow::maybe_null(HDPP_TRY_NEW(n));
 }
 HDPP_HD inline void operator delete[](void *block, const std::nothrow_t &) noexcept { operator delete[](block); }
 HDPP_HD inline void *operator new(decltype(sizeof 0) n, std::align_val_t alignment, const std::nothrow_t &) noexcept {
@@ -45,3 +46,4 @@ HDPP_HD inline void *operator new[](decltype(sizeof 0) n, std::align_val_t align
 HDPP_HD inline void operator delete[](void *block, std::align_val_t alignment, const std::nothrow_t &) noexcept {
   operator delete[](block, alignment);
 }
+#pragma nv_diagnostic pop

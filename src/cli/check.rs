@@ -102,7 +102,13 @@ pub fn check(mut command: CheckCommand, options: &Options) -> Result<Outcome, Fa
         Sides::Both => &[Side::Host, Side::Device],
     };
     let verifier = command.verify.map(|prefixes| Verifier { prefixes, ignored: command.verify_ignore_unexpected });
-    let checker = Checker { rules: command.rules, levels, shows_undecided: command.show_undecided, verifier };
+    let checker = Checker {
+        rules: command.rules,
+        on_throw: options.settings.on_throw,
+        levels,
+        shows_undecided: command.show_undecided,
+        verifier,
+    };
     let report = checker.report(run(&checker, &tasks, sides)?, sides.len());
     let mut messages = Vec::new();
     match command.format {

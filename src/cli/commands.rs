@@ -8,16 +8,16 @@ use std::process::Command;
 use bumpalo::Bump;
 
 use super::Options;
-use crate::cuda::{Program, Side};
-use crate::diag::{self, Diagnostic, Failure, Severity};
+use crate::cuda::{Index, Side};
+use crate::diag::{self, Diagnostic, Failure};
 use crate::job::Preprocessed;
-use crate::launch::{self, Audit, AuditMode, Outcome, Verdict};
-use crate::lower::{self, Markers};
+use crate::launch::{self, AuditMode, Lowered, Outcome, Settings};
+use crate::lower;
 use crate::outline;
 use crate::pp::{Unit, print};
 use crate::request::setup::{Setup, setup};
 use crate::syntax::{self, Syntax};
-use crate::toolchain::nvcc::Mixed;
+use crate::toolchain::nvcc::{Call, Mixed};
 
 /// The unit's diagnostics, then `more`.
 pub fn outcome(unit: &Unit, more: &[Diagnostic]) -> Outcome {
@@ -70,6 +70,8 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
     let mut mixed = Mixed::parse(arguments);
     // The output is compiled with this flag, but a snapshot has to be read with the flags that made it.
     mixed.modes.extend(settings.reading.include_pch.is_none().then(|| vec!["--expt-relaxed-constexpr".into()]));
+    let mut flags = Call::parse(mixed.modes.concat())?.language_flags;
+    flags.push("--expt-relaxed-constexpr".into());
     let Setup { job, nvcc, .. } = setup(mixed, Some(Side::Device), true, &options.setup())?;
     if job.uses_host_preprocessor() {
         return Err(Failure::Usage(
@@ -87,44 +89,28 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
         return Ok(outcome(&unit, &[error.with_note(None, "build with `hdpp nvcc`, which runs plugins")]));
     }
     let tree = outline::parse(&unit.tokens);
-    let program = Program::new(&unit, &tree, launch::compilation(&job, cplusplus));
-    let mut lowering = launch::lowering_options(&job, settings, true, Default::default());
-    (lowering.spare_implementation, lowering.relaxed_constexpr) = (true, true);
+    let index = Index::new(&unit, &tree);
     let nvcc = nvcc.filter(|_| settings.audit != AuditMode::Off);
-    lowering.unaudited = nvcc.is_none();
-    let audit = |options: &mut lower::Options| match &nvcc {
-        Some(nvcc) => Audit { nvcc, job: &job, program: &program, prunes: false }.run(options),
-        None => Ok(Verdict::Undecided),
-    };
-    let verdict = audit(&mut lowering)?;
-    let plan = lower::lower(&program, &lowering);
-    if !plan.errors.is_empty() {
-        return Ok(outcome(&unit, &plan.errors));
+    let settings =
+        &Settings { audit: if nvcc.is_some() { settings.audit } else { AuditMode::Off }, ..settings.clone() };
+    let [host, mut device] =
+        [Side::Host, Side::Device].map(|side| Lowered::new(&job, &index, cplusplus, side, settings, true));
+    let mut said = [host.certain(), device.certain()].concat();
+    said.dedup();
+    if let Some(nvcc) = nvcc.as_ref().filter(|_| device.needs_verification()) {
+        flags.extend(job.flags.standard().map(|standard| format!("-std={}", standard.replace("gnu", "c")).into()));
+        said.extend(device.verify(nvcc, &flags)?.unwrap_or_else(|doubts| doubts));
     }
-    let support = match verdict {
-        Verdict::Faulty(mut errors) => {
-            if let Verdict::Sound = audit(&mut lower::Options { spare_implementation: false, ..lowering })? {
-                let advice = "this needs edits in the compiler's own headers; build with `hdpp nvcc`, which makes them";
-                errors.push(Diagnostic::new(Severity::Note, None, advice));
-            }
-            return Ok(outcome(&unit, &errors));
-        }
-        Verdict::Open | Verdict::Undecided => lower::support_text(Markers::Reject, &plan.edits, cplusplus),
-        Verdict::Sound => {
-            let settled = format!("#pragma nv_diag_suppress {}\n", launch::WRONG_SIDE.join(","));
-            settled + &lower::support_text(Markers::Trap, &plan.edits, cplusplus)
-        }
-    };
+    if diag::has_errors(&said) {
+        return Ok(outcome(&unit, &said));
+    }
+    let support = nvcc.map(|_| launch::suppressing_pragma()).unwrap_or_default() + &device.support();
     let folder = Path::new(".").join(output.and_then(Path::parent).unwrap_or(Path::new("")));
-    let host_plan = lower::lower_host_pass(&program, &lowering);
-    match lower::rewrite::rewrite(&unit, &plan.edits, &host_plan.edits, &support, &folder) {
+    match lower::rewrite::rewrite(&unit, &device.edits, &host.edits, [&host.support(), &support], &folder) {
         Ok(text) => job.write_output(|out| out.write_all(&text))?,
         Err(error) => return Ok(outcome(&unit, &[error])),
     }
     job.write_dependencies(&unit)?;
-    let mut outcome = outcome(&unit, &[]);
-    if settings.show_edits {
-        outcome.messages.extend(launch::show_edits(&unit, &plan).bytes());
-    }
-    Ok(outcome)
+    said.extend(if settings.show_edits { device.explanations() } else { Vec::new() });
+    Ok(outcome(&unit, &said))
 }

@@ -5,10 +5,11 @@
 //! *emitted*: compiled for this side, and reached from something that is.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::{Analysis, Cause, FunctionTarget, Side, Target};
+use super::{Analysis, Cause, FunctionTarget, Side, Target, attribute_name};
 use crate::outline::{self, Body, DeclKind, Specifier, Templated};
 use crate::sema::model::{Caller, Fail, Function};
 use crate::sema::roots::Defined;
@@ -18,7 +19,7 @@ use crate::syntax::ast::{self, At, Span};
 
 pub struct Node<'a> {
     pub defined: Defined<'a>,
-    pub uses: Vec<Use<'a>>,
+    pub uses: Rc<[Use<'a>]>,
     pub is_emitted: bool,
 }
 
@@ -69,6 +70,31 @@ impl<'a> Analysis<'_, 'a> {
         let is_internal = function.class().is_none() && function.has(Specifier::STATIC)
             || enclosing.any(|id| namespace(id).parent.is_some() && namespace(id).name == sym::EMPTY);
         !is_internal && !function.has(Specifier::INLINE | Specifier::CONSTEXPR)
+    }
+
+    /// The function that is used, if that cannot run on the device.
+    pub(super) fn host_callee(&self, used: &Use<'a>) -> Option<&'a Function<'a>> {
+        let function = used.defined()?.function().filter(|function| !function.is_defaulted())?;
+        (self.target(function)? == FunctionTarget::Host).then_some(function)
+    }
+
+    pub(super) fn target(&self, function: &'a Function<'a>) -> Option<FunctionTarget> {
+        Some(self.rules.target(self.sema, function).ok()?.target)
+    }
+
+    pub(super) fn never_returns(&self, function: &Function) -> bool {
+        let attributes = function.syntax().into_iter().flat_map(|syntax| syntax.attributes);
+        function.has(Specifier::NORETURN)
+            || attributes.into_iter().any(|attribute| attribute_name(self.unit, attribute.at) == b"noreturn")
+    }
+
+    fn is_written_for_device(&self, node: &Node<'a>) -> bool {
+        match node.defined {
+            Defined::Function(function) => {
+                function.syntax().is_some_and(|syntax| self.rules.written_on(syntax).runs_on_device())
+            }
+            Defined::Variable(variable) => self.rules.is_device_variable(variable),
+        }
     }
 
     /// Whether it runs on the device only if device code reaches it.
@@ -139,21 +165,33 @@ impl<'a> CallGraph<'a> {
             analysis,
             analysis.sema.syntax.select(|decl| is_root(decl) && decl.template != Templated::Instantiation),
         );
-        // Depth first, so that an endless chain of instantiations meets its limit before it can spread.
-        let mut open: Vec<usize> = (0..graph.nodes.len()).rev().collect();
-        while let Some(next) = open.pop() {
-            let uses = match graph.nodes[next].defined {
-                Defined::Function(function) => Uses::of_function(analysis.sema, function),
-                Defined::Variable(variable) => Uses::of_variable(analysis.sema, variable),
-            };
-            let known = graph.nodes.len();
-            uses.iter().filter_map(Use::checked).for_each(|defined| _ = graph.add(defined));
-            open.extend((known..graph.nodes.len()).rev());
-            graph.nodes[next].uses = uses;
-        }
+        graph.explore(analysis, 0);
         graph.mark_emitted(analysis, kept.clone());
         graph.kept = kept;
         graph
+    }
+
+    /// The index of its node, which is added with all that it leads to if it is new.
+    pub fn include(&mut self, analysis: &Analysis<'_, 'a>, defined: Defined<'a>) -> usize {
+        let (known, index) = (self.nodes.len(), self.add(defined));
+        self.explore(analysis, known);
+        index
+    }
+
+    /// Depth first from the nodes past `known`, so that an endless chain of instantiations meets its limit before it
+    /// can spread.
+    fn explore(&mut self, analysis: &Analysis<'_, 'a>, known: usize) {
+        let mut open: Vec<usize> = (known..self.nodes.len()).rev().collect();
+        while let Some(next) = open.pop() {
+            let uses = match self.nodes[next].defined {
+                Defined::Function(function) => Uses::of_function(analysis.sema, function),
+                Defined::Variable(variable) => Uses::of_variable(analysis.sema, variable),
+            };
+            let known = self.nodes.len();
+            uses.iter().filter_map(Use::checked).for_each(|defined| _ = self.add(defined));
+            open.extend((known..self.nodes.len()).rev());
+            self.nodes[next].uses = uses.into();
+        }
     }
 
     fn add_roots(&mut self, analysis: &Analysis<'_, 'a>, declarations: Vec<&'a ast::Declaration<'a>>) -> Vec<usize> {
@@ -169,7 +207,7 @@ impl<'a> CallGraph<'a> {
 
     fn add(&mut self, defined: Defined<'a>) -> usize {
         *self.index.entry(defined).or_insert_with(|| {
-            self.nodes.push(Node { defined, uses: Vec::new(), is_emitted: false });
+            self.nodes.push(Node { defined, uses: Rc::default(), is_emitted: false });
             self.nodes.len() - 1
         })
     }

@@ -6,8 +6,8 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{EntityId, Program};
-use crate::outline::{BaseType, Decl, DeclKind, NameKind, ScopeId};
+use super::Index;
+use crate::outline::{BaseType, Decl, DeclId, DeclKind, NameKind, ScopeId, Specifier};
 use crate::source::{Symbol, sym};
 
 /// A member's name; all destructors have the same one.
@@ -26,17 +26,21 @@ fn slot(decl: &Decl) -> Slot {
     (decl.name.kind, if decl.name.kind == NameKind::Destructor { sym::EMPTY } else { decl.name.sym })
 }
 
+pub fn says_virtual(decl: &Decl) -> bool {
+    decl.function().is_some_and(|function| function.typed.has(Specifier::VIRTUAL | Specifier::OVERRIDE))
+}
+
 impl Families {
-    pub fn new(program: &Program) -> Self {
+    pub fn new(index: &Index) -> Self {
         let mut families = Self::default();
-        for (id, decl) in program.tree.decls.enumerate() {
-            if program.entity(id).is_some_and(|entity| entity.is_virtual) {
+        for decl in index.tree.decls.iter() {
+            if says_virtual(decl) {
                 families.virtuals.entry(slot(decl)).or_default().push(decl.scope);
             }
             let DeclKind::Class(class) = &decl.kind else { continue };
             let Some((scope, _)) = class.body else { continue };
             for base in &class.bases {
-                let bases = resolve(program, base.sym);
+                let bases = resolve(index, base.sym);
                 if bases.is_empty() {
                     families.unknown_base.insert(scope);
                 }
@@ -49,14 +53,14 @@ impl Families {
         families
     }
 
-    /// The functions that `decl` may override or be overridden by, and theirs in turn.
-    pub fn of(&self, program: &Program, decl: &Decl) -> Vec<EntityId> {
+    /// The declarations of the functions that `decl` may override or be overridden by, and theirs in turn.
+    pub fn of(&self, index: &Index, decl: &Decl) -> Vec<DeclId> {
         let Some(declaring) = self.virtuals.get(&slot(decl)) else { return Vec::new() };
         let members = |class: ScopeId| {
-            let members = program.members(class).iter().filter(|&&id| slot(&program.tree.decls[id]) == slot(decl));
-            members.filter_map(|&id| program.entity_id(id))
+            let members = index.members(class).iter().filter(|&&id| slot(&index.tree.decls[id]) == slot(decl));
+            members.copied().filter(|&id| index.tree.decls[id].function().is_some())
         };
-        let says_virtual = |class: &ScopeId| members(*class).any(|id| program.entities[id].is_virtual);
+        let says_virtual = |class: &ScopeId| members(*class).any(|id| says_virtual(&index.tree.decls[id]));
         // Up to the classes that make it virtual, then down to all that inherit it, until nothing is added.
         let mut family = HashSet::new();
         let mut work = vec![decl.scope];
@@ -85,12 +89,12 @@ fn closure(edges: &HashMap<ScopeId, Vec<ScopeId>>, start: ScopeId) -> HashSet<Sc
 }
 
 /// The classes that a base's name may mean, directly or through one alias.
-fn resolve(program: &Program, name: Symbol) -> Vec<ScopeId> {
-    let aliased = |&id| match &program.tree.decls[id].kind {
+fn resolve(index: &Index, name: Symbol) -> Vec<ScopeId> {
+    let aliased = |&id| match &index.tree.decls[id].kind {
         DeclKind::Alias(typed) if let BaseType::Named(target) = &typed.specifiers.base => Some(target.sym),
         _ => None,
     };
     // A name such as `type`, which has many meanings, tells nothing.
-    let alias = if let [only] = program.named(name) { aliased(only) } else { None };
-    program.classes_named(alias.unwrap_or(name)).map(|(_, scope)| scope).collect()
+    let alias = if let [only] = index.named(name) { aliased(only) } else { None };
+    index.classes_named(alias.unwrap_or(name)).map(|(_, scope)| scope).collect()
 }

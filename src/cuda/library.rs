@@ -11,7 +11,7 @@ const LIBRARY: Prefixes = &["", "__builtin_"];
 
 /// What comes before the name in the replacement, the prefixes of the replaced name, and the names.
 const SUPPLIED: &[(&str, Prefixes, &str)] = &[
-    ("::", BUILTIN, "free printf"),
+    ("::", BUILTIN, "free"),
     ("::__hdpp::", BUILTIN, "trap expect_with_probability prefetch ia32_pause"),
     ("::__hdpp::", LIBRARY, "abort"),
     ("::__hdpp::arithmetic::", BUILTIN, "add_overflow sub_overflow mul_overflow"),
@@ -44,6 +44,45 @@ const GIVES_REAL: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copys
     remainder remquo rint round scalbln scalbn sin sinh sqrt tan tanh tgamma trunc";
 const GIVES_INTEGER: &str = "ilogb llrint llround lrint lround";
 
+/// The builtins that nvcc 12.6 to 13.2 compile for the device, after `__builtin_`. Those of `NATIVE_REAL` may end in `f`.
+const NATIVE: &str = "FILE FILE_NAME FUNCTION LINE COLUMN source_location abs labs llabs addressof alloca assume \
+    assume_aligned classify_type clz clzll complex expect ffs ffsll huge_vall infl nanl nansl is_constant_evaluated \
+    isfinite isinf isnan launder malloc memcpy memset operator_new operator_delete popcount popcountll printf signbit \
+    unreachable va_start va_end va_copy";
+const NATIVE_REAL: &str = "huge_val inf j0 j1 jn y0 y1 yn modf nan nans nextafter sincos";
+
+/// Whether it is the name of a builtin of the compilers, as opposed to one of the toolkit's.
+pub fn is_builtin(name: &str) -> bool {
+    ["__builtin_", "__atomic_", "__sync_"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// Whether nvcc itself compiles the builtin for the device. It drops the calls of all others.
+pub fn is_native(name: &str) -> bool {
+    let has = |names: &str, name: &str| names.split_whitespace().any(|known| known == name);
+    let is_real = |name: &str| [NATIVE_REAL, GIVES_REAL, GIVES_INTEGER].iter().any(|names| has(names, name));
+    name.strip_prefix("__builtin_")
+        .is_some_and(|name| has(NATIVE, name) || is_real(name) || name.strip_suffix('f').is_some_and(is_real))
+}
+
+/// The value that `double` has for one of the compiler's macros about `long double`.
+pub fn limit_of_double(name: &[u8]) -> Option<&'static str> {
+    Some(match name.strip_prefix(b"__LDBL_")? {
+        b"MAX__" | b"NORM_MAX__" => "1.79769313486231570815e+308L",
+        b"MIN__" => "2.22507385850720138309e-308L",
+        b"DENORM_MIN__" => "4.94065645841246544177e-324L",
+        b"EPSILON__" => "2.22044604925031308085e-16L",
+        b"MANT_DIG__" => "53",
+        b"DIG__" => "15",
+        b"DECIMAL_DIG__" => "17",
+        b"MAX_EXP__" => "1024",
+        b"MIN_EXP__" => "1021",
+        b"MAX_10_EXP__" => "308",
+        b"MIN_10_EXP__" => "307",
+        _ => return None,
+    })
+}
+
+#[derive(Debug)]
 pub struct Replacement {
     pub function: String,
     /// Gives the result the type that the replaced function's has.

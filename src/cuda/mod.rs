@@ -1,35 +1,34 @@
-//! CUDA's view of a unit: each function's target, the preference between targets, and what device code reaches.
+//! CUDA's view of a unit: each function's target, the preference between targets, the program that the device runs,
+//! and what is legal in it.
 //!
 //! Knows nothing of how edits are made.
 
 mod analysis;
 mod call_graph;
 pub mod check;
-mod contested;
-mod device_code;
-mod entity;
 mod family;
-mod lambdas;
+mod index;
+mod initialization;
+mod interface;
+mod legalize;
 pub mod library;
+mod overloaded;
+mod overloads;
 mod preference;
-mod reach;
+mod program;
 mod region;
-mod resolved;
 mod rules;
-mod sides;
-mod steering;
+pub mod site;
 mod target;
 
 pub use analysis::Analysis;
 pub use call_graph::{CallGraph, Node};
-pub use device_code::{DeviceCode, HostCall};
-pub use entity::{Compilation, Entity, EntityId, Origin, Program};
-pub use lambdas::{Functor, HostLambda, Limit};
+pub use index::Index;
+pub use interface::{Interface, Mismatch};
+pub use legalize::{Action, OnThrow, Options};
+pub use overloads::Overloads;
 pub use preference::{FunctionTarget, Preference, Side};
-pub use reach::{Reach, ReachOptions};
+pub use program::DeviceProgram;
 pub use region::Regions;
-pub use resolved::Resolved;
 pub use rules::{Cause, Judged, Language, Rules};
-pub use sides::Sides;
-pub use steering::Steering;
 pub use target::{Target, attribute_name};

@@ -54,6 +54,17 @@ impl<'a> Regions<'a> {
             .unwrap_or(written)
     }
 
+    /// Whose code the token is. The toolkit's headers are a third party's, though nvcc gives them with `-I`.
+    pub fn owner(&self, at: u32) -> Owner {
+        let owner = self.unit.tokens.get(at as usize).map_or(Owner::User, |token| self.unit.sources.owner(token.loc));
+        if owner == Owner::User && self.is_in_toolkit(at) { Owner::System } else { owner }
+    }
+
+    /// Whether the token is the user's or a library's, and so not the implementation's or the toolkit's.
+    pub fn is_in_program(&self, at: u32) -> bool {
+        self.owner(at) != Owner::Implementation && !self.is_in_toolkit(at)
+    }
+
     pub fn is_in_toolkit(&self, at: u32) -> bool {
         self.unit
             .tokens

@@ -3,9 +3,9 @@
 //! Invariant: a cache never answers for a build that hdpp would refuse. The cache is given a [`StandIn`] as its
 //! nvcc, and sits in one of two places.
 //!
-//! - *Around the build*, if it stores whole compiles: the stand-in is the launcher, audit and second builds included.
+//! - *Around the build*, if it stores whole compiles: the stand-in is the launcher, verification included.
 //!   A refusal is a failed compile, which no cache stores.
-//! - *Inside the build*, if it runs nvcc's steps itself: the shims and the audit run every time, and the cache
+//! - *Inside the build*, if it runs nvcc's steps itself: the shims and verification run every time, and the cache
 //!   stores only what the later steps make of lowered text.
 
 use std::ffi::OsString;

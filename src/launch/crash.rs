@@ -1,4 +1,4 @@
-//! What becomes of a panic: an error with a reproducer, or one warning if hdpp has caught it and gone on.
+//! What becomes of a panic: an error with a reproducer.
 //!
 //! The panic hook only takes a note. A shim leaves its note in the handover's folder and the launcher adopts it,
 //! so a build reports once however many passes fail.
@@ -23,7 +23,6 @@ use crate::job::Job;
 /// Rust's own status for a panic.
 const STATUS: u8 = 101;
 const FATAL: &str = "fatal.json";
-const RECOVERED: &str = "recovered.json";
 const ADVICE: &str =
     "to go on, try `--preprocessor=host`, or `--audit=off`, or plain nvcc for a file that needs no lowering";
 
@@ -63,12 +62,7 @@ pub fn contain(command: impl FnOnce() -> Result<Outcome, Failure>) -> Result<Out
     let Note { panic, pass } = std::mem::take(&mut *note());
     let render = |diagnostic| diag::render(&[diagnostic], &Default::default()).into_bytes();
     match (result, panic) {
-        (Ok(result), None) => result,
-        (Ok(result), Some(panic)) => result.map(|mut outcome| {
-            let warning = format!("hdpp's resolver has failed, so calls are followed by name ({panic})");
-            outcome.messages.extend(render(Diagnostic::warning(None, warning)));
-            outcome
-        }),
+        (Ok(result), _) => result,
         (Err(_), panic) => {
             let panic = panic.unwrap_or_default();
             let mut error = Diagnostic::error(None, format!("hdpp itself has failed, which is a bug ({panic})"));
@@ -87,9 +81,8 @@ pub fn contain(command: impl FnOnce() -> Result<Outcome, Failure>) -> Result<Out
 /// Runs a shim, and leaves its panics in `folder`.
 pub(super) fn hand_over(folder: &Path, shim: impl FnOnce() -> Result<Outcome, Failure>) -> Result<Outcome, Failure> {
     let result = panic::catch_unwind(AssertUnwindSafe(shim));
-    let note = std::mem::take(&mut *note());
-    if note.panic.is_some() {
-        write_json(&folder.join(if result.is_ok() { RECOVERED } else { FATAL }), &note)?;
+    if result.is_err() {
+        write_json(&folder.join(FATAL), &*note())?;
     }
     result.unwrap_or(Ok(Outcome { messages: Vec::new(), status: STATUS }))
 }
@@ -99,9 +92,6 @@ pub(super) fn adopt(folder: &Path) {
     if let Ok(fatal) = read_json(&folder.join(FATAL)) {
         *note() = fatal;
         panic::resume_unwind(Box::new(()));
-    }
-    if let Ok(Note { panic, .. }) = read_json(&folder.join(RECOVERED)) {
-        note().panic = panic;
     }
 }
 
@@ -132,13 +122,10 @@ fn save_reproducer(panic: &str, pass: &[OsString]) -> io::Result<PathBuf> {
     Ok(folder.keep())
 }
 
-/// For the tests of a debug build: panics if `HDPP_FAULT` is `place`. As `caught-PLACE` it is caught at once.
+/// For the tests of a debug build: panics if `HDPP_FAULT` is `place`.
 pub(super) fn fault(place: &str) {
-    if cfg!(debug_assertions)
-        && let Ok(wanted) = env::var("HDPP_FAULT")
-    {
-        let fail = |wanted: &str| assert!(wanted != place, "HDPP_FAULT asks for it");
-        fail(&wanted);
-        _ = wanted.strip_prefix("caught-").map(|wanted| panic::catch_unwind(|| fail(wanted)));
-    }
+    assert!(
+        !cfg!(debug_assertions) || env::var_os("HDPP_FAULT").is_none_or(|wanted| wanted != place),
+        "HDPP_FAULT asks for it"
+    );
 }

@@ -2,7 +2,6 @@
 //!
 //! It holds `gcc` and `g++` as links to hdpp, the handover's settings, and a record of each pass.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,9 +13,10 @@ use tempfile::TempDir;
 use super::Settings;
 use super::stand_in::{Role, StandIn};
 use crate::cache::Key;
+use crate::cuda::Interface;
 use crate::diag::Failure;
 use crate::files::{read_json, temporary_folder, write_json};
-use crate::lower::Lessons;
+use crate::job::Job;
 use crate::toolchain::{HostCompiler, nvcc};
 
 const VARIABLE: &str = "HDPP_HANDOVER";
@@ -39,31 +39,44 @@ pub struct Handover {
     pub programs: [OsString; 2],
     pub settings: Settings,
     pub mode: Mode,
-    /// Markers are traps from the start, since only a later link would reject them.
-    pub traps: bool,
-    /// Every pass asks the resolver about overloads and lambdas.
-    pub thorough: bool,
+    /// None if nvcc compiles nothing.
+    pub verification: Option<Verification>,
     pub colour: bool,
     /// The braces of the blocks that record, on the device, that they have run.
     pub traced: Vec<u32>,
-    /// By the key of a device pass.
-    pub lessons: BTreeMap<String, Lessons>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Verification {
+    pub nvcc: OsString,
+    pub flags: Vec<OsString>,
+    /// No later step comes to a shim before nvcc writes its output.
+    pub gates_passes: bool,
 }
 
 /// One of nvcc's preprocessing passes, as its shim found it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Pass {
     /// Without the output's name, which differs from run to run.
     pub arguments: Vec<OsString>,
     pub is_device: bool,
-    pub has_regions: bool,
-    pub has_edits: bool,
-    pub wants_audit: bool,
-    /// The shim has stopped the build, which needs `--extended-lambda` and a thorough look at each pass.
-    pub wants_lambdas: bool,
+    pub input: OsString,
+    pub interface: Interface,
+    /// If it is not verified: the number of each marker that rejects, with its rendered error.
+    pub markers: Vec<(usize, String)>,
 }
 
 impl Pass {
+    pub fn of(job: &Job) -> Self {
+        let is_device = job.flags.device_architecture().is_some();
+        Self {
+            arguments: job.arguments_without_output(),
+            is_device,
+            input: job.input.clone().into(),
+            ..Self::default()
+        }
+    }
+
     pub fn key(&self) -> String {
         Key::of("pass", &self.arguments).name().into()
     }
@@ -105,8 +118,9 @@ impl Handover {
                 let name = format!("#$ \"{}\"/{name} ", folder.display());
                 line.starts_with(name.as_bytes()).then_some((name, real))
             })?;
-            let is_pass = memchr::memmem::find(line, b" -D__CUDACC__ ").is_some();
-            let real = shlex::bytes::try_quote(real.as_encoded_bytes()).ok().filter(|_| !is_pass)?;
+            let has = |text: &[u8]| memchr::memmem::find(line, text).is_some();
+            let needs_shim = has(b" -D__CUDACC__ ") || has(b".cudafe1.cpp") && super::stub::is_wanted(folder);
+            let real = shlex::bytes::try_quote(real.as_encoded_bytes()).ok().filter(|_| !needs_shim)?;
             Some([b"#$ ", &*real, b" ", &line[name.len()..]].concat())
         };
         messages.split_inclusive(|&byte| byte == b'\n').flat_map(|line| rename(line).unwrap_or(line.into())).collect()
@@ -153,15 +167,14 @@ impl Folder {
         }
         Ok(command)
     }
+}
 
-    /// The passes that have finished so far.
-    pub fn passes(&self) -> Vec<Pass> {
-        let paths = fs::read_dir(self.0.path()).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut passes: Vec<Pass> = paths
-            .filter(|path| path.extension() == Some("pass".as_ref()))
-            .filter_map(|path| read_json(&path).ok())
-            .collect();
-        passes.sort_by(|a, b| a.arguments.cmp(&b.arguments));
-        passes
-    }
+/// The passes that have left their records in the folder so far.
+pub fn passes(folder: &Path) -> Result<Vec<Pass>, Failure> {
+    let entries =
+        fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(Failure::io("read", folder))?;
+    let paths = entries.iter().map(fs::DirEntry::path).filter(|path| path.extension() == Some("pass".as_ref()));
+    let mut passes: Vec<Pass> = paths.map(|path| read_json(&path)).collect::<Result<_, _>>()?;
+    passes.sort_by(|a, b| a.arguments.cmp(&b.arguments));
+    Ok(passes)
 }

@@ -1,4 +1,4 @@
-//! Ending on SIGINT or SIGTERM with no child left running and no temporary file left behind.
+//! Ending on SIGHUP, SIGINT or SIGTERM with no child left running and no temporary file left behind.
 //!
 //! The signal only sets a flag. A thread then hands it to every process below this one, again and again, so each
 //! wait fails and the command unwinds as it does from any failure. Only then does hdpp die of the signal.
@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 use std::{fs, process, thread};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::diag::Failure;
 
@@ -18,7 +18,10 @@ static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// Runs a command that starts processes. It does not return if a signal has come.
 pub fn deferred<T>(command: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
-    for signal in [SIGINT, SIGTERM] {
+    // Verification outlives the shim that starts it, and has to stay below this process to be found.
+    // SAFETY: this request takes no pointers.
+    unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) };
+    for signal in [SIGHUP, SIGINT, SIGTERM] {
         signal_hook::flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize)
             .map_err(|error| Failure::Other(format!("cannot handle signals: {error}")))?;
     }

@@ -1,86 +1,47 @@
 //! Reading what nvcc prints.
 
-use memchr::memmem;
+use crate::lower::REJECTED;
 
-/// The warnings about a call from a host-device function to a host function, `constexpr` or not.
-pub const WRONG_SIDE: [&str; 4] = ["20011", "20013", "20014", "20015"];
+/// The warnings about a call from a host-device function to a host function, `constexpr` or not. They come for harmless
+/// calls too, and never in a system header, so hdpp's own verdict takes their place.
+const WRONG_SIDE: &str = "20011,20013,20014,20015";
+/// The warning that a defaulted member's target is ignored. nvcc infers one that works.
+const INFERRED_TARGET: &str = "20012";
 
-/// What nvcc says of a variable-length array in device code.
-const VARIABLE_LENGTH: &str = "expression must have a constant value";
-
-/// A line and the indented or blank lines under it.
-fn blocks(text: &[u8]) -> Vec<&[u8]> {
-    let starts = memchr::memchr_iter(b'\n', text).map(|at| at + 1);
-    let starts = starts.filter(|&at| text.get(at).is_some_and(|byte| !byte.is_ascii_whitespace()));
-    let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([text.len()]).collect();
-    bounds.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect()
-}
-
-fn contains(text: &[u8], part: &str) -> bool {
-    memmem::find(text, part.as_bytes()).is_some()
-}
-
-fn is_wrong_side(block: &[u8]) -> bool {
-    let heading = block.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    WRONG_SIDE.iter().any(|number| contains(heading, &format!(" #{number}-D: ")))
-}
-
-pub fn warns_of_wrong_side(text: &[u8]) -> bool {
-    blocks(text).into_iter().any(is_wrong_side)
-}
-
-/// Drops the warning that a defaulted member's target is ignored, since nvcc infers one that works. The
-/// warnings of wrong-side calls go too if they `are_settled`.
-pub fn without_harmless_warnings(text: &[u8], are_settled: bool) -> Vec<u8> {
-    let is_harmless = |block: &[u8]| contains(block, " warning #20012-D: ") || are_settled && is_wrong_side(block);
-    let mut kept: Vec<&[u8]> = blocks(text).into_iter().filter(|block| !is_harmless(block)).collect();
-    if !kept.iter().any(|block| contains(block, "warning #")) {
-        kept.retain(|block| !block.starts_with(b"Remark: The warnings can be suppressed"));
+/// The flag that keeps nvcc from giving these warnings, which `-Werror` would make errors.
+pub fn suppression(is_verified: bool) -> String {
+    if is_verified {
+        format!("-diag-suppress={WRONG_SIDE},{INFERRED_TARGET}")
+    } else {
+        format!("-diag-suppress={INFERRED_TARGET}")
     }
-    kept.concat()
 }
 
-/// Whether a message is about what may run on the device, so that other edits could silence it.
-pub fn concerns_the_device(message: &[u8]) -> bool {
-    ["device code", "__device__", "__global__", "device function", "hdpp_", "execution space", VARIABLE_LENGTH]
-        .iter()
-        .any(|part| contains(message, part))
-}
-
-pub fn has_error_about_the_device(text: &[u8]) -> bool {
-    text.split(|&byte| byte == b'\n')
-        .any(|line| (contains(line, "error") || contains(line, "Error")) && concerns_the_device(line))
-}
-
-/// Whether nvcc has refused a lambda for having no written target.
-pub fn refuses_lambda(text: &[u8]) -> bool {
-    contains(text, "closure type for a lambda")
-        || contains(text, "__host__ function(\"operator()\")") && contains(text, "lambda")
-}
-
-/// Whether an error may come from ranking overloads without regard to targets.
-pub fn may_need_steering(text: &[u8]) -> bool {
-    has_error_about_the_device(text) || contains(text, "error: more than one ")
+/// The same for a verified text that plain nvcc compiles.
+pub fn suppressing_pragma() -> String {
+    format!("#pragma nv_diag_suppress {WRONG_SIDE},{INFERRED_TARGET}\n")
 }
 
 pub fn first_error(text: &[u8]) -> Option<String> {
-    String::from_utf8_lossy(text).lines().find(|line| line.contains("error")).map(Into::into)
+    String::from_utf8_lossy(text).lines().find(|line| line.contains("error") || line.contains("fatal")).map(Into::into)
 }
 
-pub fn lacks_device_definition(text: &[u8]) -> bool {
-    blocks(text).into_iter().any(|block| block.starts_with(b"nvlink") && contains(block, "Undefined reference"))
+/// The symbols that nvlink misses.
+pub fn undefined_symbols(text: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(text);
+    text.split("Undefined reference to '")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('\'')?.0.to_owned()))
+        .collect()
 }
 
-/// The last identifier, less template arguments, of the name in `identifier "a::b<int> " is undefined in device code`.
-pub fn undefined_name(words: &str) -> Option<&str> {
-    let name = words.strip_prefix("identifier \"")?.strip_suffix("\" is undefined in device code")?;
-    let mut depth = 0;
-    let mut is_outside = |&(_, byte): &(usize, u8)| {
-        depth += i32::from(byte == b'>') - i32::from(byte == b'<');
-        depth == 0 && !matches!(byte, b'<' | b' ')
-    };
-    let (last, _) = name.bytes().enumerate().rfind(&mut is_outside)?;
-    name.get(..=last)?.rsplit(':').next()
+/// The numbers of the fault markers that `ptxas` has rejected.
+pub fn rejected_markers(text: &[u8]) -> Vec<usize> {
+    let text = String::from_utf8_lossy(text);
+    text.split(REJECTED)
+        .skip(1)
+        .filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
+        .collect()
 }
 
 /// The line and words of each error that nvcc places in `file`.

@@ -4,46 +4,45 @@
 //! started through one of them, hdpp is a *shim* that answers with lowered tokens. nvcc's other steps and
 //! flags then work unchanged.
 
-mod audit;
 mod build;
 pub mod cached;
 pub mod crash;
+mod gate;
 mod handover;
 pub mod interrupt;
 mod locate;
+mod lowered;
 mod messages;
 mod pruning;
 pub mod ptx;
 mod shim;
 mod stand_in;
+mod stub;
+mod verify;
 
-use std::cell::LazyCell;
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 
-pub use audit::{Audit, Verdict};
 pub use build::build;
 use handover::{Folder, Handover, Mode, Pass};
 pub use locate::{find_nvcc, names_nvcc};
-pub use messages::WRONG_SIDE;
+pub use lowered::Lowered;
+pub use messages::suppressing_pragma;
 use serde::{Deserialize, Serialize};
 pub use shim::Shim;
 pub use stand_in::StandIn;
+pub use verify::names::demangled;
 
-use crate::cuda::Compilation;
-use crate::diag::{self, Diagnostic, Failure, Severity};
+use crate::cuda::OnThrow;
+use crate::diag::Failure;
 use crate::job::{Job, Reading};
-use crate::lower::{self, Lessons, OnThrow, Plan};
-use crate::outline;
-use crate::pp::Unit;
 use crate::toolchain::nvcc::{self, Mixed};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum AuditMode {
-    /// When a forced or inferred function is reached, or nvcc warns of a call to the wrong side
+    /// Unless the unit is unedited, and the resolver shows it to be sound
     #[default]
     Auto,
     /// In every build
@@ -57,7 +56,7 @@ pub struct Settings {
     /// What a `throw` does that a kernel reaches; in a system header it always traps
     #[arg(long, global = true, value_enum, default_value_t, value_name = "WHAT")]
     pub on_throw: OnThrow,
-    /// When to look for calls that nvcc has dropped
+    /// When to verify, beside the build, that nvcc drops no call
     #[arg(long, global = true, value_enum, default_value_t, value_name = "WHEN")]
     pub audit: AuditMode,
     /// Keep from nvcc the declarations that nothing uses; it is faster, and does not check them
@@ -92,46 +91,12 @@ fn nvcc_command(nvcc: &Path, ccbin: &Path) -> Command {
     command
 }
 
-pub fn compilation(job: &Job, cplusplus: u32) -> Compilation {
-    Compilation { cplusplus, is_relocatable: job.flags.definition("__CUDACC_RDC__").is_some() }
-}
-
-pub fn lowering_options(job: &Job, settings: &Settings, thorough: bool, lessons: Lessons) -> lower::Options {
-    let relaxed_constexpr = job.flags.definition("__CUDACC_RELAXED_CONSTEXPR__").is_some();
-    let host_pass = job.host_pass();
-    lower::Options {
-        host_variables: LazyCell::new(Box::new(move || host_pass.and_then(|job| variables(&job)).unwrap_or_default())),
-        thorough,
-        extended_lambda: job.flags.definition("__CUDACC_EXTENDED_LAMBDA__").is_some(),
-        on_throw: settings.on_throw,
-        relaxed_constexpr,
-        spare_implementation: false,
-        unaudited: settings.audit == AuditMode::Off,
-        lessons,
-    }
-}
-
-/// The qualified names of a unit's variables. If it fails here, its own pass reports why.
-fn variables(job: &Job) -> Result<HashSet<String>, Failure> {
-    let unit = job.preprocess()?.unit;
-    let tree = outline::parse(&unit.tokens);
-    let variables = tree.decls.iter().filter(|decl| decl.variable().is_some());
-    Ok(variables.map(|decl| tree.qualified_name(decl, &unit.sources.names)).collect())
-}
-
-pub fn show_edits(unit: &Unit, plan: &Plan) -> String {
-    let mut log = plan.edits.log.clone();
-    log.sort();
-    let note = |(at, reason): (u32, String)| Diagnostic::new(Severity::Note, unit.tokens[at as usize].loc, reason);
-    diag::render(&log.into_iter().map(note).collect::<Vec<_>>(), &unit.sources)
-}
-
 /// The passes that nvcc starts when it is given `arguments`. None of them reads its input.
 fn recorded_passes(nvcc: &Path, ccbin: Option<&Path>, arguments: Vec<OsString>) -> Result<Vec<Pass>, Failure> {
     let folder = Folder::new(&Handover { mode: Mode::Record, ..Handover::new(ccbin, &Settings::default())? })?;
     // `-M` runs every preprocessing pass and nothing else.
     let output = folder.command(nvcc).arg("-M").args(arguments).stdin(Stdio::null()).output();
-    let (output, passes) = (output.map_err(Failure::io("run", nvcc))?, folder.passes());
+    let (output, passes) = (output.map_err(Failure::io("run", nvcc))?, handover::passes(folder.path())?);
     if passes.is_empty() {
         let said = String::from_utf8_lossy(&output.stderr);
         return Err(Failure::Other(format!("nvcc failed: {}", said.lines().last().unwrap_or("it gave no reason"))));

@@ -5,16 +5,16 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::cache::{Cache, Key};
-use crate::cuda::Program;
+use crate::cuda::Index;
 use crate::files::Stamp;
 use crate::job::Job;
 use crate::lower::{self, Edits};
 use crate::pp::Unit;
 
 /// Leaves the pass whole if the toolkit's code cannot be read.
-pub fn prune(job: &Job, program: &Program, edits: &mut Edits, support: &str) {
-    if let Some(runtime) = runtime_text(job, program.unit) {
-        lower::prune(program, edits, &[support, &runtime]);
+pub fn prune(job: &Job, index: &Index, edits: &mut Edits, support: &str) {
+    if let Some(runtime) = runtime_text(job, index.unit) {
+        lower::prune(index, edits, &[support, &runtime]);
     }
 }
 

@@ -1,21 +1,28 @@
-//! hdpp as nvcc's host compiler: it answers the `-E -D__CUDACC__` calls and hands on all others.
+//! hdpp as nvcc's host compiler: it answers the `-E -D__CUDACC__` calls, and hands on all others that the gate lets through.
+//!
+//! A shim verifies the very tokens that it has given nvcc. It forks for that, so that nvcc can go on meanwhile.
 
-use std::cell::LazyCell;
 use std::ffi::OsString;
+use std::fs::File;
+use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::gate::{self, Pending, Verdict};
 use super::handover::{Handover, Mode, Pass};
-use super::{Outcome, compilation, crash, lowering_options, pruning, show_edits};
-use crate::cuda::{Program, Regions};
-use crate::diag::{self, Failure};
+use super::{Lowered, Outcome, crash, pruning, stub};
+use crate::cuda::site::Kind;
+use crate::cuda::{Index, Side};
+use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Preprocessed};
-use crate::lower::{self, Markers, Plan};
+use crate::lower::{self, Edits};
 use crate::outline;
 use crate::pp::{Unit, print};
-use crate::source::{Owner, Symbol, sym};
 use crate::toolchain::gcc::Flags;
+
+/// What a shim answers with when the gate is closed. The launcher gives the reasons.
+const STOPPED: Outcome = Outcome { messages: Vec::new(), status: 1 };
 
 pub struct Shim {
     handover: Handover,
@@ -41,77 +48,126 @@ impl Shim {
             flags.preprocess_only && flags.is_cuda_pass() && !flags.dump_macros && !flags.dependencies.only
         };
         if !Flags::parse(arguments.iter().cloned()).is_ok_and(is_pass) {
+            if self.handover.mode == Mode::Lower && !gate::is_open(&self.folder)? {
+                return Ok(STOPPED);
+            }
+            stub::edit(&self.folder, &arguments)?;
             return Err(Failure::io("run", &self.real)(Command::new(&self.real).args(arguments).exec()));
         }
-        let handover = &self.handover;
-        let job = Job::new(self.real.clone(), arguments, handover.settings.reading.clone())?;
-        let is_device = job.flags.device_architecture().is_some();
-        let mut pass = Pass { arguments: job.arguments_without_output(), is_device, ..Pass::default() };
-        if handover.mode == Mode::Record {
-            pass.save(&self.folder)?;
+        let job = Job::new(self.real.clone(), arguments, self.handover.settings.reading.clone())?;
+        if self.handover.mode == Mode::Record {
+            Pass::of(&job).save(&self.folder)?;
             return job.write_output(|_| Ok(())).map(|()| Outcome::default());
         }
         crash::working_on(&job);
         let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
-        let mut messages = diag::render(&unit.diagnostics, &unit.sources);
-        if diag::has_errors(&unit.diagnostics) {
-            return Ok(Outcome { messages: messages.into(), status: 1 });
-        }
-        let lessons = handover.lessons.get(&pass.key()).cloned().unwrap_or_default();
-        let markers = if handover.traps || lessons.faults_are_dead { Markers::Trap } else { Markers::Reject };
-        let options = lowering_options(&job, &handover.settings, handover.thorough, lessons);
-        pass.has_regions = unit.has_regions() || unit.forcing.infers;
-        let may_edit = pass.has_regions
-            || handover.thorough
-            || is_device && options.lessons.wide
-            || has_own(&unit, sym::DEVICE)
-            || is_device && has_own(&unit, sym::CASE) && has_own(&unit, sym::ELLIPSIS)
-            || is_device && !options.relaxed_constexpr && has_own(&unit, sym::CONSTEXPR);
-        let tree = LazyCell::new(|| outline::parse(&unit.tokens));
-        let program = LazyCell::new(|| Program::new(&unit, &tree, compilation(&job, cplusplus)));
-        let mut plan = match (handover.mode == Mode::Lower && may_edit, is_device) {
-            (false, _) => Plan::default(),
-            (true, true) => lower::lower(&program, &options),
-            (true, false) => lower::lower_host_pass(&program, &options),
+        let messages = diag::render(&unit.diagnostics, &unit.sources);
+        let outcome = match self.handover.mode {
+            _ if diag::has_errors(&unit.diagnostics) => Outcome { messages: messages.into(), status: 1 },
+            Mode::Lower => self.lower(&job, &unit, cplusplus, messages)?,
+            _ => {
+                write(&job, &unit, &Edits::default(), "").map(|()| Outcome { messages: messages.into(), status: 0 })?
+            }
         };
-        pass.wants_lambdas =
-            plan.has_lambdas && !handover.thorough || plan.wants_extended_lambda && !options.extended_lambda;
-        if pass.wants_lambdas {
-            return pass.save(&self.folder).map(|()| Outcome { messages: Vec::new(), status: 1 });
-        } else if !plan.errors.is_empty() {
-            return Ok(Outcome { messages: diag::render(&plan.errors, &unit.sources).into(), status: 1 });
+        // The process ends here, and freeing a large unit piece by piece would only take time.
+        std::mem::forget(unit);
+        Ok(outcome)
+    }
+
+    fn lower(&self, job: &Job, unit: &Unit, cplusplus: u32, messages: String) -> Result<Outcome, Failure> {
+        let (handover, settings, tree) = (&self.handover, &self.handover.settings, outline::parse(&unit.tokens));
+        let (index, mut pass) = (Index::new(unit, &tree), Pass::of(job));
+        let render = |diagnostics: &[Diagnostic]| diag::render(diagnostics, &unit.sources);
+        let mut lowered = Lowered::new(
+            job,
+            &index,
+            cplusplus,
+            if pass.is_device { Side::Device } else { Side::Host },
+            settings,
+            false,
+        );
+        let explanations = if settings.show_edits { render(&lowered.explanations()) } else { String::new() };
+        let mut support = lowered.support();
+        let mut edits = lowered.edits.clone();
+        if pass.is_device && !handover.traced.is_empty() {
+            support += &lower::trace(&mut edits, &handover.traced);
         }
-        if handover.settings.show_edits {
-            messages += &show_edits(&unit, &plan);
+        if settings.prune {
+            pruning::prune(job, &index, &mut edits, &support);
+            lowered.edits.pruned = edits.pruned.clone();
         }
-        pass.has_edits = !plan.edits.is_empty();
-        pass.wants_audit = plan.wants_audit || handover.traps && !plan.faults.is_empty();
+        write(job, unit, &edits, &support)?;
+        let Some(verification) = &handover.verification else {
+            return Ok(Outcome { messages: (messages + &explanations).into(), status: 0 });
+        };
+
+        self.prepare_stub(&lowered)?;
+        let described = |site: &crate::cuda::site::Site| {
+            render(&[lowered.diagnostic(site.finding(&index, &site.callers), Severity::Error)])
+        };
+        pass.markers = lowered
+            .suspects()
+            .filter(|_| support.contains(lower::REJECTED) && !lowered.needs_verification())
+            .map(|(number, site)| (number, described(site)))
+            .collect();
+        pass.interface = std::mem::take(&mut lowered.program.interface);
+        let pending = Pending::new(&self.folder, &pass)?;
         pass.save(&self.folder)?;
-        let mut support = if pass.has_edits && is_device {
-            lower::support_text(markers, &plan.edits, cplusplus)
-        } else {
-            String::new()
+        let (errors, warnings): (Vec<_>, Vec<_>) =
+            lowered.certain().into_iter().partition(|said| said.severity == Severity::Error);
+        let mut verdict =
+            Verdict { errors: render(&errors), warnings: explanations + &render(&warnings), ..Verdict::default() };
+        if lowered.needs_verification() {
+            if !verification.gates_passes && !continue_in_background()? {
+                return Ok(Outcome { messages: messages.into(), status: 0 });
+            }
+            crash::fault("verification");
+            match lowered.verify(Path::new(&verification.nvcc), &verification.flags)? {
+                Ok(live) => verdict.errors += &render(&live),
+                Err(doubts) if diag::has_errors(&doubts) => verdict.doubts = render(&doubts),
+                Err(doubts) => verdict.warnings += &render(&doubts),
+            }
+        }
+        pending.deliver(&verdict)?;
+        let is_stopped = verification.gates_passes && pass.is_device && !gate::is_open(&self.folder)?;
+        Ok(Outcome { messages: messages.into(), status: is_stopped.into() })
+    }
+
+    fn prepare_stub(&self, lowered: &Lowered) -> Result<(), Failure> {
+        let index = lowered.index;
+        let note = |(name, site): &(String, crate::cuda::site::Site)| {
+            let mut finding = site.finding(index, &site.callers);
+            finding.message = format!("`{name}` cannot run on the device: {}", finding.message);
+            (name.clone(), diag::render(&[lowered.diagnostic(finding, Severity::Error)], &index.unit.sources))
         };
-        if is_device && !handover.traced.is_empty() {
-            support += &lower::trace(&mut plan.edits, &handover.traced);
-        }
-        if handover.settings.prune {
-            pruning::prune(&job, &program, &mut plan.edits, &support);
-        }
-        job.write_dependencies(&unit)?;
-        job.write_output(|out| {
-            crash::fault("shim");
-            print::print(&unit, &mut plan.edits.editor(&unit), !job.flags.no_line_markers, &support, out)
-        })?;
-        Ok(Outcome { messages: messages.into(), status: 0 })
+        let notes: Vec<_> = lowered.program.withheld.iter().map(note).collect();
+        let names_closure = lowered
+            .program
+            .sites
+            .iter()
+            .any(|site| matches!(&site.kind, Kind::Closure(closure) if closure.arguments.is_some()));
+        if names_closure || !notes.is_empty() { stub::prepare(&self.folder, &notes) } else { Ok(()) }
     }
 }
 
-/// Whether the word stands in code that is neither the implementation's nor the toolkit's. With no `constexpr`,
-/// no case range, no target and no region there, there is nothing to lower.
-fn has_own(unit: &Unit, word: Symbol) -> bool {
-    let regions = LazyCell::new(|| Regions::new(unit));
-    let mut found =
-        unit.tokens.iter().zip(0..).filter(|(token, _)| token.sym == word && !unit.is_in_prelude(token.loc));
-    found.any(|(token, at)| unit.sources.owner(token.loc) != Owner::Implementation && !regions.is_in_toolkit(at))
+fn write(job: &Job, unit: &Unit, edits: &Edits, support: &str) -> Result<(), Failure> {
+    job.write_dependencies(unit)?;
+    job.write_output(|out| {
+        crash::fault("shim");
+        print::print(unit, &mut edits.editor(unit), !job.flags.no_line_markers, support, out)
+    })
+}
+
+/// Forks, and says whether this is the child. That lets go of the standard streams, whose end nvcc and the launcher wait for.
+fn continue_in_background() -> Result<bool, Failure> {
+    let null = File::options().read(true).write(true).open("/dev/null").map_err(Failure::io("open", "/dev/null"))?;
+    // SAFETY: a shim starts no threads, so no lock is held across the fork. `dup2` takes no pointers.
+    unsafe {
+        match libc::fork() {
+            -1 => Err(Failure::io("start", "verification")(std::io::Error::last_os_error())),
+            0 if (0..=2).all(|stream| libc::dup2(null.as_raw_fd(), stream) == stream) => Ok(true),
+            0 => libc::_exit(1),
+            _ => Ok(false),
+        }
+    }
 }

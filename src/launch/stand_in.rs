@@ -72,7 +72,7 @@ impl StandIn {
                 let ccbin = ccbin.iter().flat_map(|path| ["-ccbin".into(), path.into()]);
                 build(nvcc, ccbin.chain(arguments).collect(), settings, Vec::new(), false)
             }),
-            // These passes are not the build's, so they are neither lowered nor left for the audit.
+            // These passes are not the build's, so they are neither lowered nor verified.
             Role::Nvcc if preprocesses || has(&["-M", "-MM", "--version"]) => {
                 let folder = Folder::new(&Handover { mode: Mode::Plain, ..Handover::read(&self.folder)? })?;
                 let status = folder.command(nvcc).args(arguments).status().map_err(Failure::io("run", nvcc))?;

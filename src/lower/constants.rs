@@ -1,101 +1,96 @@
-//! Constants at namespace scope gain `__device__` in the device pass, unless code has to run to fill them.
+//! The device's copies of the constants that cannot be `__device__`.
+//!
+//! Each is a local static of one function. If the compiler can read the constant, that is a template which takes its
+//! address. Otherwise it is an *accessor* beside the definition, which repeats the initializer in its own scope.
 
-use super::Lowering;
-use super::attributes::DEVICE;
-use crate::cuda::{Reach, Target};
-use crate::outline::{BaseType, Chunk, Decl, DeclKind, Specifier, Templated, Variable};
-use crate::source::{Owner, sym};
+use super::targets::HOST_DEVICE;
+use super::{Edits, Emitter};
+use crate::cuda::site::{Accessor, ConstantUse, Image};
+use crate::outline::{Qualifier, ScopeKind, Specifier, Templated};
+use crate::pp::Unit;
+use crate::source::sym;
+use crate::syntax::ast::Span;
 
-/// How far `is_constant_initialized` follows constants that are defined by other constants.
-pub(super) const MAX_CHAIN: usize = 8;
-
-impl Lowering<'_> {
-    pub(super) fn share_constants(&mut self, reach: &Reach) {
-        let program = self.program;
-        for &id in &reach.variables {
-            let decl = &program.tree.decls[id];
-            let Some(variable) = decl.variable().filter(|variable| self.needs_sharing(decl, variable)) else {
-                continue;
-            };
-            // nvcc's host code registers each `__device__` variable by name.
-            let name = program.tree.qualified_name(decl, &program.unit.sources.names);
-            if !self.options.host_variables.contains(&name) {
-                continue;
-            }
-            let is_redeclaration = |other: &&Decl| {
-                program.tree.scopes.namespace(other.scope) == program.tree.scopes.namespace(decl.scope)
-                    && other
-                        .variable()
-                        .is_some_and(|other| other.typed.has(Specifier::EXTERN) && other.initializer.is_none())
-            };
-            let earlier =
-                program.named(decl.name.sym).iter().map(|&id| &program.tree.decls[id]).filter(is_redeclaration);
-            for variable in earlier.filter_map(Decl::variable).chain([variable]) {
-                self.plan.edits.insert_after(variable.typed.declarator.end - 1, DEVICE);
-            }
-            self.plan.edits.explain(decl.name.at, format!("`{name}` becomes `__device__`: it is a reached constant"));
+pub(super) fn edit_use(unit: &Unit, span: Span, used: &ConstantUse, edits: &mut Edits) {
+    let spell = |span: Span| unit.spell(span.tokens());
+    let function = match used.image {
+        Image::Repeated => {
+            edits.replace(Span::token(used.at), &format!("__hdpp_{}", spell(Span::token(used.at))));
+            return edits.insert_after(span.end - 1, "()");
         }
-    }
-
-    fn needs_sharing(&self, decl: &Decl, variable: &Variable) -> bool {
-        let typed = &variable.typed;
-        // A scalar's value is known to the device anyway, and the implementation's other constants are
-        // mostly empty tags; both get a copy where nvcc asks for one.
-        let is_table = matches!(typed.declarator.chunks.first(), Some(Chunk::Array));
-        let owner = self.program.owner(decl);
-        let is_constructed = variable
-            .initializer
-            .as_ref()
-            .is_some_and(|tokens| self.program.unit.tokens[tokens.start as usize].sym == sym::L_PAREN);
-        let is_known = self.code.is_some_and(|code| code.constants.contains(&decl.name.at));
-        let is_plain_object =
-            owner != Owner::Implementation && (is_known || typed.has(Specifier::CONSTEXPR) || !is_constructed);
-        (is_table || is_plain_object && !self.is_scalar(variable, MAX_CHAIN))
-            && self.options.lessons.excluded.range(decl.tokens.clone()).next().is_none()
-            && !(self.options.spare_implementation && owner == Owner::Implementation)
-            && !matches!(typed.declarator.chunks.first(), Some(Chunk::Reference))
-            && decl.template == Templated::No
-            && Target::written(typed, self.program.unit).is_empty()
-            && !typed.has(Specifier::THREAD_LOCAL | Specifier::VOLATILE)
-            && (is_known || self.is_constant_initialized(decl, variable, MAX_CHAIN))
-    }
-
-    pub(super) fn is_scalar(&self, variable: &Variable, fuel: usize) -> bool {
-        let mut typed = &variable.typed;
-        for _ in 0..fuel {
-            let BaseType::Named(name) = &typed.specifiers.base else {
-                return typed.declarator.chunks.is_empty()
-                    && matches!(typed.specifiers.base, BaseType::Arithmetic | BaseType::Enum);
-            };
-            match self.program.named(name.sym).first().map(|&id| &self.program.tree.decls[id].kind) {
-                Some(DeclKind::Alias(target)) if typed.declarator.chunks.is_empty() => typed = target,
-                kind => return typed.declarator.chunks.is_empty() && matches!(kind, Some(DeclKind::Enum)),
-            }
+        Image::Copied => "copy",
+        Image::Integer => "integer",
+        Image::Empty => "empty_object",
+    };
+    let class = used.object.map(|object| format!("::__hdpp::Object<decltype(({}))>::type::", spell(object)));
+    let name = class.unwrap_or_default() + &spell(used.name);
+    let call = format!("::__hdpp::{function}<decltype({name}), {name}>()");
+    match used.object {
+        Some(object) => {
+            edits.wrap(span, "((void)(", &format!("), {call})"));
+            edits.remove(object.end..span.end);
         }
-        false
+        None => edits.replace(span, &call),
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn accessor(&mut self, accessor: &Accessor) {
+        let (tree, name) = (self.index.tree, accessor.name);
+        let decl = &tree.decls[accessor.declaration];
+        let Some(variable) = decl.variable() else { return };
+        let is_member = tree.scopes[decl.scope].kind == ScopeKind::Class;
+        let is_inside = is_member && decl.name.qualifier == Qualifier::None;
+        let own = self.spell(Span::token(decl.name.at));
+        // A member may be defined later than its uses, so its type is named in its class. Any other's is deduced.
+        let is_typed = is_member && (!is_inside || decl.template == Templated::No);
+        let result = if is_typed { format!("__hdpp_{own}_type") } else { "auto".into() };
+        let mut text =
+            if is_typed && is_inside { format!("typedef decltype({own}) {result}; ") } else { String::new() };
+        if decl.template != Templated::No {
+            text += &self.spell((decl.tokens.start..variable.typed.specifiers.tokens.start).into());
+        }
+        let storage = if is_inside || !is_member { "static" } else { "inline" };
+        let storage = if decl.template == Templated::Specialization && !is_inside { "inline" } else { storage };
+        let (qualifier, arguments) =
+            (self.spell((name.start..decl.name.at).into()), self.spell((decl.name.at + 1..name.end).into()));
+        text += &format!(" {HOST_DEVICE} {storage} auto {qualifier}__hdpp_{own}{arguments}() -> {result} &");
+        let is_definition = !is_inside && !variable.typed.has(Specifier::EXTERN) && !is_member;
+        match variable.initializer.clone().or(is_definition.then_some(accessor.semicolon..accessor.semicolon)) {
+            Some(initializer) => {
+                let cast = if is_typed { format!("({result} &)") } else { String::new() };
+                text += &format!("{{ {} }}", self.repetition(accessor, initializer.into(), &cast));
+            }
+            None if is_typed && is_inside => text += ";",
+            None => return,
+        }
+        self.edits.append(accessor.semicolon, &text);
     }
 
-    fn is_constant_initialized(&self, decl: &Decl, variable: &Variable, fuel: usize) -> bool {
-        let program = self.program;
-        let Some(initializer) = variable.initializer.clone().filter(|_| variable.typed.is_const()) else {
-            return false;
+    /// The definition again, as a local static. The address of another copy is no constant, so one that holds such an
+    /// address is filled by its first use.
+    fn repetition(&self, accessor: &Accessor, initializer: Span, cast: &str) -> String {
+        let unit = self.index.unit;
+        let Some(variable) = self.index.tree.decls[accessor.declaration].variable() else { return String::new() };
+        let is_filled = !accessor.pointees.is_empty();
+        let specifier = |at: u32| match unit.tokens[at as usize].sym {
+            sym::STATIC | sym::INLINE | sym::EXTERN | sym::CONSTINIT | sym::THREAD_LOCAL => None,
+            sym::CONSTEXPR if is_filled => None,
+            _ => Some(unit.spell(at..at + 1)),
         };
-        if variable.typed.has(Specifier::CONSTEXPR | Specifier::CONSTINIT) {
-            return true;
+        let specifiers = variable.typed.specifiers.tokens.clone().filter_map(specifier).collect::<Vec<_>>().join(" ");
+        let (declarator, name) = (accessor.declarator, accessor.name);
+        let (before, after) = (unit.spell(declarator.start..name.start), unit.spell(name.end..declarator.end));
+        let mut edits = Edits::default();
+        accessor.pointees.iter().for_each(|(span, used)| edit_use(unit, *span, used, &mut edits));
+        let definition =
+            format!("{specifiers} {before} __hdpp_copy {after} {};", edits.spell(unit, initializer.tokens()));
+        if is_filled {
+            format!(
+                "{definition} static ::__hdpp::Filled<decltype(__hdpp_copy)> __hdpp_kept; return {cast}__hdpp_kept.with(__hdpp_copy);"
+            )
+        } else {
+            format!("static {definition} return {cast}__hdpp_copy;")
         }
-        let cursor = program.cursor(decl.context, decl.tokens.start);
-        let is_run_time_value = |at: u32| {
-            let mut meanings = program.named(cursor.sym_at(at)).iter().map(|&id| &program.tree.decls[id]).peekable();
-            let varies =
-                |other: &Decl| other.variable().is_some_and(|v| !self.is_constant_initialized(other, v, fuel - 1));
-            cursor.is_identifier(at)
-                && !program.is_member_access(at)
-                && meanings.peek().is_some()
-                && meanings.all(varies)
-        };
-        fuel > 0
-            && !self.runs_code(cursor, variable.typed.specifiers.tokens.clone())
-            && !self.runs_code(cursor, initializer.clone())
-            && !initializer.into_iter().any(is_run_time_value)
     }
 }

@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use crate::outline::Tokens;
 use crate::pp::Unit;
 use crate::pp::print::Editor;
+use crate::syntax::ast::Span;
 
 /// What happens at one token.
 #[derive(Clone, Debug, Default)]
 pub struct TokenEdit {
     pub before: String,
+    /// How many bytes at the end of `before` stay next to the token, whatever else is inserted.
+    last: usize,
     pub removed: bool,
     pub after: String,
 }
@@ -21,11 +24,13 @@ pub struct Edits {
     pub pruned: Vec<Tokens>,
     /// The token and the reason of each edit, for `--show-edits`.
     pub log: Vec<(u32, String)>,
+    /// The unit gets an `operator new` that stops the kernel if it fails.
+    pub replaces_new: bool,
 }
 
 impl Edits {
     pub fn is_empty(&self) -> bool {
-        self.by_token.is_empty()
+        self.by_token.is_empty() && !self.replaces_new
     }
 
     pub fn is_removed(&self, at: u32) -> bool {
@@ -38,9 +43,15 @@ impl Edits {
 
     /// Of two insertions at one token, the earlier is the outer.
     pub fn insert_before(&mut self, at: u32, text: &str) {
-        let before = &mut self.by_token.entry(at).or_default().before;
-        before.push_str(text);
-        before.push(' ');
+        let edit = self.by_token.entry(at).or_default();
+        edit.before.insert_str(edit.before.len() - edit.last, &format!("{text} "));
+    }
+
+    /// Goes after all that is inserted at the token, now or later.
+    pub fn insert_last(&mut self, at: u32, text: &str) {
+        let edit = self.by_token.entry(at).or_default();
+        edit.before.push_str(text);
+        edit.last += text.len();
     }
 
     /// Goes before all that is inserted at the token so far.
@@ -52,38 +63,54 @@ impl Edits {
         self.by_token.entry(at).or_default().after.insert_str(0, &format!(" {text}"));
     }
 
-    pub fn wrap(&mut self, tokens: Tokens, before: &str, after: &str) {
-        self.insert_before(tokens.start, before);
-        self.insert_after(tokens.end - 1, after);
+    /// Goes after all that is inserted after the token so far.
+    pub fn append(&mut self, at: u32, text: &str) {
+        self.by_token.entry(at).or_default().after += &format!(" {text}");
     }
 
-    pub fn remove(&mut self, tokens: Tokens) {
-        for at in tokens {
-            self.by_token.entry(at).or_default().removed = true;
+    pub fn wrap(&mut self, tokens: impl Into<Span>, before: &str, after: &str) {
+        let span = tokens.into();
+        self.insert_before(span.start, before);
+        self.insert_after(span.end - 1, after);
+    }
+
+    pub fn remove(&mut self, tokens: impl Into<Span>) {
+        for at in tokens.into().tokens() {
+            let edit = self.by_token.entry(at).or_default();
+            edit.before.truncate(edit.before.len() - std::mem::take(&mut edit.last));
+            edit.removed = true;
         }
     }
 
-    pub fn replace(&mut self, tokens: Tokens, text: &str) {
-        self.insert_before(tokens.start, text);
-        self.remove(tokens);
+    pub fn replace(&mut self, tokens: impl Into<Span>, text: &str) {
+        let span = tokens.into();
+        self.insert_before(span.start, text);
+        self.remove(span);
     }
 
     /// As `replace`, but the edits between the tokens go too.
-    pub fn replace_whole(&mut self, tokens: Tokens, text: &str) {
-        let last = tokens.end - 1;
-        self.by_token.retain(|&at, _| at <= tokens.start || at >= last);
-        self.by_token.entry(last).or_default().before.clear();
-        self.replace(tokens, text);
+    pub fn replace_whole(&mut self, tokens: impl Into<Span>, text: &str) {
+        let span = tokens.into();
+        for (&at, edit) in self.by_token.range_mut(span.tokens()) {
+            let before = if at == span.start { std::mem::take(&mut edit.before) } else { String::new() };
+            let after = if at + 1 == span.end { std::mem::take(&mut edit.after) } else { String::new() };
+            *edit = TokenEdit { before, after, ..TokenEdit::default() };
+        }
+        self.replace(span, text);
     }
 
-    /// The tokens on one line, with the edits between them.
+    /// Removes the tokens with all their edits.
+    pub fn erase(&mut self, tokens: Tokens) {
+        self.by_token.extend(tokens.map(|at| (at, TokenEdit { removed: true, ..TokenEdit::default() })));
+    }
+
+    /// The tokens on one line, with their edits.
     pub fn spell(&self, unit: &Unit, tokens: Tokens) -> String {
         let word = |at: u32| {
-            let TokenEdit { before, removed, after } = self.by_token.get(&at).cloned().unwrap_or_default();
-            let after = if at + 1 == tokens.end { "" } else { &after };
+            let TokenEdit { before, removed, after, .. } = self.by_token.get(&at).cloned().unwrap_or_default();
             format!("{before}{}{after}", if removed { String::new() } else { unit.spell(at..at + 1) })
         };
-        tokens.clone().map(word).collect::<Vec<_>>().join(" ")
+        tokens.map(word).collect::<Vec<_>>().join(" ")
     }
 
     pub fn explain(&mut self, at: u32, reason: impl Into<String>) {

@@ -1,101 +1,65 @@
-//! GNU extensions that nvcc takes in device code without a word, and then gets wrong.
-//!
-//! It reads `case A ... B` as `case A`, and ignores the attribute `cleanup`, and `aligned` where that lowers a
-//! typedef's alignment.
+//! Constructs that nvcc takes in device code, and then gets wrong.
 
-use super::Lowering;
-use super::probe::enclosing_parenthesis;
-use crate::diag::Diagnostic;
-use crate::outline::{Body, Cursor, Parsed, Tokens};
-use crate::source::{Owner, sym};
+use super::Emitter;
+use crate::cuda::site::{AsmOperand, Site, Switch};
+use crate::syntax::ast::{At, Span};
 
-impl Lowering<'_> {
-    /// The `switch` under the cursor maps each range to its first value, which is all that stays of the label.
-    pub(super) fn case_ranges(&mut self, mut cursor: Cursor) -> Parsed<()> {
-        let at = cursor.at();
-        cursor.bump();
-        let head = cursor.group(sym::L_PAREN)?;
-        let mut ranges = ranges_in(cursor, cursor.group(sym::L_BRACE)?)?;
-        ranges.retain(|(first, _)| !self.plan.edits.is_removed(first.end));
-        if ranges.is_empty() {
-            return Ok(());
-        }
-        let before = head.clone().rfind(|&at| cursor.sym_at(at) == sym::SEMI).unwrap_or(head.start);
-        self.plan.edits.insert_after(before, &("::__hdpp::first_of_range(".repeat(ranges.len()) + "("));
-        self.plan.edits.insert_before(head.end - 1, ")");
-        for (first, last) in ranges {
-            let [from, to] = [&first, &last].map(|bound| self.program.unit.spell(bound.clone()));
-            self.plan.edits.insert_before(head.end - 1, &format!(", {from}, {to})"));
-            self.plan.edits.remove(first.end..last.end);
-        }
-        self.plan.edits.explain(at, "the case ranges are spelled out, or nvcc would take only their first values");
-        Ok(())
-    }
-
-    /// The same in the user's functions that are written for the device, and so get no other edit.
-    pub(super) fn written_case_ranges(&mut self) {
-        let program = self.program;
-        let written = program.entities.iter().filter(|entity| entity.written.runs_on_device());
-        for (decl, function) in written.flat_map(|entity| program.declarations(entity)) {
-            let Body::Defined { block, .. } = &function.body else { continue };
-            if program.owner(decl) != Owner::Implementation && !program.regions.is_in_toolkit(block.start) {
-                let cursor = program.cursor(decl.context, block.start);
-                let switches = block.clone().filter(|&at| cursor.sym_at(at) == sym::SWITCH);
-                switches.for_each(|at| _ = self.case_ranges(cursor.to(at)));
-            }
-        }
-    }
-
-    /// An object that may be misaligned is used as the member of a packed class, which nvcc does byte by byte.
-    pub(super) fn unaligned_objects(&mut self) {
-        for &(start, end) in self.code.into_iter().flat_map(|code| &code.unaligned) {
-            if !self.plan.edits.is_removed(start) {
-                self.plan.edits.wrap(start..end, "::__hdpp::packed(&", ")->value");
-                self.plan.edits.explain(start, "this may be misaligned, which nvcc would ignore");
-            }
-        }
-    }
-
-    /// Each variable with a `cleanup` function is followed by an object whose destructor calls that.
-    pub(super) fn cleanups(&mut self) {
-        let (program, unit) = (self.program, self.program.unit);
-        for (&variable, &attribute) in self.code.into_iter().flat_map(|code| &code.cleanups).rev() {
-            let mut end = program.cursor_in_function(variable);
-            while !matches!(end.peek(), sym::SEMI | sym::R_PAREN) && end.operand().is_ok() {}
-            if end.peek() != sym::SEMI || enclosing_parenthesis(end, variable, 0).is_some() {
-                let error = "nvcc ignores `cleanup` on the device; declare this variable in a statement of its own";
-                self.plan.errors.push(Diagnostic::error(unit.tokens[variable as usize].loc, error));
+impl Emitter<'_> {
+    /// The condition is mapped to the first value of its range, in a type that is wider than any condition's. So an
+    /// empty range can have a label that nothing matches.
+    pub(super) fn case_ranges(&mut self, site: &Site, Switch { condition: (condition, name), labels }: &Switch) {
+        let (mut open, mut close) = ("static_cast< ::__hdpp::Wide>((".to_owned(), "))".to_owned());
+        for (position, &(first, last)) in labels.iter().enumerate() {
+            let Some(last) = last else {
+                self.edits.wrap(first, "static_cast< ::__hdpp::Wide>(", ")");
                 continue;
-            }
-            let close = end.partner(attribute + 1);
-            let call = format!("{}(&{})", unit.spell(attribute + 2..close), unit.spell(variable..variable + 1));
-            let guard = format!("const auto &__hdpp_cleanup_{variable} = ::__hdpp::at_exit([&] {{ {call}; }});");
-            self.plan.edits.remove(attribute..close + 1);
-            self.plan.edits.insert_after(end.at(), &guard);
-            self.plan.edits.explain(variable, "a destructor calls the `cleanup` function, which nvcc would ignore");
+            };
+            open.insert_str(0, "::__hdpp::first_of_range(");
+            close += &format!(", {}, {})", self.spell(first), self.spell(last));
+            self.edits.wrap(first.start..last.end, "::__hdpp::range_label(", &format!(", {position})"));
+            self.edits.replace(first.end..last.start, ",");
         }
+        let Some(name) = *name else { return self.edits.wrap(*condition, &open, &close) };
+        self.edits.insert_after(site.span.end - 1, "}");
+        self.edits.replace(site.at..site.at + 2, "{");
+        self.edits
+            .replace(Span::token(condition.end), &format!("; switch ({open}{}{close})", self.spell(Span::token(name))));
     }
-}
 
-/// The bounds of each range that belongs to the `switch` with this body.
-fn ranges_in(cursor: Cursor, body: Tokens) -> Parsed<Vec<(Tokens, Tokens)>> {
-    let (mut cursor, mut ranges) = (cursor.to(body.start), Vec::new());
-    while cursor.at() < body.end {
-        if cursor.eat(sym::SWITCH) {
-            cursor.group(sym::L_PAREN)?;
-            _ = cursor.group(sym::L_BRACE);
-        } else if cursor.eat(sym::CASE) {
-            let start = cursor.at();
-            cursor.expression(false)?;
-            let mut dots = cursor.to(start);
-            while dots.at() < cursor.at() && (dots.peek() != sym::ELLIPSIS || dots.sym_at(dots.at() - 1) == sym::SIZEOF)
-            {
-                dots.operand()?;
-            }
-            ranges.extend((dots.at() < cursor.at()).then(|| (start..dots.at(), dots.at() + 1..cursor.at())));
-        } else {
-            cursor.bump();
+    /// The declaration is followed by an object whose destructor calls the function.
+    pub(super) fn cleanup(&mut self, variable: At, attribute: Span, statement: Span) {
+        let function = self.spell((attribute.start + 2..attribute.end - 1).into());
+        let call = format!("{function}(&{})", self.spell(Span::token(variable)));
+        self.edits.append(
+            statement.end - 1,
+            &format!("const auto &__hdpp_cleanup_{variable} = ::__hdpp::at_exit([&] {{ {call}; }});"),
+        );
+        // Several variables may share the attribute.
+        if !self.edits.is_removed(attribute.start) {
+            self.edits.replace(attribute, "__unused__");
         }
     }
-    Ok(ranges)
+
+    /// The operands become those of a comma. A tied output is written at the end, when all inputs have been read.
+    pub(super) fn empty_asm(&mut self, span: Span, operands: &[AsmOperand]) {
+        let is_tied = |operand: &&AsmOperand| operands.iter().any(|input| input.output == Some(operand.value));
+        let (mut done, mut text) = (span.start, String::new());
+        for operand in operands.iter().filter(|operand| !is_tied(operand)) {
+            text +=
+                &operand.output.map_or("(void)((".into(), |output| format!("::__hdpp::tie({}, (", self.spell(output)));
+            self.edits.replace(done..operand.value.start, &std::mem::replace(&mut text, ")), ".into()));
+            done = operand.value.end;
+        }
+        self.edits.replace(done..span.end, &format!("{text}void()"));
+    }
+
+    pub(super) fn uncounted_array(&mut self, site: &Site, element: Option<Span>, is_constexpr: bool) {
+        // A placement form is no constant expression.
+        if is_constexpr {
+            self.edits.wrap(site.span, &format!("(::__hdpp::is_constant() ? {} :", self.spell(site.span)), ")");
+        }
+        let allocator = element.map_or("void".into(), |element| self.spell(element));
+        self.edits.insert_before(site.at, if element.is_some() { "::" } else { "" });
+        self.edits.insert_after(site.at, &format!("(::__hdpp::arrays::Of<{allocator}>{{}})"));
+    }
 }

@@ -1,258 +1,242 @@
 //! Lowering: the edits that let nvcc compile, for the device, what was not written for it.
 //!
-//! Only reached functions are edited and, but for `host_pass`, only in the device pass. Reach can take in
-//! code that never runs there; each construct that nvcc bans is therefore replaced by a *fault marker*, and
-//! nvcc's optimiser decides whether a kernel can get to it. Starts no processes.
+//! Each site becomes edits by its action, outermost first, so that the edits of an inner site fall within those of an
+//! outer one. A site that an outer one has left out needs none. Starts no processes.
+//!
+//! Invariant: nothing here decides what tokens mean. It copies them, and finds where a declaration takes an insertion.
 
-mod arrays;
-mod attributes;
-mod banned;
-mod builtins;
+mod callees;
+mod closures;
 mod constants;
-mod copies;
-mod doomed;
 mod edits;
 mod extensions;
-mod host_pass;
-mod instantiations;
-mod lambdas;
+mod faults;
 mod overloads;
 pub mod probe;
 mod prune;
 pub mod rewrite;
-mod supplied;
 mod support;
+mod targets;
 mod trace;
 
-use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-
-pub use copies::constant_uses;
+pub use callees::is_observable;
 pub use edits::Edits;
-pub use host_pass::lower_host_pass;
+pub use faults::REJECTED;
 pub use prune::prune;
-use serde::{Deserialize, Serialize};
-pub use support::{Markers, support_text};
+pub use support::support_text;
 pub use trace::{TRACE_VARIABLE, trace};
 
-use crate::cuda::{DeviceCode, HostLambda, Origin, Program, Reach, ReachOptions, Side, Sides};
-use crate::diag::Diagnostic;
-use crate::outline::{Body, Cursor, Decl, Function, Tokens};
-use crate::source::{Owner, sym};
+use crate::cuda::site::{Kind, Site};
+use crate::cuda::{Action, DeviceProgram, Index, Options};
+use crate::source::Owner;
+use crate::syntax::ast::Span;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-pub enum OnThrow {
-    /// Fail the build
-    #[default]
-    Error,
-    /// Stop the kernel at run time
+/// What stands where a site is refused if it is live.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Markers {
+    /// A trap, in a build that is verified.
     Trap,
+    /// An instruction that `ptxas` rejects, in one that is not.
+    Reject,
+    /// A comment in the PTX, after which the code goes on. Host functions become device functions with no body, so that
+    /// their calls show too. This text is only for verification.
+    Observed,
 }
 
-/// What nvcc's answers to an earlier attempt have shown. Tokens are given by their index.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Lessons {
-    /// Device code uses `constexpr` functions or constants, though the unit has no region.
-    pub wide: bool,
-    /// nvcc needs more than the resolved calls reach, so names alone decide.
-    pub by_name: bool,
-    /// Functions and constants that nvcc cannot compile for the device: the token that it objects to, and its words.
-    pub excluded: BTreeMap<u32, String>,
-    /// Uses of constants that need an object on the device, as the start and end of their names.
-    pub constant_uses: BTreeSet<(u32, u32)>,
-    /// Statements that only lead to a trap need the host.
-    pub traps_early: bool,
-    /// No kernel gets to a fault marker.
-    pub faults_are_dead: bool,
+/// Warnings of unused and unset variables, unreachable code and missing returns, which come of leaving code out.
+const OF_OMISSIONS: &str = "111,128,174,177,549,550,940";
+/// Warnings that a host function is declared again, for the device and with no `noexcept`.
+const OF_REDECLARATIONS: &str = "541,20039,20040";
+/// The warning that `long double` is `double` on the device.
+const OF_LONG_DOUBLE: &str = "20208";
+
+struct Emitter<'e> {
+    index: &'e Index<'e>,
+    markers: Markers,
+    cplusplus: u32,
+    edits: Edits,
 }
 
-/// The qualified names of the host pass's variables, worked out only if they are needed.
-pub type HostVariables = LazyCell<HashSet<String>, Box<dyn FnOnce() -> HashSet<String>>>;
-
-pub struct Options {
-    pub host_variables: HostVariables,
-    pub on_throw: OnThrow,
-    pub relaxed_constexpr: bool,
-    pub extended_lambda: bool,
-    /// Ask the resolver about overloads and lambdas even if no name has several targets.
-    pub thorough: bool,
-    /// Leave the implementation's headers as they are, as `rewrite` does.
-    pub spare_implementation: bool,
-    /// No audit will look for dropped calls, so those that names alone give away get a fault marker.
-    pub unaudited: bool,
-    pub lessons: Lessons,
-}
-
-impl Options {
-    fn needs_steering(&self, program: &Program) -> bool {
-        self.thorough || !program.contested_names().is_empty()
-    }
-}
-
-#[derive(Debug, Default)]
-pub struct Plan {
-    pub edits: Edits,
-    /// By the token that also numbers the marker: what device code cannot do there.
-    pub faults: BTreeMap<u32, &'static str>,
-    /// Statements from which every path leads to a trap.
-    pub doomed: Vec<Tokens>,
-    pub reach: Reach,
-    /// What no edit can mend.
-    pub errors: Vec<Diagnostic>,
-    /// A lambda needs a written target, which needs nvcc's flag.
-    pub wants_extended_lambda: bool,
-    /// A lambda is edited, so the host pass has to look for it too.
-    pub has_lambdas: bool,
-    /// Reach has gone by resolved calls.
-    pub follows_calls: bool,
-    /// A forced function is reached, or wide reach has made edits: only the PTX can show a dropped call.
-    pub wants_audit: bool,
-}
-
-struct Lowering<'a> {
-    program: &'a Program<'a>,
-    options: &'a Options,
-    /// What the resolver knows, even where reach goes by names.
-    code: Option<&'a DeviceCode>,
-    plan: Plan,
-}
-
-/// The function whose body is being edited.
-#[derive(Clone, Copy)]
-struct Site<'a> {
-    function: &'a Function,
-    cursor: Cursor<'a>,
-    owner: Owner,
-}
-
-pub fn lower(program: &Program, options: &Options) -> Plan {
-    let wide = options.lessons.wide || program.unit.has_regions() || program.unit.forcing.infers;
-    let excluded = options.lessons.excluded.keys().copied().collect();
-    let sides = Sides::new(program);
-    let &Options { relaxed_constexpr, spare_implementation, .. } = options;
-    // Where little is edited, resolving calls would cost more than it spares. With no audit, nothing would notice a gap.
-    let resolved = (wide || options.needs_steering(program)).then(|| program.resolved(Side::Device)).flatten();
-    let code =
-        resolved.map(|resolved| &resolved.code).filter(|_| wide && !options.lessons.by_name && !options.unaudited);
-    let exported = resolved.iter().flat_map(|resolved| &resolved.code.exported).copied().collect();
-    let reach = Reach::new(
-        program,
-        &sides,
-        &ReachOptions { wide, relaxed_constexpr, spare_implementation, excluded, exported },
-        code,
-    );
-    let mut lowering = Lowering {
-        program,
-        options,
-        code: resolved.map(|resolved| &resolved.code),
-        plan: Plan { follows_calls: code.is_some(), ..Plan::default() },
-    };
-    host_pass::add_written(program, &sides, &mut lowering.plan.edits);
-    resolved.into_iter().for_each(|resolved| overloads::steer(program, &resolved.steering, &mut lowering.plan.edits));
-    let mut bodies = Vec::new();
-    for &id in reach.functions.union(&reach.relatives) {
-        let entity = &program.entities[id];
-        let is_reached = reach.functions.contains(&id);
-        let is_left_out = lowering.plan.edits.is_removed(program.tree.decls[entity.decls[0]].name.at);
-        if is_left_out
-            || !is_reached && entity.written.runs_on_device()
-            || spare_implementation && entity.owner == Owner::Implementation
+pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus: u32, markers: Markers) -> Edits {
+    let mut emitter = Emitter { index, markers, cplusplus, edits: Edits::default() };
+    overloads::edit(index, &program.overloads, &mut emitter.edits);
+    let mut around: Vec<Span> = Vec::new();
+    let mut quiet: Vec<_> = program.overloads.merged.iter().map(|&at| (at, OF_REDECLARATIONS)).collect();
+    let mut last = Vec::new();
+    for (number, site) in program.sites.iter().enumerate() {
+        let action = site.action(options);
+        let may_edit = site.is_editable(options) || markers == Markers::Observed;
+        if !may_edit
+            || matches!(action, Action::Keep | Action::Warn | Action::Refuse)
+            || emitter.edits.is_removed(site.at)
         {
             continue;
         }
-        lowering.annotate(entity, is_reached, reach.relatives.contains(&id));
-        lowering.plan.wants_audit |= matches!(entity.origin, Origin::Forced | Origin::Inferred) || options.lessons.wide;
-        bodies.extend(program.declarations(entity).map(|(decl, function)| (decl, function, is_reached)));
+        while around.pop_if(|outer| outer.end <= site.span.start).is_some() {}
+        assert!(around.last().is_none_or(|outer| site.span.end <= outer.end), "sites overlap in part");
+        around.extend((!matches!(site.kind, Kind::Target(..))).then_some(site.span));
+        emitter.site(number, site, action);
+        quiet.extend(warnings_caused(site).filter(|_| site.owner == Owner::User).map(|numbers| (site.at, numbers)));
+        last.extend(matches!(site.kind, Kind::Closure(_)).then_some(site));
     }
-    // Outermost first: the members of a local class are edited with the function around them.
-    bodies.sort_by_key(|(decl, ..)| decl.tokens.start);
-    let mut done = 0;
-    for (decl, function, is_reached) in bodies {
-        if decl.tokens.start >= done {
-            lowering.body(decl, function, is_reached);
-            done = decl.tokens.end;
-        }
+    last.into_iter().rev().for_each(|site| emitter.hoist_closure(site));
+    emitter.hide_warnings(&quiet);
+    if markers == Markers::Observed {
+        emitter.observe_callees(program);
     }
-    lowering.written_case_ranges();
-    if wide {
-        lowering.remaining_addresses();
-        lowering.cleanups();
-        lowering.unaligned_objects();
-        lowering.mend_arrays();
-        lowering.share_constants(&reach);
-        lowering.instantiate_here(&reach);
-    }
-    lowering.copy_constants();
-    resolved.into_iter().for_each(|resolved| lowering.host_lambdas(&resolved.lambdas, &reach));
-    Plan { reach, ..lowering.plan }
+    emitter.edits
 }
 
-impl<'a> Lowering<'a> {
-    fn body(&mut self, decl: &'a Decl, function: &'a Function, is_reached: bool) {
-        let Body::Defined { whole, .. } = &function.body else { return };
-        let site =
-            Site { function, cursor: self.program.cursor(decl.context, whole.start), owner: self.program.owner(decl) };
-        if !is_reached && !function.typed.has(crate::outline::Specifier::CONSTEXPR) {
-            return self.forbid_body(site, whole);
+fn warnings_caused(site: &Site) -> Option<&'static str> {
+    match site.kind {
+        Kind::LongDouble => Some(OF_LONG_DOUBLE),
+        Kind::DeadEnd { .. } | Kind::DynamicCast | Kind::HostVariable { .. } | Kind::LocalStatic { .. } => {
+            Some(OF_OMISSIONS)
         }
-        self.statements(site, whole.clone());
+        Kind::EmptyAsm(_)
+        | Kind::Cleanup { .. }
+        | Kind::DeviceLaunch { .. }
+        | Kind::HostAddress { is_member: true, .. } => Some(OF_OMISSIONS),
+        _ => site.hidden().map(|_| OF_OMISSIONS),
+    }
+}
+
+impl Emitter<'_> {
+    fn site(&mut self, number: usize, site: &Site, action: Action) {
+        let (at, span) = (site.at, site.span);
+        let why = match &site.kind {
+            _ if matches!(action, Action::Trap | Action::RefuseIfLive) => return self.fault(number, site, action),
+            &Kind::Target(id, gain) => return self.target(id, gain),
+            Kind::Purity => {
+                // A harmless attribute in its place keeps the list well-formed in every spelling.
+                self.edits.replace(span, "__unused__");
+                "this attribute goes: nvcc would delete calls that return a class"
+            }
+            Kind::ExternTemplate => {
+                self.edits.remove(span);
+                "this `extern template` goes: the device needs its own instantiation"
+            }
+            &Kind::Try { handlers, .. } => {
+                self.edits.remove(Span::token(at));
+                self.edits.remove(handlers);
+                "`try` and its handlers go: device code has no exceptions"
+            }
+            Kind::EmptyAsm(operands) => {
+                self.empty_asm(span, operands);
+                "this empty `asm` becomes its operands, since their constraints are the host's"
+            }
+            Kind::CaseRanges(switch) => {
+                self.case_ranges(site, switch);
+                "the case ranges are spelled out, or nvcc would take only their first values"
+            }
+            &Kind::Cleanup { attribute, statement: Some(statement) } => {
+                self.cleanup(at, attribute, statement);
+                "a destructor calls the `cleanup` function, which nvcc would ignore"
+            }
+            Kind::Unaligned => {
+                self.edits.wrap(span, "::__hdpp::packed(&", ")->value");
+                "this may be misaligned, which nvcc would ignore"
+            }
+            Kind::UnalignedMember { alignment } => {
+                self.edits.insert_after(at, &format!("[[gnu::packed, gnu::aligned({alignment})]]"));
+                "this member is packed, since nvcc would ignore the alignment of its typedef"
+            }
+            Kind::ElementClass => {
+                let class = self.spell(Span::token(at));
+                self.edits.insert_after(
+                    span.start,
+                    &format!("typedef ::__hdpp::Used<&::__hdpp::destroy<{class}> > __hdpp_used;"),
+                );
+                "the destructor is used once more, or nvcc might drop its calls for an array"
+            }
+            Kind::LocalArray => {
+                self.edits.append(span.end - 1, &format!("::__hdpp::use_destructor({});", self.spell(Span::token(at))));
+                "the elements' destructor is used once more, or nvcc might drop its calls"
+            }
+            &Kind::UncountedArray { element, is_constexpr } => {
+                self.uncounted_array(site, element, is_constexpr);
+                "this becomes a placement form, or nvcc might write in front of the array"
+            }
+            Kind::Allocation => {
+                self.edits.replaces_new = true;
+                "if the heap is full, this stops the kernel"
+            }
+            Kind::ComplexAssignment => {
+                self.edits.insert_after(at, "::__hdpp::complex::Take() =");
+                "this complex arithmetic is supplied for the device"
+            }
+            Kind::LongDouble => return,
+            &Kind::Limit { value, is_negative } => {
+                self.edits.replace(span, &format!("({}{value})", if is_negative { "-" } else { "" }));
+                "this limit of `long double` becomes that of `double`, as the type does on the device"
+            }
+            &Kind::Supplied { replacement, name } => {
+                replacement.cast.into_iter().for_each(|cast| self.edits.wrap(span, &format!("{cast}("), ")"));
+                self.edits.replace(name, &replacement.function);
+                return self.explain_supplied(at);
+            }
+            Kind::SuppliedObject(text) => return self.supply(at, span, text),
+            Kind::ConstantTest => return self.supply(at, span, "::__hdpp::is_constant()"),
+            &Kind::ObjectSize { rest } => {
+                return self.supply(at, (span.start..rest).into(), "::__hdpp::unknown_object_size(");
+            }
+            &Kind::StandardError { rest } => return self.supply(at, (span.start..rest).into(), "::printf("),
+            Kind::SharedConstant => {
+                self.edits.insert_after(span.end - 1, targets::DEVICE);
+                return self.edits.explain(
+                    at,
+                    format!("`{}` becomes `__device__`: it is a reached constant", self.spell(Span::token(at))),
+                );
+            }
+            Kind::Constant(used) => {
+                constants::edit_use(self.index.unit, span, used, &mut self.edits);
+                "this use of a constant gets the device's copy"
+            }
+            Kind::Accessor(accessor) => return self.accessor(accessor),
+            Kind::UnfoldedLocal { keywords, needs_const } => {
+                keywords.iter().for_each(|&keyword| self.edits.remove(Span::token(keyword)));
+                self.edits.insert_before(at, if *needs_const { "const" } else { "" });
+                "this gets its value at run time, since it points to the device's copy of a constant"
+            }
+            Kind::Closure(closure) => {
+                self.closure(span, closure);
+                "this lambda moves into a host-device function, from which it has its target"
+            }
+            Kind::LambdaTarget => {
+                self.edits.remove(span);
+                "this target goes: nvcc would refuse it here"
+            }
+            kind => unreachable!("{kind:?} is never edited"),
+        };
+        self.edits.explain(at, why);
     }
 
-    fn host_lambdas(&mut self, all: &[HostLambda], reach: &Reach) {
-        let (program, mut done) = (self.program, 0);
-        for lambda in all.iter().filter(|lambda| lambda.launch.is_some()) {
-            let Some(id) = program.function_at(lambda.block) else { continue };
-            let (decl, is_lowered) =
-                (&program.tree.decls[id], program.entity_id(id).is_some_and(|id| reach.functions.contains(&id)));
-            if let Some(function) = decl.function().filter(|_| !is_lowered && lambda.block >= done) {
-                let site =
-                    Site { function, cursor: program.cursor(decl.context, lambda.block), owner: program.owner(decl) };
-                self.statements(site, lambda.block..lambda.tokens.end);
-                done = lambda.tokens.end;
-            }
-        }
-        lambdas::lower(program, all, self.options, &mut self.plan);
+    fn spell(&self, span: Span) -> String {
+        self.index.unit.spell(span.tokens())
     }
 
-    fn statements(&mut self, site: Site, tokens: Tokens) {
-        for at in tokens {
-            let token = self.program.unit.tokens[at as usize];
-            if self.code.is_some_and(|code| code.complex_assignments.contains(&at)) {
-                self.plan.edits.insert_after(at, "::__hdpp::complex::Take() =");
-                self.plan.edits.explain(at, "this complex arithmetic is supplied for the device");
-            }
-            if token.kind != crate::lex::Kind::Identifier || self.plan.edits.is_removed(at) {
-                continue;
-            }
-            let site = Site { cursor: site.cursor.to(at), ..site };
-            // An edit that does not understand the tokens leaves them for nvcc to judge.
-            _ = match token.sym {
-                sym::THROW => self.throw(site),
-                sym::SWITCH => self.case_ranges(site.cursor),
-                sym::TRY | sym::CATCH => self.try_block(site),
-                sym::ASM | sym::GNU_ASM | sym::GNU_ASM_SHORT => self.asm(site),
-                sym::TYPEID | sym::DYNAMIC_CAST => self.run_time_type(site),
-                sym::STATIC | sym::THREAD_LOCAL | sym::GNU_THREAD => self.local_static(site),
-                name if name.is_keyword() => Ok(()),
-                _ => match site.cursor.sym_at(at + 1) {
-                    sym::L_PAREN => self.call(site),
-                    sym::L_BRACKET => self.local_array(site),
-                    _ if self.supply_name(site) => Ok(()),
-                    _ => self.function_address(site),
-                },
-            };
-        }
+    fn supply(&mut self, at: u32, span: Span, text: &str) {
+        self.edits.replace(span, text);
+        self.explain_supplied(at);
     }
 
-    /// A call that stops the kernel: a fault marker, or with `trap` just a trap.
-    fn stop(&mut self, at: u32, what: &'static str, trap: bool) -> String {
-        self.plan
-            .edits
-            .explain(at, format!("{what}: {}", if trap { "it becomes a trap" } else { "it becomes a fault marker" }));
-        if trap {
-            return "::__hdpp::trap()".into();
+    fn explain_supplied(&mut self, at: u32) {
+        self.edits.explain(at, format!("`{}` is supplied for the device", self.spell(Span::token(at))));
+    }
+
+    /// Hides each list of warnings in the function around its token, and nowhere else.
+    fn hide_warnings(&mut self, causes: &[(u32, &'static str)]) {
+        let holder =
+            |at| self.index.function_at(at).or_else(|| self.index.holder(at, |decl| decl.variable().is_some()));
+        let places: std::collections::BTreeSet<_> =
+            causes.iter().filter_map(|&(at, numbers)| Some((holder(at)?, numbers))).collect();
+        for (id, numbers) in places {
+            let tokens = &self.index.tree.decls[id].tokens;
+            self.edits.insert_first(
+                tokens.start,
+                &format!("_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {numbers}\")"),
+            );
+            self.edits.append(tokens.end - 1, "_Pragma(\"nv_diagnostic pop\")");
         }
-        self.plan.faults.insert(at, what);
-        format!("::__hdpp::fault<{at}>()")
     }
 }

@@ -1,4 +1,4 @@
-//! The edits that steer nvcc's overload resolution.
+//! The edits that make nvcc's overload resolution choose what clang's does.
 //!
 //! A hidden function gains a first parameter that only the calls meant for it supply, so lookup and
 //! using-declarations still find its name. One that can take no such parameter is left out of the pass.
@@ -6,23 +6,23 @@
 use std::collections::BTreeSet;
 
 use super::Edits;
-use crate::cuda::{Program, Steering, Target};
+use crate::cuda::{Index, Overloads, Target};
 use crate::outline::{Body, Cursor, Decl, Function, NameKind, Specifier, Templated};
 use crate::source::sym;
 
 /// A type that needs no declaration, and that no program has a use for.
 const TAG: &str = "decltype(nullptr) **";
 
-pub(super) fn steer(program: &Program, steering: &Steering, edits: &mut Edits) {
+pub(super) fn edit(index: &Index, overloads: &Overloads, edits: &mut Edits) {
     let declarations = |names: &BTreeSet<u32>| {
-        let ids: Vec<_> = names.iter().filter_map(|&at| program.function_at(at)).collect();
-        ids.into_iter().filter_map(|id| Some((&program.tree.decls[id], program.tree.decls[id].function()?)))
+        let ids: Vec<_> = names.iter().filter_map(|&at| index.function_at(at)).collect();
+        ids.into_iter().filter_map(|id| Some((&index.tree.decls[id], index.tree.decls[id].function()?)))
     };
-    let (hidden, mut removed) = (with_dependants(program, &steering.hidden), BTreeSet::new());
+    let (hidden, mut removed) = (with_dependants(index, &overloads.hidden), BTreeSet::new());
     let has_c_linkage: BTreeSet<_> =
-        declarations(&hidden).filter(|(decl, _)| has_c_linkage(program, decl)).map(|(decl, _)| decl.name.sym).collect();
+        declarations(&hidden).filter(|(decl, _)| has_c_linkage(index, decl)).map(|(decl, _)| decl.name.sym).collect();
     for (decl, function) in declarations(&hidden) {
-        let cursor = program.cursor(decl.context, decl.name.at);
+        let cursor = index.cursor(decl.context, decl.name.at);
         let is_fixed =
             matches!(decl.name.kind, NameKind::Operator | NameKind::Conversion) && decl.name.sym != sym::L_PAREN;
         let needs_removal = is_fixed || function.body == Body::Defaulted || has_c_linkage.contains(&decl.name.sym);
@@ -39,19 +39,19 @@ pub(super) fn steer(program: &Program, steering: &Steering, edits: &mut Edits) {
         }
         edits.explain(decl.name.at, "this overload is hidden: it is the other side's, and nvcc would choose it");
     }
-    for &at in &steering.hidden_calls {
-        let mut cursor = program.cursor_in_function(at + 1);
+    for &at in &overloads.hidden_calls {
+        let mut cursor = index.cursor_in_function(at + 1);
         _ = (cursor.peek() == sym::LESS).then(|| cursor.template_arguments());
         if cursor.peek() == sym::L_PAREN && !removed.contains(&cursor.sym_at(at)) {
             prepend(edits, cursor, cursor.at(), &format!("({TAG})0"));
         }
     }
-    for (&at, (ty, name)) in &steering.casts {
-        edits.replace(program.qualified_start(at)..at + 1, &format!("static_cast<__typeof__({ty}) *>(::{name})"));
+    for (&at, (ty, name)) in &overloads.casts {
+        edits.replace(index.qualified_start(at)..at + 1, &format!("static_cast<__typeof__({ty}) *>(::{name})"));
         edits.explain(at, format!("this call is cast to `{name}`: its target is preferred, which nvcc ignores"));
     }
-    for (decl, function) in declarations(&steering.apart) {
-        let cursor = program.cursor(decl.context, decl.name.at);
+    for (decl, function) in declarations(&overloads.apart) {
+        let cursor = index.cursor(decl.context, decl.name.at);
         let Some(open) = parameters(cursor, function) else { continue };
         let comma = if clear_void(edits, cursor, open) { "" } else { "," };
         let is_first = decl.name.qualifier == crate::outline::Qualifier::None;
@@ -63,30 +63,33 @@ pub(super) fn steer(program: &Program, steering: &Steering, edits: &mut Edits) {
 }
 
 /// Adds the friend declarations, explicit specializations and instantiations of those functions.
-fn with_dependants(program: &Program, hidden: &BTreeSet<u32>) -> BTreeSet<u32> {
-    let is_device =
-        |decl: &Decl| decl.function().map(|function| program.written_on(decl, &function.typed) == Target::DEVICE);
+fn with_dependants(index: &Index, hidden: &BTreeSet<u32>) -> BTreeSet<u32> {
+    let is_device = |decl: &Decl| decl.function().map(|_| index.written_on(decl) == Target::DEVICE);
+    let is_alike = |one: &Decl, other: &Decl| {
+        let arity = |decl: &Decl| Some(decl.function()?.typed.signature()?.parameters.len());
+        let namespace = |decl: &Decl| index.tree.scopes.namespace(decl.scope);
+        !index.is_member(other) && arity(one) == arity(other) && namespace(one) == namespace(other)
+    };
     let mut all = hidden.clone();
-    for id in hidden.iter().filter_map(|&at| program.function_at(at)) {
-        let decl = &program.tree.decls[id];
+    for id in hidden.iter().filter_map(|&at| index.function_at(at)) {
+        let decl = &index.tree.decls[id];
         let depends = |&&other: &&crate::outline::DeclId| {
-            let peer = &program.tree.decls[other];
+            let peer = &index.tree.decls[other];
             let is_friend = peer.function().is_some_and(|function| function.typed.has(Specifier::FRIEND));
             let specializes = decl.template == Templated::Template
                 && matches!(peer.template, Templated::Specialization | Templated::Instantiation)
                 && peer.scope == decl.scope;
-            is_device(peer) == is_device(decl)
-                && (specializes || is_friend && program.entity_id(other) == program.entity_id(id))
+            is_device(peer) == is_device(decl) && (specializes || is_friend && is_alike(peer, decl))
         };
-        all.extend(program.named(decl.name.sym).iter().filter(depends).map(|&id| program.tree.decls[id].name.at));
+        all.extend(index.named(decl.name.sym).iter().filter(depends).map(|&id| index.tree.decls[id].name.at));
     }
     all
 }
 
-fn has_c_linkage(program: &Program, decl: &Decl) -> bool {
-    let cursor = program.cursor(decl.context, decl.tokens.start);
+fn has_c_linkage(index: &Index, decl: &Decl) -> bool {
+    let cursor = index.cursor(decl.context, decl.tokens.start);
     let specifies_c =
-        |at: u32| cursor.sym_at(at) == sym::EXTERN && program.unit.sources.names.get(cursor.sym_at(at + 1)) == b"\"C\"";
+        |at: u32| cursor.sym_at(at) == sym::EXTERN && index.unit.sources.names.get(cursor.sym_at(at + 1)) == b"\"C\"";
     let start = decl.tokens.start;
     (start.saturating_sub(2)..decl.name.at).any(specifies_c)
         || cursor.enclosing_brace(start).is_some_and(|brace| specifies_c(brace.saturating_sub(2)))

@@ -13,8 +13,8 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 
 use super::Edits;
-use super::attributes::{DEVICE, HOST_DEVICE};
 use super::edits::TokenEdit;
+use super::targets::{DEVICE, HOST, HOST_DEVICE};
 use crate::cuda::Side;
 use crate::diag::Diagnostic;
 use crate::lex::{self, Flags, Lexer};
@@ -52,7 +52,7 @@ pub fn rewrite(
     unit: &Unit,
     edits: &Edits,
     host_edits: &Edits,
-    support: &str,
+    [host_support, support]: [&str; 2],
     folder: &Path,
 ) -> Result<Vec<u8>, Diagnostic> {
     let calls = unit.macro_calls.iter().map(|call| (call.start, call.end)).collect();
@@ -70,16 +70,14 @@ pub fn rewrite(
     if !edits.is_empty() || !host_edits.is_empty() {
         let sides = |device, host| format!("#define HDPP_DEVICE(...){device}\n#define HDPP_HOST(...){host}\n");
         let (device, host) = (sides(" __VA_ARGS__", ""), sides("", " __VA_ARGS__"));
-        out.extend(format!("// Lowered by hdpp. Compile with `nvcc --expt-relaxed-constexpr`.\n#ifdef __CUDA_ARCH__\n{device}{}#else\n{host}#endif\n", readable(support)).bytes());
+        out.extend(format!("// Lowered by hdpp. Compile with `nvcc --expt-relaxed-constexpr`.\n#ifdef __CUDA_ARCH__\n{device}{}#else\n{host}{}#endif\n", readable(support), readable(host_support)).bytes());
     }
     rewriter.write_file(Sources::MAIN_INCLUSION, &inlined, &mut out);
     Ok(out)
 }
 
 fn readable(text: &str) -> String {
-    text.replace(HOST_DEVICE, "__host__ __device__")
-        .replace(DEVICE, "__device__")
-        .replace("__attribute__((host))", "__host__")
+    text.replace(HOST_DEVICE, "__host__ __device__").replace(DEVICE, "__device__").replace(HOST, "__host__")
 }
 
 fn is_balanced(text: &str) -> bool {

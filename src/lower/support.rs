@@ -6,34 +6,19 @@
 use super::Edits;
 use crate::toolchain::embedded_header;
 
-/// What a fault marker turns into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Markers {
-    /// An instruction that `ptxas` rejects, so a live fault cannot be built.
-    Reject,
-    /// A comment in the PTX, and a trap.
-    Trap,
-}
-
-/// Warnings that edits bring about in code that the host pass checks unedited: unused and unset variables,
-/// unreachable code, missing returns, attributes on defaulted members, host variables in functions that are
-/// never emitted, and `long double`.
-const SIDE_EFFECTS: &str = "111,128,174,177,549,550,940,1444,3060,20012,20040,20094,20095,20096,20208";
-
 /// The text that goes first in a unit with these edits. It has no macros.
-pub fn support_text(markers: Markers, edits: &Edits, cplusplus: u32) -> String {
-    let marker = match markers {
-        Markers::Reject => "hdpp_a_kernel_reaches_code_that_cannot_run_on_the_device_%0;",
-        Markers::Trap => "// hdpp_site %0",
-    };
+pub fn support_text(edits: &Edits, cplusplus: u32) -> String {
     let mut headers = Headers::default();
     for edit in edits.by_token.values() {
         headers.add_for(&edit.before);
         headers.add_for(&edit.after);
     }
-    let header = headers.text.replace("HDPP_MARKER", marker);
-    let header = header.replace("HDPP_CONSTEXPR14", if cplusplus >= 201402 { "constexpr" } else { "inline" });
-    format!("#pragma nv_diag_suppress {SIDE_EFFECTS}\n{header}")
+    if edits.replaces_new {
+        headers.add_for("::__hdpp::allocation::");
+    }
+    let header = headers.text.replace("HDPP_REJECTED_", super::REJECTED);
+    let header = header.replace("HDPP_TRY_NEW", if edits.replaces_new { "__builtin_malloc" } else { "operator new" });
+    header.replace("HDPP_CONSTEXPR14", if cplusplus >= 201402 { "constexpr" } else { "inline" })
 }
 
 #[derive(Default)]
@@ -62,7 +47,7 @@ impl Headers {
 pub(super) fn prepared(name: &str) -> String {
     let lines = embedded_header(name).unwrap_or_default().split_inclusive('\n');
     let code: String = lines.filter(|line| *line != "\n" && !line.trim_start().starts_with("//")).collect();
-    code.replace("HDPP_HD", super::attributes::HOST_DEVICE)
+    code.replace("HDPP_HD", super::targets::HOST_DEVICE)
 }
 
 #[cfg(test)]
@@ -74,7 +59,7 @@ mod tests {
         let namespaces = |code: &str| {
             let mut edits = Edits::default();
             edits.insert_before(0, code);
-            let text = support_text(Markers::Trap, &edits, 201703);
+            let text = support_text(&edits, 201703);
             text.lines().filter_map(|line| line.strip_prefix("namespace __hdpp {")).collect::<String>()
         };
         assert_eq!(namespaces("__device__"), "");

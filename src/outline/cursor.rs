@@ -70,10 +70,6 @@ impl<'a> Cursor<'a> {
         self.at() + u32::from(self.position.half)
     }
 
-    pub fn context(&self) -> ScopeId {
-        self.context
-    }
-
     /// The same cursor at another token.
     pub fn to(&self, at: u32) -> Self {
         Self { position: Position { at, half: false }, ..*self }
@@ -237,11 +233,6 @@ impl<'a> Cursor<'a> {
         matches!(self.sym_at(at), sym::R_PAREN | sym::R_BRACKET | sym::THIS)
             || self.is_identifier(at)
             || self.kind_at(at) == Kind::String
-    }
-
-    /// Whether the `)` at `at` is that of an `if` or a loop, so that a statement follows.
-    pub fn closes_condition(&self, at: u32) -> bool {
-        matches!(self.sym_at(self.partner(at).wrapping_sub(1)), sym::IF | sym::CONSTEXPR | sym::WHILE | sym::FOR)
     }
 
     pub fn starts_name(&self) -> bool {

@@ -83,7 +83,7 @@ impl Described {
 impl CallGraph<'_> {
     /// Whether some code is undecided or ill-formed, so that the graph may lack what it uses.
     fn has_gaps(&self) -> bool {
-        let mut uses = self.nodes.iter().flat_map(|node| &node.uses);
+        let mut uses = self.nodes.iter().flat_map(|node| node.uses.iter());
         !self.failures.is_empty() || uses.any(|used| matches!(used.what, Used::Failed(..)))
     }
 }

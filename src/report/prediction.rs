@@ -58,7 +58,7 @@ impl<'a> Analysis<'_, 'a> {
                 reaches: functions.filter_map(index).collect(),
                 undecided: nodes
                     .iter()
-                    .flat_map(|node| &node.uses)
+                    .flat_map(|node| node.uses.iter())
                     .filter(|used| matches!(used.what, Used::Failed(..)))
                     .count(),
                 pointees: parameters.iter().copied().map(pointee).collect(),

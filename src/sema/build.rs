@@ -242,6 +242,7 @@ impl<'a> Sema<'a> {
             home,
             storage,
             syntax: Some(syntax),
+            written: Cell::new(Some(syntax.ty)),
             env: Cell::new(env),
             arguments,
             ty: Memo::default(),
@@ -265,6 +266,7 @@ impl<'a> Sema<'a> {
             home: Home::Block,
             storage,
             syntax: None,
+            written: Cell::new(None),
             env: Cell::new(env),
             arguments: None,
             ty: Memo::default(),
@@ -276,7 +278,7 @@ impl<'a> Sema<'a> {
     }
 
     pub(super) fn node(&self, kind: ExprKind<'a>, ty: Ty<'a>, category: Category, at: At) -> &'a Expr<'a> {
-        self.alloc(Expr { kind, ty, category, at, start: at })
+        self.alloc(Expr { kind, ty, category, at, start: at, syntax: None })
     }
 
     /// Only a class or an array keeps its qualifiers as a prvalue ([expr.type]).

@@ -12,6 +12,23 @@ pub struct Use<'a> {
     pub written: At,
     /// It is behind a condition that is constant and keeps it from running.
     pub is_dead: bool,
+    /// It is in the initializer of a variable that has to be a constant, so only the compiler evaluates it.
+    pub is_folded: bool,
+    /// The expression that makes the use, if one does.
+    pub expr: Option<&'a Expr<'a>>,
+    pub consumer: Consumer<'a>,
+}
+
+/// What is done with the object that an expression designates.
+#[derive(Clone, Copy)]
+pub enum Consumer<'a> {
+    Other,
+    /// It is read or discarded at once, which is no odr-use of a constant ([basic.def.odr]).
+    Value,
+    /// The same, of one of its members.
+    MemberValue,
+    /// It is part of an operand of this call.
+    Call(&'a Expr<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -38,27 +55,26 @@ pub enum Construct<'a> {
     Register,
     /// The use of a local variable with static storage.
     LocalStatic(&'a Variable<'a>),
-    /// The declaration of a local variable that has attributes or static storage, or is an array of no constant bound.
+    /// The declaration of a local variable.
     Local(&'a Variable<'a>),
     /// A parameter, a local variable or a temporary of this class, or an array of them.
     Object(Ty<'a>),
-    /// The elements of an array of this class are destroyed, by a destructor that the compiler writes.
-    Elements(&'a Class<'a>),
-    /// `new[]` or `delete[]` for a class, with the constructor or destructor that it calls for each element.
-    HeapArray(Option<&'a Function<'a>>),
-    /// A `new[]` of this type; a plain one has no placement and uses the global allocation function.
-    ArrayAllocation {
-        array: Ty<'a>,
-        is_plain: bool,
-    },
+    /// An object of this type is destroyed, by a destructor that is not trivial.
+    Destruction(Ty<'a>),
+    New(&'a New<'a>),
+    Asm,
+    /// `typeid`, or a `dynamic_cast` that is no conversion to a base.
+    RunTimeType,
+    /// A default argument or default member initializer, whose text stands elsewhere.
+    Default(&'a ast::Expr<'a>),
+    /// A member of an object.
+    Member(&'a Field<'a>),
     /// The value of a variable with static storage, or of a part of it, is read or assigned.
     Access(&'a Variable<'a>),
-    /// An assignment to one of GNU's complex numbers that computes or converts.
-    ComplexAssignment,
+    /// An assignment to an object of this type, if it computes or converts.
+    Computation(Ty<'a>),
     /// These tokens designate an object that may be misaligned.
     Unaligned(ast::Span),
-    /// A launch is given the address of this array.
-    LaunchedArray(&'a Variable<'a>),
     /// In a lambda: a local variable, which may be a captured one, or with none `this`.
     InLambda(Option<&'a Variable<'a>>),
 }
@@ -80,12 +96,24 @@ pub struct Uses<'s, 'a> {
     /// Within a default argument, the call that uses it.
     site: Option<At>,
     is_dead: bool,
+    is_folded: bool,
+    expr: Option<&'a Expr<'a>>,
+    consumer: Consumer<'a>,
     is_lambda: bool,
 }
 
 impl<'s, 'a> Uses<'s, 'a> {
     fn collect(sema: &'s Sema<'a>, at: At, walk: impl FnOnce(&mut Self) -> Answer<()>) -> Vec<Use<'a>> {
-        let mut uses = Self { sema, all: Vec::new(), site: None, is_dead: false, is_lambda: false };
+        let mut uses = Self {
+            sema,
+            all: Vec::new(),
+            site: None,
+            is_dead: false,
+            is_folded: false,
+            expr: None,
+            consumer: Consumer::Other,
+            is_lambda: false,
+        };
         uses.attempt(at, walk);
         uses.all
     }
@@ -141,7 +169,8 @@ impl<'s, 'a> Uses<'s, 'a> {
     }
 
     fn add(&mut self, what: Used<'a>, at: At) {
-        self.all.push(Use { what, at: self.site.unwrap_or(at), written: at, is_dead: self.is_dead });
+        let Self { is_dead, is_folded, expr, consumer, .. } = *self;
+        self.all.push(Use { what, at: self.site.unwrap_or(at), written: at, is_dead, is_folded, expr, consumer });
     }
 
     fn attempt(&mut self, at: At, walk: impl FnOnce(&mut Self) -> Answer<()>) {
@@ -173,23 +202,16 @@ impl<'s, 'a> Uses<'s, 'a> {
     fn destroy(&mut self, ty: Ty<'a>, at: At) -> Answer<()> {
         let Some(destructor) = self.destructor(ty)? else { return Ok(()) };
         self.add(Used::Function(destructor, How::Call), at);
-        if let Some(class) = destructor.class().filter(|_| destructor.is_defaulted() && ty.is_array()) {
-            self.add(Used::Construct(Construct::Elements(class)), at);
-        }
-        Ok(())
-    }
-
-    fn heap_array(&mut self, ty: Ty<'a>, each: Option<&'a Function<'a>>, at: At) -> Answer<()> {
-        if ty.innermost().is_class() {
-            let each = each.map_or(Ok(None), |function| self.unless_trivial(function))?;
-            self.add(Used::Construct(Construct::HeapArray(each)), at);
-        }
+        self.add(Used::Construct(Construct::Destruction(ty)), at);
         Ok(())
     }
 
     fn variable(&mut self, variable: &'a Variable<'a>) -> Answer<()> {
         let Some(initializer) = self.sema.initializer(variable)? else { return Ok(()) };
+        let was_folded = self.is_folded;
+        self.is_folded |= variable.home == Home::Block && variable.has(Specifier::CONSTEXPR | Specifier::CONSTINIT);
         self.expr(initializer);
+        self.is_folded = was_folded;
         self.destroy(self.sema.variable_type(variable)?, variable.at)
     }
 
@@ -200,30 +222,27 @@ impl<'s, 'a> Uses<'s, 'a> {
             | Statement::Switch(value, _)
             | Statement::Return(Some(value)) => self.expr(value),
             Statement::Declare(variable) => self.attempt(variable.at, |uses| {
-                let is_unbounded = matches!(uses.sema.variable_type(variable)?.kind(), Type::Array(_, Bound::Unknown));
                 let after = uses.sema.syntax.unit.tokens.get(variable.at as usize + 1).map(|token| token.sym);
                 if variable.storage == Storage::Automatic
                     && matches!(after, Some(sym::ASM | sym::GNU_ASM | sym::GNU_ASM_SHORT))
                 {
                     uses.add(Used::Construct(Construct::Register), variable.at + 3);
                 }
-                if is_unbounded
-                    || variable.storage == Storage::Static
-                    || variable.syntax.is_some_and(|syntax| !syntax.attributes.is_empty())
-                {
-                    uses.add(Used::Construct(Construct::Local(variable)), variable.at);
-                }
+                uses.add(Used::Construct(Construct::Local(variable)), variable.at);
                 uses.object(uses.sema.variable_type(variable)?, variable.at);
                 uses.variable(variable)
             }),
             Statement::Try(at, ..) => self.add(Used::Construct(Construct::Try), at),
-            Statement::Asm(operands) => operands.iter().for_each(|&(text, operand)| {
-                self.add(
-                    Used::Construct(if operand.is_some() { Construct::Constraint } else { Construct::Register }),
-                    text,
-                );
-                operand.into_iter().for_each(|operand| self.expr(operand));
-            }),
+            Statement::Asm(at, operands) => {
+                self.add(Used::Construct(Construct::Asm), at);
+                operands.iter().for_each(|&(text, operand)| {
+                    self.add(
+                        Used::Construct(if operand.is_some() { Construct::Constraint } else { Construct::Register }),
+                        text,
+                    );
+                    operand.into_iter().for_each(|operand| self.expr(operand));
+                })
+            }
             Statement::Failed(fail, span) => self.add(Used::Failed(fail, span), span.start),
             _ => {}
         }
@@ -239,7 +258,17 @@ impl<'s, 'a> Uses<'s, 'a> {
         });
     }
 
+    /// Whether the condition holds when the program runs, if that is known.
     fn holds(&self, condition: &'a Expr<'a>) -> Option<bool> {
+        let name = match condition.kind {
+            ExprKind::Builtin(name, _)
+            | ExprKind::Call { function: &Function { key: Key::Identifier(name), .. }, arguments: [], .. } => name,
+            _ => sym::EMPTY,
+        };
+        let is_the_librarys = !matches!(condition.kind, ExprKind::Call { function, .. } if !self.sema.syntax.unit.sources.owner(self.sema.syntax.unit.tokens[function.at as usize].loc).is_system());
+        if self.sema.text(name).ends_with(b"is_constant_evaluated") && is_the_librarys {
+            return Some(false);
+        }
         self.known(condition).map(|value| value != Constant::Integer(0))
     }
 
@@ -278,6 +307,7 @@ impl<'s, 'a> Uses<'s, 'a> {
 
     fn expr(&mut self, expr: &'a Expr<'a>) {
         let (at, outer, first) = (expr.at, self.site, self.all.len());
+        let (around, consumer) = (self.expr.replace(expr), self.consumer);
         let known = if let ExprKind::IndirectCall { callee, .. } = expr.kind { self.known(callee) } else { None };
         let mut call = |function, how| self.add(Used::Function(function, how), at);
         match expr.kind {
@@ -287,7 +317,8 @@ impl<'s, 'a> Uses<'s, 'a> {
             ExprKind::Construct { constructor, .. } => call(constructor, How::Call),
             ExprKind::Function(function) => call(function, How::Address),
             ExprKind::New(new) => {
-                [new.allocation].into_iter().chain(new.deallocation).for_each(|function| call(function, How::Call))
+                [new.allocation].into_iter().chain(new.deallocation).for_each(|function| call(function, How::Call));
+                self.add(Used::Construct(Construct::New(new)), at)
             }
             ExprKind::Delete { deallocation, .. } => call(deallocation, How::Call),
             ExprKind::IndirectCall { .. } if let Some(Constant::Function(function)) = known => {
@@ -296,10 +327,9 @@ impl<'s, 'a> Uses<'s, 'a> {
             ExprKind::Builtin(..) => self.add(Used::Construct(Construct::Builtin), at),
             ExprKind::Materialize(value) => self.object(value.ty, at),
             ExprKind::Assign { operator, target, value }
-                if matches!(target.ty.kind(), Type::Complex(_))
-                    && (operator.is_some() || matches!(value.kind, ExprKind::Convert(_))) =>
+                if !target.ty.is_scalar() && (operator.is_some() || matches!(value.kind, ExprKind::Convert(_))) =>
             {
-                self.add(Used::Construct(Construct::ComplexAssignment), at)
+                self.add(Used::Construct(Construct::Computation(target.ty)), at)
             }
             ExprKind::Read(place) | ExprKind::Assign { target: place, .. }
                 if let Some(variable) = holder(place).filter(|variable| variable.storage == Storage::Static) =>
@@ -320,25 +350,36 @@ impl<'s, 'a> Uses<'s, 'a> {
                     at,
                 )
             }
-            ExprKind::DefaultArgument(_) => self.site = outer.or(Some(at)),
+            ExprKind::Field(_, field) => self.add(Used::Construct(Construct::Member(field)), at),
+            ExprKind::Runtime(_)
+                if let Some(ast::ExprKind::Typeid(_) | ast::ExprKind::Cast(ast::Cast::Dynamic, ..)) =
+                    expr.syntax.map(|syntax| syntax.kind) =>
+            {
+                self.add(Used::Construct(Construct::RunTimeType), at)
+            }
+            ExprKind::DefaultArgument(_) | ExprKind::DefaultMember(_) => {
+                expr.syntax.into_iter().for_each(|syntax| self.add(Used::Construct(Construct::Default(syntax)), at));
+                self.site = outer.or(matches!(expr.kind, ExprKind::DefaultArgument(_)).then_some(at))
+            }
             ExprKind::Statements(statements, _) => statements.iter().for_each(|statement| self.statement(statement)),
             _ => {}
         }
+        self.consumer = consumer.of_operands(expr);
         crate::with_stack(|| match expr.kind {
             ExprKind::Conditional(condition, then, otherwise) if let Some(holds) = self.holds(condition) => {
                 self.expr(condition);
                 self.unless(!holds, |uses| uses.expr(then));
                 self.unless(holds, |uses| uses.expr(otherwise));
             }
+            ExprKind::Binary(operator @ (Operator::And | Operator::Or), left, right)
+                if let Some(holds) = self.holds(left) =>
+            {
+                self.expr(left);
+                self.unless(holds == (operator == Operator::Or), |uses| uses.expr(right));
+            }
             _ => expr.each_operand(&mut |operand| self.expr(operand)),
         });
-        self.site = outer;
-        if let ExprKind::Launch(Expr { kind: ExprKind::Call { arguments, .. }, .. }, _) = expr.kind {
-            let arrays = arguments
-                .iter()
-                .filter_map(|argument| Some((decayed_array(argument).and_then(holder)?, argument.start)));
-            arrays.for_each(|(array, at)| self.add(Used::Construct(Construct::LaunchedArray(array)), at));
-        }
+        (self.site, self.consumer) = (outer, consumer);
         self.attempt(at, |uses| match expr.kind {
             ExprKind::Materialize(value) | ExprKind::Throw(Some(value)) => uses.destroy(value.ty, at),
             ExprKind::Aggregate { .. }
@@ -349,14 +390,8 @@ impl<'s, 'a> Uses<'s, 'a> {
                 call.filter(|call| !call.is_template()).for_each(|call| uses.add(Used::Lambda(call), at));
                 Ok(())
             }
-            ExprKind::New(&New { length: Some(_), initializer, allocation, placement, .. }) => {
-                let is_plain = placement.is_empty() && allocation.class().is_none();
-                uses.add(Used::Construct(Construct::ArrayAllocation { array: initializer.ty, is_plain }), at);
-                uses.heap_array(initializer.ty, element_constructor(initializer), at)
-            }
             ExprKind::Delete { operand, is_array: true, .. } if let Some(element) = operand.ty.pointee() => {
-                uses.destroy(uses.sema.intern(Type::Array(element, Bound::Unknown)), at)?;
-                uses.heap_array(element, uses.destructor(element)?, at)
+                uses.destroy(uses.sema.intern(Type::Array(element, Bound::Unknown)), at)
             }
             ExprKind::Delete { operand, .. } => {
                 let known = uses.all.len();
@@ -382,20 +417,28 @@ impl<'s, 'a> Uses<'s, 'a> {
             }
             _ => Ok(()),
         });
+        self.expr = around;
     }
 }
 
-/// The constructor of those elements of an array that have no initializer of their own.
-fn element_constructor<'a>(initializer: &'a Expr<'a>) -> Option<&'a Function<'a>> {
-    match initializer.kind {
-        ExprKind::Construct { constructor, .. } => Some(constructor),
-        ExprKind::Aggregate { filler, .. } => filler.and_then(element_constructor),
-        _ => None,
+impl<'a> Consumer<'a> {
+    /// That of the operands of `expr`, if this is its own.
+    fn of_operands(self, expr: &'a Expr<'a>) -> Self {
+        match (expr.kind, self) {
+            (ExprKind::Read(_), _) => Self::Value,
+            (ExprKind::Convert(_), _) if expr.ty.is_void() => Self::Value,
+            (ExprKind::Call { .. } | ExprKind::Construct { .. }, _) => Self::Call(expr),
+            (ExprKind::Field(..) | ExprKind::Base(..), Self::Value) => Self::MemberValue,
+            (ExprKind::Field(..) | ExprKind::Base(..) | ExprKind::Adjust(_) | ExprKind::Conditional(..), _)
+            | (ExprKind::Binary(Operator::Comma, ..), _)
+            | (_, Self::Call(_)) => self,
+            _ => Self::Other,
+        }
     }
 }
 
 /// The array, if `pointer` is just that.
-fn decayed_array<'a>(pointer: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
+pub fn decayed_array<'a>(pointer: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
     match pointer.kind {
         ExprKind::Decay(array) => Some(array),
         ExprKind::Adjust(inner) | ExprKind::Convert(inner) | ExprKind::Binary(Operator::Plus, inner, _) => {
@@ -406,7 +449,7 @@ fn decayed_array<'a>(pointer: &'a Expr<'a>) -> Option<&'a Expr<'a>> {
 }
 
 /// The variable that the glvalue is, or is a part of.
-fn holder<'a>(place: &'a Expr<'a>) -> Option<&'a Variable<'a>> {
+pub fn holder<'a>(place: &'a Expr<'a>) -> Option<&'a Variable<'a>> {
     match place.kind {
         ExprKind::Variable(variable) => {
             Some(variable).filter(|variable| variable.ty.known().is_some_and(|ty| !ty.is_reference()))

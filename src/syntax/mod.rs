@@ -12,6 +12,7 @@ mod dump;
 mod index;
 mod oracle;
 mod parser;
+pub mod walk;
 
 use std::cell::OnceCell;
 use std::fmt;
@@ -108,6 +109,13 @@ impl<'a> Syntax<'a> {
         self.declarations(self.index.outlines.iter().filter(|(decl, _)| filter(decl)).map(|&(_, entry)| entry))
     }
 
+    /// The declaration at namespace scope that holds the token.
+    pub fn holder(&self, at: ast::At) -> Option<&'a Declaration<'a>> {
+        let outlines = &self.index.outlines;
+        let later = &outlines[outlines.partition_point(|(decl, _)| decl.tokens.end <= at)..];
+        self.declaration(later.iter().find(|(decl, _)| decl.tokens.contains(&at))?.1)
+    }
+
     /// The classes at namespace scope in which a friend whose name starts with this token is defined.
     pub fn classes_defining_friend(&self, name: Symbol) -> Vec<&'a Declaration<'a>> {
         let is_friend = |function: &outline::Function| {
@@ -134,6 +142,24 @@ impl<'a> Syntax<'a> {
 
     pub fn body(&self, lazy: &'a Lazy<'a, &'a Body<'a>>) -> &'a Body<'a> {
         lazy.parsed.get_or_init(|| Parser::new(self, lazy.context, lazy.span).body(lazy.span))
+    }
+
+    pub fn allocate<T>(&self, node: T) -> &'a T {
+        self.arena.alloc(node)
+    }
+
+    /// The identifier at `at`, as a name.
+    pub fn plain_name(&self, name: Symbol, at: ast::At) -> &'a ast::Name<'a> {
+        let (root, id) = (ast::Root::None, ast::Unqualified::Identifier(name));
+        self.allocate(ast::Name {
+            root,
+            qualifiers: &[],
+            id,
+            at,
+            arguments: None,
+            says_typename: false,
+            span: Span::token(at),
+        })
     }
 
     /// What the literal operators for `suffix` are filed under, if the unit can have any.

@@ -24,6 +24,10 @@ pub(super) enum Role {
     ToHostCompiler,
     /// It shows in the macros that nvcc defines.
     Mode,
+    /// The same, but it is about the code that is made and not about the language.
+    Target,
+    /// It is about the files, the steps or the messages of this one run.
+    Run,
     /// It concerns only steps after preprocessing.
     Other,
     /// gcc has it too.
@@ -41,6 +45,7 @@ const TABLE: &[(&str, &str, bool, Role)] = &[
     ("-ptx", "--ptx", false, Role::Compiles("ptx")),
     ("-cubin", "--cubin", false, Role::Compiles("cubin")),
     ("-fatbin", "--fatbin", false, Role::Compiles("fatbin")),
+    ("-ltoir", "--ltoir", false, Role::Compiles("ltoir")),
     ("-optix-ir", "--optix-ir", false, Role::Compiles("optixir")),
     ("-cuda", "--cuda", false, Role::Compiles("cu.cpp.ii")),
     ("-E", "--preprocess", false, Role::Stops),
@@ -54,32 +59,59 @@ const TABLE: &[(&str, &str, bool, Role)] = &[
     ("-include", "--pre-include", true, Role::Gcc("-include")),
     ("-std", "--std", true, Role::Gcc("-std=")),
     ("-Xcompiler", "--compiler-options", true, Role::ToHostCompiler),
-    ("-arch", "--gpu-architecture", true, Role::Mode),
-    ("-code", "--gpu-code", true, Role::Mode),
-    ("-gencode", "--generate-code", true, Role::Mode),
-    ("-rdc", "--relocatable-device-code", true, Role::Mode),
+    ("-arch", "--gpu-architecture", true, Role::Target),
+    ("-code", "--gpu-code", true, Role::Target),
+    ("-gencode", "--generate-code", true, Role::Target),
+    ("-rdc", "--relocatable-device-code", true, Role::Target),
     ("-default-stream", "--default-stream", true, Role::Mode),
     ("-fmad", "--fmad", true, Role::Mode),
-    ("-G", "--device-debug", false, Role::Mode),
-    ("-lineinfo", "--generate-line-info", false, Role::Mode),
+    ("-G", "--device-debug", false, Role::Target),
+    ("-lineinfo", "--generate-line-info", false, Role::Target),
     ("-use_fast_math", "--use_fast_math", false, Role::Mode),
     ("-extended-lambda", "--extended-lambda", false, Role::Mode),
     ("-expt-extended-lambda", "--expt-extended-lambda", false, Role::Mode),
     ("-expt-relaxed-constexpr", "--expt-relaxed-constexpr", false, Role::Mode),
     ("-allow-unsupported-compiler", "--allow-unsupported-compiler", false, Role::Mode),
-    ("-Xlinker", "--linker-options", true, Role::Other),
-    ("-Xptxas", "--ptxas-options", true, Role::Other),
-    ("-Xnvlink", "--nvlink-options", true, Role::Other),
-    ("-Xarchive", "--archive-options", true, Role::Other),
+    ("-Xlinker", "--linker-options", true, Role::Run),
+    ("-Xptxas", "--ptxas-options", true, Role::Run),
+    ("-Xnvlink", "--nvlink-options", true, Role::Run),
+    ("-Xarchive", "--archive-options", true, Role::Run),
     ("-maxrregcount", "--maxrregcount", true, Role::Other),
     ("-diag-suppress", "--diag-suppress", true, Role::Other),
-    ("-t", "--threads", true, Role::Other),
+    ("-t", "--threads", true, Role::Run),
     ("-forward-unknown-to-host-compiler", "--forward-unknown-to-host-compiler", false, Role::Other),
     ("-Xcicc", "", true, Role::Other),
     ("-Xcudafe", "", true, Role::Other),
     ("-Xfatbin", "", true, Role::Other),
     ("-MF", "--dependency-output", true, Role::Shared),
     ("-MT", "--dependency-target-name", true, Role::Shared),
+    ("-MD", "--generate-dependencies-with-compile", false, Role::Shared),
+    ("-MMD", "--generate-nonsystem-dependencies-with-compile", false, Role::Shared),
+    ("-MP", "--generate-dependency-targets", false, Role::Shared),
+    ("-x", "--x", true, Role::Shared),
+    ("-odir", "--output-directory", true, Role::Run),
+    ("-keep", "--keep", false, Role::Run),
+    ("-keep-dir", "--keep-dir", true, Role::Run),
+    ("-save-temps", "--save-temps", false, Role::Run),
+    ("-objtemp", "--objdir-as-tempdir", false, Role::Run),
+    ("-clean", "--clean-targets", false, Role::Run),
+    ("-link", "--link", false, Role::Run),
+    ("-lib", "--lib", false, Role::Run),
+    ("-dlink", "--device-link", false, Role::Run),
+    ("-run", "--run", false, Role::Run),
+    ("-run-args", "--run-args", true, Role::Run),
+    ("-dlto", "--dlink-time-opt", false, Role::Run),
+    ("-lto", "--lto", false, Role::Run),
+    ("-gen-opt-lto", "--gen-opt-lto", false, Role::Run),
+    ("-dopt", "--dopt", true, Role::Run),
+    ("-Ofc", "--Ofast-compile", true, Role::Run),
+    ("-split-compile", "--split-compile", true, Role::Run),
+    ("-split-compile-extended", "--split-compile-extended", true, Role::Run),
+    ("-time", "--time", true, Role::Run),
+    ("-fdevice-time-trace", "--fdevice-time-trace", true, Role::Run),
+    ("-fdevice-syntax-only", "--fdevice-syntax-only", false, Role::Run),
+    ("-src-in-ptx", "--source-in-ptx", false, Role::Run),
+    ("-diag-error", "--diag-error", true, Role::Run),
 ];
 
 /// One flag with its value, or one other word.
@@ -112,6 +144,8 @@ pub struct Call {
     /// Device code is optimised at link time, so `ptxas` sees it only then.
     pub link_time_optimized: bool,
     pub output: Option<PathBuf>,
+    /// The flags that decide what the source means, and so none that names an input, a phase or an architecture.
+    pub language_flags: Vec<OsString>,
     extension: Option<&'static str>,
     files: response::Reader,
     expands_files: bool,
@@ -141,7 +175,9 @@ impl Call {
         let (mut words, mut kept, mut changed) = (VecDeque::from(words), Vec::new(), false);
         while let Some(Argument { words, role, value }) = next_argument(&mut words) {
             let is_lto = |word: &OsString| {
-                word == "-dlto" || word == "--dlink-time-opt" || word.to_string_lossy().contains("lto_")
+                word == "-dlto"
+                    || word == "--dlink-time-opt"
+                    || role == Some(Role::Target) && word.to_string_lossy().contains("lto_")
             };
             self.link_time_optimized |= words.iter().any(is_lto);
             match role {
@@ -162,7 +198,9 @@ impl Call {
                 Some(Role::Output) => self.output = Some(value.into()),
                 Some(Role::Compiles(extension)) => self.extension = Some(extension),
                 Some(Role::Stops) => self.compiles = false,
-                _ => {}
+                Some(Role::Target | Role::Run | Role::Shared) => {}
+                None if words[0] == "-" || !words[0].as_bytes().starts_with(b"-") && is_input(&words[0]) => {}
+                _ => self.language_flags.extend(words.iter().cloned()),
             }
             kept.extend(words);
         }
@@ -173,11 +211,14 @@ impl Call {
         self.compiles && self.extension == Some("o")
     }
 
-    /// The file that this call makes from `source`.
-    pub fn output_for(&self, source: &Path) -> PathBuf {
-        let named_after = |extension| Path::new(source.file_name().unwrap_or_default()).with_extension(extension);
-        self.output.clone().unwrap_or_else(|| self.extension.map_or("a.out".into(), named_after))
+    pub fn makes_only_device_code(&self) -> bool {
+        self.extension.is_some_and(|extension| !matches!(extension, "o" | "cu.cpp.ii"))
     }
+}
+
+/// Any other word with no dash is the value of a flag that is not in the table.
+fn is_input(word: &OsStr) -> bool {
+    Path::new(word).metadata().is_ok_and(|file| !file.is_dir())
 }
 
 /// The programs that compile and link for nvcc, given its `-ccbin`: a file, a folder or a name.
@@ -206,10 +247,12 @@ impl Mixed {
                 Some(Role::Compiles(_)) if words[0] == "-dc" || words[0] == "--device-c" => {
                     mixed.modes.push(vec!["-rdc=true".into()])
                 }
-                Some(Role::Compiles(_) | Role::Other) => {}
-                _ if words.len() == 1 && value.is_empty() && role != Some(Role::Mode) => mixed.gcc.extend(words),
+                Some(Role::Compiles(_) | Role::Other | Role::Run) => {}
+                _ if words.len() == 1 && value.is_empty() && !matches!(role, Some(Role::Mode | Role::Target)) => {
+                    mixed.gcc.extend(words)
+                }
                 Some(Role::HostCompiler) => mixed.host_compiler = Some(value.into()),
-                Some(Role::Mode) => mixed.modes.push(words),
+                Some(Role::Mode | Role::Target) => mixed.modes.push(words),
                 Some(Role::Output) => mixed.gcc.extend(["-o".into(), value]),
                 Some(Role::ToHostCompiler) => mixed.gcc.extend(split(value.as_bytes(), b", ")),
                 Some(Role::Gcc(flag)) => {

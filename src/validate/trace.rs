@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use cpp_demangle::{DemangleOptions, Symbol};
 use serde::{Deserialize, Serialize};
 
 use super::argument::Scalar;
@@ -15,7 +14,7 @@ use crate::cuda::{Language, Side};
 use crate::diag::Failure;
 use crate::files::temporary_folder;
 use crate::launch::ptx::entries;
-use crate::launch::{self, Outcome, Settings};
+use crate::launch::{self, Outcome, Settings, demangled};
 use crate::lower::TRACE_VARIABLE;
 use crate::report::pass::Pass;
 use crate::report::prediction::{Kernel, Prediction};
@@ -33,8 +32,6 @@ pub fn build(
     settings: &Settings,
 ) -> Result<Built, Failure> {
     let nvcc = launch::find_nvcc(Path::new("nvcc"))?;
-    // Were the build to add this for a lambda, the prelude would change, and with it the indices of the blocks.
-    arguments.push("--extended-lambda".into());
     let job = launch::device_job(&nvcc, arguments.clone(), settings)?;
     let analyzed =
         Pass { job, side: Side::Device, language: Language::default() }.analyze(|analysis| analysis.prediction())?;
@@ -51,11 +48,6 @@ pub fn build(
     }
     let predictions = super::Predictions::Trace(Predictions { prediction, configuration });
     Ok((outcome, Some(Plan { ptx: read_ptx(&ptx)?, predictions })))
-}
-
-fn demangled(symbol: &str) -> String {
-    let options = DemangleOptions::new().no_params().no_return_type();
-    Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle_with_options(&options).ok()).unwrap_or(symbol.into())
 }
 
 /// Without its template arguments and qualifiers.

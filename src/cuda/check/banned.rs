@@ -1,6 +1,6 @@
 //! Constructs that one side cannot compile.
 
-use super::{Checker, Rule, RuleSet, Within};
+use super::{Checker, Rule, Within};
 use crate::cuda::{FunctionTarget, Side};
 use crate::lex::literal;
 use crate::sema::model::{Bound, Storage, Type};
@@ -49,7 +49,7 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn check_banned(&mut self, within: Within<'a>, used: &Use<'a>) {
         let Used::Construct(construct) = used.what else { return };
         let (sema, on_device) = (self.analysis.sema, self.is_device_code(within));
-        let is_lowered = self.set == RuleSet::Build || self.analysis.unit.forcing.infers && !within.is_device_only();
+        let is_lowered = self.analysis.unit.forcing.infers && !within.is_device_only();
         let (rule, what) = match construct {
             // A build turns a system header's `throw` into a trap, and drops the handlers of a `try`.
             Construct::Throw if is_lowered && on_device && self.is_own(used.at) => (&DEVICE_EXCEPTION, "`throw`"),

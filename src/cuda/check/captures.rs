@@ -1,6 +1,6 @@
 //! What a lambda that the host creates takes along to the device.
 
-use super::{Checker, Rule, Within};
+use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{FunctionTarget, Side};
 use crate::sema::uses::{Construct, Use, Used};
 use crate::source::sym;
@@ -52,6 +52,9 @@ impl<'a> Checker<'_, 'a> {
             else {
                 continue;
             };
+            if capture.variable.is_some() && self.set == RuleSet::Build {
+                continue;
+            }
             let rule = if capture.variable.is_some() { &REFERENCE_CAPTURE } else { &THIS_CAPTURE };
             let message = format!(
                 "this lambda runs on the device, but refers to the host's `{}`",

@@ -208,7 +208,11 @@ impl<'a> Checker<'_, 'a> {
         if let Some(open) = open {
             let undecided = self.checked.undecided.len();
             self.check_node(
-                &Node { defined: Defined::Function(open), uses: Uses::of_function(sema, open), is_emitted: false },
+                &Node {
+                    defined: Defined::Function(open),
+                    uses: Uses::of_function(sema, open).into(),
+                    is_emitted: false,
+                },
                 None,
             );
             self.checked.undecided.truncate(undecided);

@@ -127,7 +127,7 @@ impl<'a> Checker<'_, 'a> {
                 judged.target.spelling(),
                 caller.target.spelling()
             );
-            let rule = if self.does_io(callee) { &DEVICE_IO } else { &NO_VIABLE_TARGET };
+            let rule = if self.analysis.does_io(callee) { &DEVICE_IO } else { &NO_VIABLE_TARGET };
             self.report(rule, resolution.at, message, vec![(callee.at, format!("`{name}` is declared here"))]);
             explained.insert(resolution.at);
         }

@@ -111,7 +111,10 @@ impl<'a> Checker<'_, 'a> {
             (false, How::Launch) => "is no kernel, and cannot be launched",
             (true, How::Launch)
                 if !rules.language.is_relocatable
-                    && (is_immediate || self.side == Side::Device && within.emitted.is_some()) =>
+                    && (is_immediate
+                        || self.side == Side::Device
+                            && within.emitted.is_some()
+                            && (self.set == RuleSet::Clang || within.is_device_only())) =>
             {
                 "is launched from device code, which needs `-rdc=true`"
             }

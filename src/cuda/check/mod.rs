@@ -12,13 +12,15 @@ mod initializers;
 mod kernels;
 mod plugins;
 mod references;
-mod signatures;
+mod refusals;
 mod variables;
 
 use emitted::Emitted;
-pub use signatures::KernelLayout;
+pub use refusals::merged;
+pub(super) use refusals::{KERNEL_INSTANCE, KERNEL_LAYOUT};
 
-use super::{Analysis, CallGraph, FunctionTarget, Node, Side};
+use super::site::{Kind, Reach};
+use super::{Action, Analysis, CallGraph, DeviceProgram, FunctionTarget, Index, Interface, Node, Options, Side};
 use crate::diag::Severity;
 use crate::sema::model::{Fail, Function};
 use crate::sema::roots::Defined;
@@ -57,13 +59,17 @@ pub const RULES: &[&Rule] = &[
     &variables::DEVICE_MEMORY_ON_HOST,
     &variables::HOST_ARRAY_LAUNCH,
     &host_only::HOST_ONLY_TYPE,
-    &signatures::KERNEL_LAYOUT,
+    &refusals::HOST_OBJECT_LAUNCH,
+    &refusals::KERNEL_LAYOUT,
+    &refusals::KERNEL_INSTANCE,
     &initializers::DEVICE_INITIALIZER,
     &captures::REFERENCE_CAPTURE,
     &captures::THIS_CAPTURE,
     &banned::DEVICE_EXCEPTION,
     &banned::VARIABLE_LENGTH_ARRAY,
+    &refusals::CAUGHT_TRAP,
     &banned::WRONG_SIDE_ASM,
+    &refusals::UNSUPPORTED_ON_DEVICE,
     &plugins::PLUGIN_ERROR,
     &plugins::PLUGIN_WARNING,
 ];
@@ -83,7 +89,7 @@ pub enum RuleSet {
     /// All that clang reports
     #[default]
     Clang,
-    /// Only what would break a build: no rules on declarations, and nothing behind a constant condition
+    /// What the build would refuse: no rules on declarations, and nothing behind a constant condition
     Build,
 }
 
@@ -101,15 +107,7 @@ pub struct Checked {
     /// The first token of each piece of code that could not be checked, and why.
     pub undecided: Vec<(At, Fail)>,
     /// To compare with the other side's.
-    pub kernels: Vec<KernelLayout>,
-}
-
-impl Checked {
-    pub fn has_wrong_side_call(&self) -> bool {
-        self.findings
-            .iter()
-            .any(|finding| [references::WRONG_SIDE_CALL.name, references::DEVICE_IO.name].contains(&finding.rule.name))
-    }
+    pub interface: Interface,
 }
 
 struct Checker<'c, 'a> {
@@ -143,7 +141,7 @@ impl Within<'_> {
 
 impl<'a> Analysis<'_, 'a> {
     /// It must be the first question that the analysis is asked.
-    pub fn check(&self, set: RuleSet) -> Checked {
+    pub fn check(&self, set: RuleSet, options: Options) -> Checked {
         self.rules.is_lenient.set(set == RuleSet::Build);
         self.sema.checks_assertions.set(set == RuleSet::Clang);
         let graph = CallGraph::of_own_code(self);
@@ -166,6 +164,11 @@ impl<'a> Analysis<'_, 'a> {
         }
         checker.check_resolutions();
         let mut checked = checker.checked;
+        if set == RuleSet::Build || self.unit.forcing.infers {
+            self.check_program(graph, set, options, &mut checked);
+        } else {
+            checked.interface.add_kernels(self, &graph);
+        }
         checked.findings.sort_by_key(|finding| (finding.at, finding.rule.name));
         checked.findings.dedup_by(|a, b| {
             a.at == b.at && a.rule.name == b.rule.name && (a.message == b.message || !a.rule.name.starts_with("plugin"))
@@ -173,6 +176,22 @@ impl<'a> Analysis<'_, 'a> {
         checked.undecided.sort_by_key(|&(at, _)| at);
         checked.undecided.dedup_by_key(|&mut (at, _)| at);
         checked
+    }
+
+    /// What the build would say. With clang's rules, only what those cannot know: what becomes of a `try`.
+    fn check_program(&self, graph: CallGraph<'a>, set: RuleSet, options: Options, checked: &mut Checked) {
+        let index = Index::new(self.unit, self.tree);
+        let program = DeviceProgram::of_graph(self, &index, graph, options, &|_| true);
+        let is_reported = |site: &&super::site::Site| match (&site.kind, site.action(&options)) {
+            (&Kind::Try { may_catch_trap, .. }, _) => may_catch_trap,
+            (_, Action::RefuseIfLive | Action::Refuse | Action::Warn) => {
+                set == RuleSet::Build && site.reach >= Reach::Exported
+            }
+            (_, Action::Keep | Action::Edit | Action::Trap) => false,
+        };
+        let sites = program.sites.iter().filter(is_reported);
+        checked.findings.extend(merged(sites.map(|site| site.finding(&index, &site.callers)).collect()));
+        checked.interface = program.interface;
     }
 }
 
@@ -195,15 +214,18 @@ impl<'a> Checker<'_, 'a> {
         self.check_kernel(within);
         self.check_parameters(within);
         self.show_to_plugins(within);
-        self.lay_out_kernel(within);
         self.check_captures(within, &node.uses);
         let counts = |used: &&Use| self.set == RuleSet::Clang || !used.is_dead;
         for used in node.uses.iter().filter(counts).collect::<Vec<_>>() {
             self.check_use_failure(used, function.env.is_templated());
-            self.check_reference(within, used);
             self.check_launch(within, used);
-            self.check_variable(within, used);
-            self.check_banned(within, used);
+            self.check_host_access(within, used);
+            // For a build, the device program has these.
+            if self.set == RuleSet::Clang {
+                self.check_reference(within, used);
+                self.check_variable(within, used);
+                self.check_banned(within, used);
+            }
             self.check_host_only(within, used);
             self.check_abstract(within, used);
         }
@@ -211,7 +233,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// Whether the token is the user's own, and not a system header's or the toolkit's.
     fn is_own(&self, at: At) -> bool {
-        self.analysis.rules.owner(at) == Owner::User && !self.analysis.rules.regions.is_in_toolkit(at)
+        self.analysis.rules.regions.owner(at) == Owner::User
     }
 
     fn name(&self, function: &'a Function<'a>) -> String {

@@ -1,7 +1,7 @@
 //! Uses of a function of the other side, in code that this side compiles.
 
-use super::{Checker, Rule, RuleSet, Within};
-use crate::cuda::{FunctionTarget, Preference, Side, library};
+use super::{Checker, Rule, Within};
+use crate::cuda::{Analysis, FunctionTarget, Preference, Side, library};
 use crate::sema::model::{Caller, Function, FunctionOrigin, Ty};
 use crate::sema::uses::{Construct, How, Use, Used};
 use crate::source::Owner;
@@ -51,8 +51,7 @@ impl<'a> Checker<'_, 'a> {
             .is_ok_and(|preference| preference <= Preference::WrongSide);
         let Ok(judged) = rules.target(sema, callee) else { return };
         // A closure's conversion to a pointer is `constexpr`, whatever the lambda's target.
-        let converts_lambda =
-            matches!(callee.origin, FunctionOrigin::LambdaConversion(_)) && self.set == RuleSet::Clang;
+        let converts_lambda = matches!(callee.origin, FunctionOrigin::LambdaConversion(_));
         if is_wrong && how != How::Vtable && !converts_lambda && !self.is_lowered_away(used.at, callee) {
             let (name, caller) = (self.name(callee), self.name(within.function));
             let message = match (judged.target, self.side) {
@@ -60,7 +59,8 @@ impl<'a> Checker<'_, 'a> {
                 (_, Side::Device) => format!("`{name}` runs only on the host, but `{caller}` runs on the device"),
                 (_, Side::Host) => format!("`{name}` runs only on the device, but `{caller}` runs on the host"),
             };
-            let rule = if self.side == Side::Device && self.does_io(callee) { &DEVICE_IO } else { &WRONG_SIDE_CALL };
+            let rule =
+                if self.side == Side::Device && self.analysis.does_io(callee) { &DEVICE_IO } else { &WRONG_SIDE_CALL };
             let at = if self.is_own(used.written) { used.written } else { used.at };
             let mut notes = vec![(callee.at, format!("`{name}` is declared here"))];
             notes.extend((at != used.at).then(|| (used.at, "this call uses the default argument".into())));
@@ -78,12 +78,19 @@ impl<'a> Checker<'_, 'a> {
             && (is_supplied && rules.owner(callee.at) == Owner::Implementation
                 || rules.owner(at).is_system() && self.analysis.never_returns(callee))
     }
+}
 
+impl<'a> Analysis<'_, 'a> {
     /// Whether it is a member of a stream of the standard library, or takes one or a `FILE`.
-    pub(super) fn does_io(&self, function: &'a Function<'a>) -> bool {
-        let sema = self.analysis.sema;
+    pub(in crate::cuda) fn does_io(&self, function: &'a Function<'a>) -> bool {
+        let sema = self.sema;
         let is_stream = |ty: Ty<'a>| {
-            let class = ty.referent().or(ty.pointee()).unwrap_or(ty).class().filter(|class| !self.is_own(class.at));
+            let class = ty
+                .referent()
+                .or(ty.pointee())
+                .unwrap_or(ty)
+                .class()
+                .filter(|class| self.rules.regions.owner(class.at) != Owner::User);
             class
                 .is_some_and(|class| sema.text(class.name).ends_with(b"stream") || sema.text(class.name) == b"_IO_FILE")
         };

@@ -1,9 +1,9 @@
 //! Variables that device code cannot reach, and memory spaces that cannot be.
 
 use super::{Checker, Rule, RuleSet, Within};
-use crate::cuda::{FunctionTarget, Side, attribute_name};
-use crate::sema::model::{Answer, Bound, Home, Storage, Type, Variable};
-use crate::sema::uses::{Construct, Use, Used};
+use crate::cuda::{FunctionTarget, Side};
+use crate::sema::model::{Answer, Bound, Expr, ExprKind, Home, Storage, Type, Variable};
+use crate::sema::uses::{Construct, How, Use, Used};
 use crate::syntax::ast::Specifier;
 
 pub const HOST_VARIABLE: Rule = Rule::error(
@@ -24,21 +24,12 @@ pub const DEVICE_MEMORY_ON_HOST: Rule = Rule::warning(
 );
 pub const HOST_ARRAY_LAUNCH: Rule = Rule::warning(
     "host-array-launch",
-    "A launch is given the address of an array in the host's memory.",
-    "copy the array to memory from `cudaMalloc`, and pass that",
+    "A launch is given the address of an array or a variable in the host's memory.",
+    "copy it to memory from `cudaMalloc`, and pass that",
 );
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn has_attribute(&self, variable: &Variable, name: &[u8]) -> bool {
-        variable.syntax.is_some_and(|syntax| {
-            syntax.attributes.iter().any(|attribute| attribute_name(self.analysis.unit, attribute.at) == name)
-        })
-    }
-
     pub(super) fn check_variable(&mut self, within: Within<'a>, used: &Use<'a>) {
-        let on_host = self.side == Side::Host
-            && self.is_own(used.at)
-            && (within.emitted.is_some() || within.target == FunctionTarget::Host);
         match used.what {
             Used::Variable(variable) | Used::Construct(Construct::LocalStatic(variable))
                 if self.is_device_code(within) && self.is_on_device(variable) == Ok(false) =>
@@ -62,8 +53,38 @@ impl<'a> Checker<'_, 'a> {
                 self.check_memory_space(Some(within), variable);
                 self.check_local_static(within, variable);
             }
+            Used::Function(_, How::Launch) if self.runs_on_host(within, used) => {
+                let Some(&Expr { kind: ExprKind::Call { arguments, .. }, .. }) = used.expr else { return };
+                for argument in arguments {
+                    if let Some(variable) = self.analysis.host_address(argument) {
+                        let sema = self.analysis.sema;
+                        let kind = if sema.variable_type(variable).is_ok_and(|ty| ty.is_array()) {
+                            "array"
+                        } else {
+                            "variable"
+                        };
+                        let message = format!(
+                            "`{}` is a host {kind}, which the kernel cannot reach",
+                            sema.variable_name(variable)
+                        );
+                        self.report(&HOST_ARRAY_LAUNCH, argument.start, message, Vec::new());
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn runs_on_host(&self, within: Within<'a>, used: &Use<'a>) -> bool {
+        self.side == Side::Host
+            && self.is_own(used.at)
+            && (within.emitted.is_some() || within.target == FunctionTarget::Host)
+    }
+
+    pub(super) fn check_host_access(&mut self, within: Within<'a>, used: &Use<'a>) {
+        match used.what {
             Used::Construct(Construct::Access(variable))
-                if on_host
+                if self.runs_on_host(within, used)
                     && self.analysis.rules.is_device_variable(variable)
                     && !self.is_shared_with_host(variable) =>
             {
@@ -74,33 +95,21 @@ impl<'a> Checker<'_, 'a> {
                 );
                 self.report_in(within, &DEVICE_MEMORY_ON_HOST, used.at, message, Vec::new());
             }
-            Used::Construct(Construct::LaunchedArray(array))
-                if on_host && !self.analysis.rules.is_device_variable(array) =>
-            {
-                let message = format!(
-                    "`{}` is a host array, which the kernel cannot reach",
-                    self.analysis.sema.variable_name(array)
-                );
-                self.report(&HOST_ARRAY_LAUNCH, used.at, message, Vec::new());
-            }
             _ => {}
         }
     }
 
     /// A constant has the same value on both sides. A `__shared__` variable has a rule of its own.
     fn is_shared_with_host(&self, variable: &'a Variable<'a>) -> bool {
-        self.has_attribute(variable, b"managed")
-            || self.has_attribute(variable, b"shared")
+        self.analysis.has_attribute(variable, b"managed")
+            || self.analysis.has_attribute(variable, b"shared")
             || self.analysis.sema.variable_type(variable).is_ok_and(|ty| ty.is_const())
     }
 
     /// A constant is copied to the device if a device variable could have its initializer.
     fn is_on_device(&self, variable: &'a Variable<'a>) -> Answer<bool> {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
-        let is_defined_there = sema
-            .variable_definition(variable)
-            .is_some_and(|(syntax, _)| rules.written(syntax.attributes).runs_on_device());
-        if rules.is_device_variable(variable) || is_defined_there || self.has_attribute(variable, b"device_builtin") {
+        if self.analysis.has_memory_space(variable) {
             return Ok(true);
         }
         if variable.home == Home::Block {
@@ -112,12 +121,14 @@ impl<'a> Checker<'_, 'a> {
             }
         }
         if variable.has(Specifier::CONSTEXPR) {
-            return Ok(!self.points_to_host(sema.initializer(variable)?.map(|value| sema.evaluate(value)).transpose()?));
+            return Ok(!self
+                .analysis
+                .points_to_host(sema.initializer(variable)?.map(|value| sema.evaluate(value)).transpose()?));
         }
         let ty = sema.variable_type(variable)?;
         Ok((ty.is_const() || ty.is_reference())
             && sema.initializer(variable)?.is_some()
-            && self.initializer_fault(variable, false)?.is_none())
+            && self.analysis.initializer_fault(variable, false)?.is_none())
     }
 
     /// `within` is the function of a local variable.
@@ -126,8 +137,8 @@ impl<'a> Checker<'_, 'a> {
         {
             return;
         }
-        let is_shared = self.has_attribute(variable, b"shared");
-        let has_other_space = !is_shared || self.has_attribute(variable, b"device");
+        let is_shared = self.analysis.has_attribute(variable, b"shared");
+        let has_other_space = !is_shared || self.analysis.has_attribute(variable, b"device");
         let is_static = variable.storage == Storage::Static;
         let is_bounded = self
             .analysis
@@ -147,7 +158,10 @@ impl<'a> Checker<'_, 'a> {
                 "is `extern __shared__`, and so must be an array of unknown bound",
             ),
             (is_shared && on_host && !is_static, "is `__shared__`, but its function runs on the host"),
-            (is_shared && self.has_attribute(variable, b"constant"), "cannot be both `__shared__` and `__constant__`"),
+            (
+                is_shared && self.analysis.has_attribute(variable, b"constant"),
+                "cannot be both `__shared__` and `__constant__`",
+            ),
             (
                 variable.has(Specifier::THREAD_LOCAL) && self.side == Side::Device,
                 "cannot be `thread_local` on the device",

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::cuda::{Program, Target, attribute_name};
+use crate::cuda::{Index, Target, attribute_name};
 use crate::outline::{
     BaseType, Body, Decl, DeclKind, Function, Meaning, NameKind, NameUse, Qualifier, ScopeKind, Specifier, Templated,
     Tokens, Typed,
@@ -50,7 +50,7 @@ impl Condition {
 }
 
 struct Cutter<'a> {
-    program: &'a Program<'a>,
+    outline: &'a Index<'a>,
     /// Checking a function may instantiate one of these kernels, which both passes have to know of.
     has_kernel_templates: bool,
     /// Classes that an explicit instantiation defines with all their members.
@@ -58,17 +58,17 @@ struct Cutter<'a> {
 }
 
 /// All items, and the indices of those at namespace scope.
-pub fn cut(program: &Program) -> (Vec<Item>, Vec<usize>) {
-    let decls = program.tree.decls.iter().filter(|decl| !matches!(decl.kind, DeclKind::Namespace));
+pub fn cut(outline: &Index) -> (Vec<Item>, Vec<usize>) {
+    let decls = outline.tree.decls.iter().filter(|decl| !matches!(decl.kind, DeclKind::Namespace));
     let mut decls: Vec<&Decl> = decls.collect();
     decls.sort_by_key(|decl| (decl.tokens.start, std::cmp::Reverse(decl.tokens.end)));
     let is_kernel = |decl: &&Decl| {
-        decl.function().is_some_and(|function| Target::written(&function.typed, program.unit).contains(Target::GLOBAL))
+        decl.function().is_some_and(|function| Target::written(&function.typed, outline.unit).contains(Target::GLOBAL))
     };
     let instantiations =
-        decls.iter().filter(|decl| decl.template == Templated::Instantiation && !is_extern(program, decl));
+        decls.iter().filter(|decl| decl.template == Templated::Instantiation && !is_extern(outline, decl));
     let cutter = Cutter {
-        program,
+        outline,
         has_kernel_templates: decls.iter().filter(|decl| decl.template == Templated::Template).any(is_kernel),
         instantiated: instantiations.filter(|decl| decl.function().is_none()).map(|decl| decl.name.sym).collect(),
     };
@@ -86,14 +86,14 @@ pub fn cut(program: &Program) -> (Vec<Item>, Vec<usize>) {
     (items, outermost)
 }
 
-fn is_extern(program: &Program, decl: &Decl) -> bool {
-    program.unit.tokens[decl.tokens.start as usize].sym == sym::EXTERN
+fn is_extern(outline: &Index, decl: &Decl) -> bool {
+    outline.unit.tokens[decl.tokens.start as usize].sym == sym::EXTERN
 }
 
 impl Cutter<'_> {
     /// A class's or a declarator's own tokens end before the semicolon.
     fn end_of_statement(&self, decl: &Decl) -> u32 {
-        let mut cursor = self.program.cursor(decl.context, decl.tokens.end);
+        let mut cursor = self.outline.cursor(decl.context, decl.tokens.end);
         let has_block = decl.function().is_some_and(|function| matches!(function.body, Body::Defined { .. }));
         if has_block || matches!(decl.kind, DeclKind::Opaque) || cursor.sym_at(decl.tokens.end - 1) == sym::SEMI {
             return decl.tokens.end;
@@ -130,7 +130,7 @@ impl Cutter<'_> {
                 _ => false,
             };
             let is_member =
-                self.program.tree.scopes[decl.scope].kind == ScopeKind::Class && decl.name.qualifier == Qualifier::None;
+                self.outline.tree.scopes[decl.scope].kind == ScopeKind::Class && decl.name.qualifier == Qualifier::None;
             if is_alone && is_idle && is_member && decl.name.kind == NameKind::Identifier {
                 members.push(items.len());
                 let condition = Condition::Member(decl.name.sym);
@@ -142,7 +142,7 @@ impl Cutter<'_> {
 
     /// From the declarations that are not inside one of its classes or functions.
     fn statement(&self, inside: &[&Decl]) -> Condition {
-        let scopes = &self.program.tree.scopes;
+        let scopes = &self.outline.tree.scopes;
         let is_outer = |decl: &&&Decl| {
             scopes[scopes.enclosing(decl.context)].kind == ScopeKind::Namespace
                 || decl.tokens.start == inside[0].tokens.start
@@ -156,18 +156,18 @@ impl Cutter<'_> {
     }
 
     fn is_the_librarys(&self, decl: &Decl) -> bool {
-        self.program.owner(decl) == Owner::Implementation || self.program.regions.is_in_toolkit(decl.tokens.start)
+        self.outline.owner(decl) == Owner::Implementation || self.outline.regions.is_in_toolkit(decl.tokens.start)
     }
 
     /// Whether it has an effect though nothing names it.
     fn is_pinned(&self, decl: &Decl, function: &Function) -> bool {
-        let unit = self.program.unit;
+        let unit = self.outline.unit;
         let is_template = self
-            .program
+            .outline
             .tree
             .scopes
             .chain(decl.context)
-            .any(|scope| self.program.tree.scopes[scope].kind == ScopeKind::TemplateParameters)
+            .any(|scope| self.outline.tree.scopes[scope].kind == ScopeKind::TemplateParameters)
             && decl.template != Templated::Specialization;
         self.is_marked(&function.typed)
             || !is_template
@@ -177,16 +177,16 @@ impl Cutter<'_> {
     }
 
     fn is_marked(&self, typed: &Typed) -> bool {
-        let name = |at| attribute_name(self.program.unit, at);
+        let name = |at| attribute_name(self.outline.unit, at);
         typed.attributes().any(|at| {
             matches!(name(at), b"used" | b"retain" | b"constructor" | b"destructor" | b"alias" | b"section" | b"ifunc")
         })
     }
 
     fn condition(&self, decl: &Decl) -> Condition {
-        let program = self.program;
-        let cursor = program.cursor(decl.context, decl.tokens.start);
-        if decl.template == Templated::Instantiation && !is_extern(program, decl) {
+        let outline = self.outline;
+        let cursor = outline.cursor(decl.context, decl.tokens.start);
+        if decl.template == Templated::Instantiation && !is_extern(outline, decl) {
             return Condition::Always;
         }
         let is_template = matches!(decl.template, Templated::Template | Templated::Instantiation);
@@ -248,7 +248,7 @@ impl Cutter<'_> {
 
     /// A member needs its class, and a specialization the classes that are its arguments.
     fn by_name(&self, decl: &Decl) -> Condition {
-        let scope = &self.program.tree.scopes[decl.scope];
+        let scope = &self.outline.tree.scopes[decl.scope];
         let mut all = self.argument_classes(decl);
         match decl.name.qualifier {
             Qualifier::Dependent | Qualifier::Unknown => Condition::Always,
@@ -262,11 +262,11 @@ impl Cutter<'_> {
     }
 
     fn is_class(&self, name: Symbol) -> bool {
-        let decls = self.program.named(name);
+        let decls = self.outline.named(name);
         !decls.is_empty()
             && decls.iter().all(|&id| {
                 matches!(
-                    self.program.tree.decls[id].kind,
+                    self.outline.tree.decls[id].kind,
                     DeclKind::Class(_) | DeclKind::Enum | DeclKind::DeductionGuide
                 )
             })
@@ -274,14 +274,14 @@ impl Cutter<'_> {
 
     /// In `X<A, B<T> &>`, these are `A` and `B`.
     fn argument_classes(&self, decl: &Decl) -> Names {
-        let (mut cursor, mut found) = (self.program.cursor(decl.context, decl.name.at + 1), Names::new());
+        let (mut cursor, mut found) = (self.outline.cursor(decl.context, decl.name.at + 1), Names::new());
         let mut has_more =
             decl.name.kind == NameKind::Identifier && self.is_the_librarys(decl) && cursor.eat(sym::LESS);
         while has_more {
             cursor.eat(sym::CONST);
             let Some(Ok(name)) = cursor.starts_name().then(|| cursor.name(NameUse::Declaration)) else { break };
             let is_parameter =
-                self.program.tree.scopes.meaning(decl.context, name.qualifier, name.sym).contains(Meaning::PARAMETER);
+                self.outline.tree.scopes.meaning(decl.context, name.qualifier, name.sym).contains(Meaning::PARAMETER);
             let is_whole = matches!(cursor.peek(), sym::COMMA | sym::GREATER)
                 && matches!(name.qualifier, Qualifier::None | Qualifier::Scope(_));
             found.extend((is_whole && !is_parameter && self.is_class(name.sym)).then_some(name.sym));
@@ -292,7 +292,7 @@ impl Cutter<'_> {
 
     /// An operator of the library is needed only with a class of its parameters.
     fn function(&self, decl: &Decl, function: &Function) -> Condition {
-        let (program, name) = (self.program, &decl.name);
+        let (outline, name) = (self.outline, &decl.name);
         if name.kind != NameKind::Operator || name.qualifier != Qualifier::None {
             return self.by_name(decl);
         }
@@ -300,22 +300,22 @@ impl Cutter<'_> {
             return Condition::Always;
         }
         if name.sym == sym::OPERATOR {
-            let cursor = program.cursor(decl.context, name.at);
+            let cursor = outline.cursor(decl.context, name.at);
             let joined =
-                program.unit.sources.names.get(cursor.sym_at(name.at + 1)).get(2..).filter(|suffix| !suffix.is_empty());
+                outline.unit.sources.names.get(cursor.sym_at(name.at + 1)).get(2..).filter(|suffix| !suffix.is_empty());
             let suffix =
-                joined.map_or(Some(cursor.sym_at(name.at + 2)), |suffix| program.unit.sources.names.find(suffix));
+                joined.map_or(Some(cursor.sym_at(name.at + 2)), |suffix| outline.unit.sources.names.find(suffix));
             return suffix.map_or(Condition::Always, Condition::Literal);
         }
         let mut any: Names = smallvec![name.sym];
         for parameter in function.typed.signature().iter().flat_map(|signature| &signature.parameters) {
             let BaseType::Named(ty) = &parameter.typed.specifiers.base else { continue };
             let is_parameter =
-                program.tree.scopes.meaning(decl.context, ty.qualifier, ty.sym).contains(Meaning::PARAMETER);
+                outline.tree.scopes.meaning(decl.context, ty.qualifier, ty.sym).contains(Meaning::PARAMETER);
             match (is_parameter, self.is_class(ty.sym)) {
                 (false, true) => any.push(ty.sym),
                 // An alias, which may stand for any class.
-                (false, false) if self.program.may_name_class(ty.sym) => return Condition::Always,
+                (false, false) if self.outline.may_name_class(ty.sym) => return Condition::Always,
                 _ => {}
             }
         }

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use items::{Condition, Item};
 
 use super::Edits;
-use crate::cuda::Program;
+use crate::cuda::Index;
 use crate::lex::Kind;
 use crate::outline::Tokens;
 use crate::source::{Id, Symbol};
@@ -32,7 +32,7 @@ enum Life {
 }
 
 struct Walk<'a> {
-    program: &'a Program<'a>,
+    outline: &'a Index<'a>,
     items: Vec<Item>,
     is_live: Vec<bool>,
     names: Vec<Life>,
@@ -43,16 +43,16 @@ struct Walk<'a> {
 }
 
 /// Leaves out what neither the unit, the edits nor the code in `others` needs.
-pub fn prune(program: &Program, edits: &mut Edits, others: &[&str]) {
-    let names = &program.unit.sources.names;
+pub fn prune(outline: &Index, edits: &mut Edits, others: &[&str]) {
+    let names = &outline.unit.sources.names;
     let suspends = ["co_await", "co_yield", "co_return"].map(|word| names.find(word.as_bytes()));
-    if suspends.iter().flatten().any(|&word| program.unit.tokens.iter().any(|token| token.sym == word)) {
+    if suspends.iter().flatten().any(|&word| outline.unit.tokens.iter().any(|token| token.sym == word)) {
         // A coroutine calls much that it does not name.
         return;
     }
-    let (items, outermost) = items::cut(program);
+    let (items, outermost) = items::cut(outline);
     let mut walk = Walk {
-        program,
+        outline,
         is_live: vec![false; items.len()],
         items,
         names: vec![Life::Dead; names.len()],
@@ -80,7 +80,7 @@ impl Walk<'_> {
     fn offer(&mut self, index: usize) {
         match &self.items[index].condition {
             Condition::Always => {}
-            &Condition::Literal(suffix) => self.literals.push((self.program.unit.sources.names.get(suffix), index)),
+            &Condition::Literal(suffix) => self.literals.push((self.outline.unit.sources.names.get(suffix), index)),
             &Condition::Member(name) => self.waiting.entry(name).or_default().push(index),
             Condition::Names { any, all } => {
                 any.iter().chain(all).for_each(|&name| self.waiting.entry(name).or_default().push(index))
@@ -119,7 +119,7 @@ impl Walk<'_> {
 
     fn mention_all(&mut self, text: &str) {
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-        let names = &self.program.unit.sources.names;
+        let names = &self.outline.unit.sources.names;
         words.filter_map(|word| names.find(word.as_bytes())).for_each(|name| self.mention(name, Life::Live));
     }
 
@@ -138,26 +138,26 @@ impl Walk<'_> {
     }
 
     fn read_tokens(&mut self, tokens: Tokens, edits: &Edits) {
-        let program = self.program;
+        let outline = self.outline;
         for edit in edits.by_token.range(tokens.clone()).map(|(_, edit)| edit) {
             self.mention_all(&edit.before);
             self.mention_all(&edit.after);
         }
         for at in tokens {
-            let token = program.unit.tokens[at as usize];
+            let token = outline.unit.tokens[at as usize];
             match token.kind {
                 _ if self.names[token.sym.index()] == Life::Live => {}
                 Kind::Identifier => {
                     // `->` may also start a trailing return type, and a base's name may qualify a member.
-                    let is_member = program.is_member_access(at)
-                        && !program.named(token.sym).iter().any(|&id| {
-                            program.tree.decls[id].function().is_none() && program.tree.decls[id].variable().is_none()
+                    let is_member = outline.is_member_access(at)
+                        && !outline.named(token.sym).iter().any(|&id| {
+                            outline.tree.decls[id].function().is_none() && outline.tree.decls[id].variable().is_none()
                         });
                     self.mention(token.sym, if is_member { Life::AsMember } else { Life::Live })
                 }
                 Kind::Number | Kind::String | Kind::Character => {
                     self.names[token.sym.index()] = Life::Live;
-                    let text = program.unit.sources.names.get(token.sym);
+                    let text = outline.unit.sources.names.get(token.sym);
                     let used: Vec<_> = self
                         .literals
                         .iter()

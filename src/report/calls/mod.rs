@@ -140,7 +140,7 @@ impl<'a> Analysis<'_, 'a> {
         }
         for node in &graph.nodes {
             let (caller, first): (Caller, _) = (node.defined.as_caller(), calls.len());
-            for used in &node.uses {
+            for used in node.uses.iter() {
                 let nvcc = |at, chosen| alternatives.get(&(caller, at, chosen)).cloned();
                 match used.what {
                     Used::Function(_, How::Vtable) | Used::Variable(_) | Used::Lambda(_) | Used::Construct(_) => {}

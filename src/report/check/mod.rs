@@ -23,8 +23,8 @@ pub use verify::Verifier;
 
 use super::layout::count;
 use super::pass::Pass;
-use crate::cuda::check::{Checked, Finding, KernelLayout, RuleSet};
-use crate::cuda::{Analysis, Language};
+use crate::cuda::check::{Checked, Finding, RuleSet};
+use crate::cuda::{Analysis, Interface, Language, Mismatch, OnThrow, Options};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::Preprocessed;
 use crate::outline;
@@ -35,6 +35,7 @@ use crate::syntax::ast::At;
 
 pub struct Checker {
     pub rules: RuleSet,
+    pub on_throw: OnThrow,
     pub levels: Levels,
     /// Undecided places are listed, and not only counted.
     pub shows_undecided: bool,
@@ -70,21 +71,27 @@ impl Checker {
     /// Checks one side of a file, or the host's and then the device's, on the threads of the current pool.
     pub fn file(&self, passes: &[Pass]) -> Result<Found, Failure> {
         let Some((last, others)) = passes.split_last() else { return Ok(Found::default()) };
-        let mut host = Ok((Found::default(), Vec::new()));
+        let mut host = Ok((Found::default(), Interface::default()));
         // A unit cannot leave its thread. The device's stays on this one, for the findings that need both sides.
         let own = rayon::in_place_scope(|scope| {
             if let [pass] = others {
                 scope.spawn(|_| {
                     host = self.analyze(pass).map(|(unit, mut checked)| {
-                        let kernels = std::mem::take(&mut checked.kernels);
-                        (self.describe(pass, &unit, checked), kernels)
+                        let interface = std::mem::take(&mut checked.interface);
+                        (self.describe(pass, &unit, checked), interface)
                     })
                 });
             }
             self.analyze(last)
         });
-        let ((mut found, host_kernels), (unit, mut checked)) = (host?, own?);
-        checked.findings.extend(KernelLayout::compare(&checked.kernels, &host_kernels));
+        let ((mut found, host_interface), (unit, mut checked)) = (host?, own?);
+        for Mismatch { rule, place, is_in_device_pass, message } in checked.interface.mismatches(&host_interface) {
+            if is_in_device_pass {
+                checked.findings.push(Finding { rule, at: place.at, message, notes: Vec::new() });
+            } else {
+                found.messages.push(Message::error(None, format!("{}: {message}", place.position)));
+            }
+        }
         let own = self.describe(last, &unit, checked);
         merge(&mut found.messages, own.messages);
         merge(&mut found.undecided, own.undecided);
@@ -97,7 +104,7 @@ impl Checker {
     /// As in clang, only a fatal error of the preprocessor's keeps the rules from being applied.
     fn analyze(&self, pass: &Pass) -> Result<(Unit, Checked), Failure> {
         let Preprocessed { mut unit, cplusplus, .. } = pass.job.preprocess()?;
-        let check = |analysis: &Analysis| analysis.check(self.rules);
+        let check = |analysis: &Analysis| analysis.check(self.rules, Options::of_flags(&pass.job.flags, self.on_throw));
         let is_relocatable = pass.language.is_relocatable || pass.job.flags.definition("__CUDACC_RDC__").is_some();
         let language = Language { is_relocatable, ..pass.language };
         let run = || Analysis::run(&unit, &outline::parse(&unit.tokens), cplusplus, pass.side, language, check);

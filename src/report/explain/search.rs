@@ -99,7 +99,7 @@ impl<'a> Search<'_, 'a> {
         let graph = CallGraph::new(self.analysis, |decl| self.holds(decl) || self.analysis.is_in_main_file(decl));
         checked.has_gaps = graph.has_gaps();
         let nodes = graph.nodes.into_iter().filter(|node| self.is_holder(node.defined, &node.uses));
-        checked.holders = nodes.map(|node| (node.defined, node.uses)).collect();
+        checked.holders = nodes.map(|node| (node.defined, node.uses.to_vec())).collect();
         checked.failures =
             graph.failures.iter().filter(|(_, span)| self.overlaps(*span)).map(|&(fail, _)| fail).collect();
         checked.resolutions.extend(self.take_resolutions());

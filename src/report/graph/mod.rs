@@ -105,7 +105,7 @@ impl<'a> Analysis<'_, 'a> {
             }
         };
         let (mut edges, mut unresolved, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        for used in &node.uses {
+        for used in node.uses.iter() {
             let (kind, preference) = match used.what {
                 Used::Failed(fail, span) => {
                     unresolved.push(Gap {

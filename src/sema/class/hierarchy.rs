@@ -9,7 +9,7 @@ type Identity<'a> = (Option<&'a Class<'a>>, Path);
 
 impl<'a> Sema<'a> {
     /// `class` and all its bases, each once, derived ones first.
-    pub(in crate::sema) fn hierarchy(&self, class: &'a Class<'a>) -> Answer<List<&'a Class<'a>>> {
+    pub fn hierarchy(&self, class: &'a Class<'a>) -> Answer<List<&'a Class<'a>>> {
         let (mut classes, mut next): (List<_>, _) = (smallvec![class], 0);
         while let Some(&current) = classes.get(next) {
             if classes.len() > crate::sema::MAX_DEPTH as usize {

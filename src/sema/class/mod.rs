@@ -284,7 +284,8 @@ impl<'a> Sema<'a> {
                 self.initialize(self.field_type(field)?, &self.source(syntax.initializer, env)?, field.at)
             })
         })?;
-        Ok(Some(self.node(ExprKind::DefaultMember(value), value.ty, value.category, at)))
+        let syntax = syntax.initializer.expressions().first();
+        Ok(Some(self.alloc(Expr { kind: ExprKind::DefaultMember(value), at, start: at, syntax, ..*value })))
     }
 }
 

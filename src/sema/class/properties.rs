@@ -30,7 +30,7 @@ impl<'a> Sema<'a> {
             && !self.is_polymorphic(class)?)
     }
 
-    pub(in crate::sema) fn is_empty_class(&self, class: &'a Class<'a>) -> Answer<bool> {
+    pub fn is_empty_class(&self, class: &'a Class<'a>) -> Answer<bool> {
         let overlaps = |field: &Field| {
             field.syntax.is_some_and(|syntax| {
                 syntax.attributes.iter().any(|attribute| {
@@ -72,7 +72,7 @@ impl<'a> Sema<'a> {
             .try_fold(true, |holds, (function, special)| Ok(holds && (!counts(special) || self.is_trivial(function)?)))
     }
 
-    pub(in crate::sema) fn is_trivially_copyable(&self, ty: Ty<'a>) -> Answer<bool> {
+    pub fn is_trivially_copyable(&self, ty: Ty<'a>) -> Answer<bool> {
         let Some(class) = ty.innermost().class() else {
             return Ok(ty.innermost().is_scalar() || ty.innermost().is_vector());
         };

@@ -25,6 +25,7 @@ use memory::{Object, Place, Root, Value};
 use statement::Label;
 
 use crate::sema::prelude::*;
+use crate::sema::roots::Defined;
 
 /// How many statements and initializers one evaluation may run.
 const MAX_STEPS: u32 = 1 << 20;
@@ -51,6 +52,27 @@ impl<'a> Sema<'a> {
         } else {
             self.export_scalar(&value, expr.at)
         }
+    }
+
+    /// The variables and functions whose addresses are in the variable's first value. It is ill-formed unless that
+    /// is a constant ([basic.start.static]).
+    pub fn pointees(&self, variable: &'a Variable<'a>) -> Answer<Vec<Defined<'a>>> {
+        let (ty, at) = (self.variable_type(variable)?, variable.at);
+        let initializer = self.initializer(variable)?.or_ill_formed(at, "this variable has no known value")?;
+        let mut open = vec![self.nested(at, || Machine::new(self).run_initializer(variable, ty, initializer))?];
+        let mut found = Vec::new();
+        while let Some(value) = open.pop() {
+            match value {
+                Value::Function(function) => found.push(Defined::Function(function)),
+                Value::Address(place) => match place.root {
+                    Root::Variable(other) if other != variable => found.push(Defined::Variable(other)),
+                    _ => {}
+                },
+                Value::Aggregate(parts) => open.extend(parts.iter().rev().cloned()),
+                _ => {}
+            }
+        }
+        Ok(found)
     }
 
     /// The value of a prvalue of integral or enumeration type.

@@ -90,7 +90,7 @@ impl<'a> Machine<'_, 'a> {
             (Statement::Return(Some(expr)), _) => {
                 self.full_expression(expr.at, |machine| machine.give(expr)).map(Flow::Return)
             }
-            (Statement::Goto | Statement::Asm(_), _) => {
+            (Statement::Goto | Statement::Asm(..), _) => {
                 ill_formed(at, "a constant expression cannot run `goto` or `asm`")
             }
         })

@@ -86,6 +86,7 @@ impl<'a> Sema<'a> {
             parameters.extend(
                 types.iter().map(|&ty| self.invent_variable(syntax.name, syntax.at, Storage::Parameter, env, ty, None)),
             );
+            parameters[first..].iter().for_each(|parameter| parameter.written.set(Some(syntax.ty)));
             positions.resize(parameters.len(), position);
             let entity = if syntax.packs.is_some() {
                 Entity::Variables(self.slice(&parameters[first..]))
@@ -218,7 +219,7 @@ impl<'a> Sema<'a> {
         let caller = if env.is_templated() { Caller::Function(function) } else { Caller::None };
         let value =
             self.nested(at, || self.apart(caller, env, || self.copy_initialize(ty, self.expr(written, env)?)))?;
-        Ok(self.node(ExprKind::DefaultArgument(value), value.ty, value.category, at))
+        Ok(self.alloc(Expr { kind: ExprKind::DefaultArgument(value), at, start: at, syntax: Some(written), ..*value }))
     }
 
     pub(in crate::sema) fn global_function(&self, name: &[u8]) -> Option<&'a Function<'a>> {

@@ -22,7 +22,7 @@ impl<'a> Sema<'a> {
         let bare = without_parentheses(callee);
         let function = match bare.kind {
             ast::ExprKind::Name(name) => match self.meaning(name, env)? {
-                Meaning::Value(value) if std::ptr::eq(bare, callee) => value,
+                Meaning::Value(value) if std::ptr::eq(bare, callee) => self.written_as(value, callee),
                 Meaning::Value(_) => self.expr(callee, env)?,
                 Meaning::Type(ty) => return self.functional_cast(ty, Source::Parens(arguments), name.span.start),
                 Meaning::Template(template) => {

@@ -62,25 +62,35 @@ impl<'a> Sema<'a> {
         Ok(self.prvalue(ExprKind::Aggregate { elements, filler: None }, self.class_type(class), span.start))
     }
 
-    /// The names in `span` that mean something else in `env` than they do in the namespace, each once.
-    pub fn names_beyond(
+    /// What a name in the lambda means if the lambda does not declare it. The initializers of its captures see none of those.
+    pub fn meaning_around(
         &self,
-        span: ast::Span,
-        env: Env<'a>,
-        namespace: NamespaceId,
-    ) -> Answer<Vec<(Symbol, Entity<'a>)>> {
-        let mut all = Vec::new();
-        for (name, at) in self.leading_names(span) {
-            let meaning =
-                |env| Ok(self.search(Key::Identifier(name), at, env, Only::Any)?.0.first().map(|found| found.entity));
-            if let Some(entity) = meaning(env)?
-                && Some(entity) != meaning(self.namespace_env(namespace))?
-                && !all.contains(&(name, entity))
-            {
-                all.push((name, entity));
-            }
+        closure: &'a Class<'a>,
+        name: &'a ast::Name<'a>,
+        is_in_capture: bool,
+    ) -> Answer<Option<Declared<'a>>> {
+        let is_capture = |scope: &Env<'a>| {
+            is_in_capture
+                && matches!(scope.kind, ScopeKind::Local(_, Declared { entity, .. }) if match entity {
+                    Entity::Variable(own) | Entity::Variables(&[own, ..]) => own.at > closure.at,
+                    _ => false,
+                })
+        };
+        let env = closure.env.chain().find(|scope| !is_capture(scope)).unwrap_or(closure.env);
+        Ok(self.lookup_in(self.qualifier(name, env)?, name.key(), name.at, env, Only::Any)?.first().copied())
+    }
+
+    /// Whether `this` in the lambda points to an object that has this member.
+    pub fn is_member_of_this(&self, closure: &'a Class<'a>, member: Declared<'a>) -> Answer<bool> {
+        let needs_object = match member.entity {
+            Entity::Field(_) => true,
+            Entity::Function(function) => function.takes_object(),
+            _ => false,
+        };
+        match self.this_in(closure.env).zip(member.class).filter(|_| needs_object) {
+            Some((this, class)) => self.is_or_derives(this, self.class_type(class)),
+            None => Ok(false),
         }
-        Ok(all)
     }
 
     /// The variable, or the pack of them, that `name` means if it has automatic storage.

@@ -23,11 +23,23 @@ use crate::lex::Flags;
 impl<'a> Sema<'a> {
     pub(super) fn expr(&self, syntax: &'a ast::Expr<'a>, env: Env<'a>) -> Answer<&'a Expr<'a>> {
         let checked = self.nested(syntax.at, || self.check(syntax, env))?;
-        match checked.start {
-            _ if checked.ty.is_dependent() => dependent(syntax.at),
-            start if start == syntax.span.start => Ok(checked),
-            _ => Ok(self.alloc(Expr { start: syntax.span.start, ..*checked })),
+        if checked.ty.is_dependent() {
+            return dependent(syntax.at);
         }
+        Ok(self.with_alignment(self.written_as(checked, syntax), syntax.span, env))
+    }
+
+    pub(super) fn written_as(&self, checked: &'a Expr<'a>, syntax: &'a ast::Expr<'a>) -> &'a Expr<'a> {
+        let kind = match (checked.kind, syntax.kind) {
+            // A static member is what the whole access is written for.
+            (ExprKind::Binary(Operator::Comma, object, member), Syntax::Member { .. } | Syntax::Call(..))
+                if member.syntax.is_none() =>
+            {
+                ExprKind::Binary(Operator::Comma, object, self.alloc(Expr { syntax: Some(syntax), ..*member }))
+            }
+            (kind, _) => kind,
+        };
+        self.alloc(Expr { kind, start: syntax.span.start, syntax: checked.syntax.or(Some(syntax)), ..*checked })
     }
 
     /// With pack expansions carried out.
@@ -91,15 +103,11 @@ impl<'a> Sema<'a> {
                 self.fold(operator, operands, initial.map(check).transpose()?, pack_is_left, env, at)
             }
             Syntax::Prefix(Operator::Amp, operand) => self.address_of(operand, env, at),
-            Syntax::Prefix(Operator::Star, pointer) => {
-                self.reached_through(pointer, self.unary(Operator::Star, check(pointer)?, env, at)?, syntax.span, env)
-            }
             Syntax::Prefix(operator, operand) => self.unary(operator, check(operand)?, env, at),
             Syntax::Postfix(operator, operand) => self.postfix(operator, check(operand)?, env, at),
             Syntax::Binary(Operator::Subscript, left, right) => {
                 let at = self.line_of(syntax.span.start, at);
-                let element = self.binary(Operator::Subscript, check(left)?, check(right)?, env, at)?;
-                self.reached_through(left, element, syntax.span, env)
+                self.binary(Operator::Subscript, check(left)?, check(right)?, env, at)
             }
             Syntax::Binary(operator, left, right) => self.binary(operator, check(left)?, check(right)?, env, at),
             Syntax::Conditional(test, then, otherwise) => {
@@ -234,6 +242,7 @@ impl<'a> Sema<'a> {
         let is_name = written.is_some_and(|written| matches!(written.kind, Syntax::Name(_) | Syntax::Member { .. }));
         match (value.kind, value.category) {
             (ExprKind::Binary(Operator::Comma, _, member), _) if is_name => self.declared_type(member, written),
+            (ExprKind::Unaligned(object, _), _) => self.declared_type(object, written),
             (ExprKind::Variable(variable), _) if is_name => self.variable_type(variable),
             (ExprKind::Field(_, field), _) if is_name => self.field_type(field),
             (ExprKind::Function(_) | ExprKind::Adjust(_) | ExprKind::Materialize(_), _) if is_name => Ok(value.ty),

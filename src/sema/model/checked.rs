@@ -6,7 +6,7 @@
 
 use super::{Constant, Declared, Fail, Field, Function, Ty, Variable};
 use crate::source::Symbol;
-use crate::syntax::ast::{At, Key, Operator, Span};
+use crate::syntax::ast::{self, At, Key, Operator, Span};
 
 #[derive(Clone, Copy)]
 pub struct Expr<'a> {
@@ -17,6 +17,8 @@ pub struct Expr<'a> {
     pub at: At,
     /// Where it starts, which is the place of a conversion of it.
     pub start: At,
+    /// The innermost expression that it was made from. What the language adds has that of its operand, or none.
+    pub syntax: Option<&'a ast::Expr<'a>>,
 }
 
 pub type Exprs<'a> = &'a [&'a Expr<'a>];
@@ -216,8 +218,8 @@ pub enum Statement<'a> {
     /// The keyword, the block and the handlers.
     Try(At, &'a Statement<'a>, &'a [Statement<'a>]),
     Goto,
-    /// The operands, each with the token of its constraint. A clobber has only its token.
-    Asm(&'a [(At, Option<&'a Expr<'a>>)]),
+    /// Its first token, and the operands, each with the token of its constraint. A clobber has only its token.
+    Asm(At, &'a [(At, Option<&'a Expr<'a>>)]),
     /// The tokens could not be checked.
     Failed(Fail, Span),
 }

@@ -306,6 +306,8 @@ pub struct Variable<'a> {
     pub storage: Storage,
     /// None for a parameter and for what the compiler declares.
     pub syntax: Option<&'a ast::Variable<'a>>,
+    /// Its type as it is written.
+    pub written: Cell<Option<&'a ast::Type<'a>>>,
     pub env: Cell<Env<'a>>,
     /// For the specialization of a variable template.
     pub arguments: Option<Args<'a>>,

@@ -3,8 +3,14 @@
 use crate::sema::prelude::*;
 
 impl<'a> Sema<'a> {
-    /// The expression that `overloads` is once it means `function`.
-    fn designate(&self, overloads: &Overloads<'a>, function: &'a Function<'a>, at: At) -> Answer<&'a Expr<'a>> {
+    /// The expression that `overloads`, written as `syntax`, is once it means `function`.
+    fn designate(
+        &self,
+        overloads: &Overloads<'a>,
+        function: &'a Function<'a>,
+        at: At,
+        syntax: Option<&'a ast::Expr<'a>>,
+    ) -> Answer<&'a Expr<'a>> {
         if self.is_deleted(function)? {
             return ill_formed(at, "this names a deleted function");
         }
@@ -15,13 +21,14 @@ impl<'a> Sema<'a> {
             self.check_access(member, class, at)?;
         }
         let ty = self.function_type(function)?;
-        let named = self.lvalue(ExprKind::Function(function), ty, at);
+        let written = |expr: &Expr<'a>| self.alloc(Expr { syntax, ..*expr });
+        let named = written(self.lvalue(ExprKind::Function(function), ty, at));
         match (function.class().filter(|_| function.takes_object()), overloads.is_address) {
-            (Some(class), true) => Ok(self.prvalue(
+            (Some(class), true) => Ok(written(self.prvalue(
                 ExprKind::Constant(Constant::Function(function)),
                 self.intern(Type::MemberPointer(self.class_type(class), ty)),
                 at,
-            )),
+            ))),
             (Some(_), false) => ill_formed(at, "a member function can only be called"),
             (None, true) => Ok(self.prvalue(ExprKind::Decay(named), self.pointer(ty), at)),
             (None, false) => Ok(named),
@@ -89,7 +96,7 @@ impl<'a> Sema<'a> {
         let mut members = List::<&Expr>::new();
         for function in self.matching(overloads, None, at)? {
             members.extend(
-                self.designate(overloads, function, at)
+                self.designate(overloads, function, at, None)
                     .if_valid()?
                     .filter(|member| members.iter().all(|known| known.ty != member.ty)),
             );
@@ -107,7 +114,7 @@ impl<'a> Sema<'a> {
         let mut functions = if has_open_template { List::new() } else { self.matching(overloads, None, expr.at)? };
         self.keep_preferred(&mut functions)?;
         match functions[..] {
-            [only] => self.designate(overloads, only, expr.at),
+            [only] => self.designate(overloads, only, expr.at, expr.syntax),
             _ => ill_formed(expr.at, "this does not name a single function"),
         }
     }
@@ -145,6 +152,6 @@ impl<'a> Sema<'a> {
             best.extend((!loses).then_some(function));
         }
         self.keep_preferred(&mut best)?;
-        if let [only] = best[..] { self.designate(overloads, only, expr.at).map(Some) } else { Ok(None) }
+        if let [only] = best[..] { self.designate(overloads, only, expr.at, expr.syntax).map(Some) } else { Ok(None) }
     }
 }

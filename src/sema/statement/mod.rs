@@ -189,6 +189,7 @@ impl<'a> Sema<'a> {
                 self.slice(&handlers.iter().map(|handler| self.handler(handler, env)).collect::<Vec<_>>()),
             ),
             Syntax::Asm(operands) => Statement::Asm(
+                syntax.span.start,
                 self.slice(
                     &operands
                         .iter()

@@ -214,13 +214,17 @@ pub enum Initializer<'a> {
     Braces(&'a Expr<'a>),
 }
 
-impl Initializer<'_> {
+impl<'a> Initializer<'a> {
+    pub fn expressions(self) -> &'a [Expr<'a>] {
+        match self {
+            Self::None => &[],
+            Self::Copy(only) | Self::Braces(only) => std::slice::from_ref(only),
+            Self::Parens(arguments) => arguments,
+        }
+    }
+
     /// The token after its last expression.
     pub fn end(self) -> Option<At> {
-        match self {
-            Self::None => None,
-            Self::Copy(last) | Self::Braces(last) => Some(last.span.end),
-            Self::Parens(arguments) => arguments.last().map(|last| last.span.end),
-        }
+        self.expressions().last().map(|last| last.span.end)
     }
 }

@@ -25,7 +25,21 @@ pub struct Span {
 
 impl Span {
     pub fn contains(self, at: At) -> bool {
-        (self.start..self.end).contains(&at)
+        self.tokens().contains(&at)
+    }
+
+    pub fn tokens(self) -> std::ops::Range<At> {
+        self.start..self.end
+    }
+
+    pub fn token(at: At) -> Self {
+        Self { start: at, end: at + 1 }
+    }
+}
+
+impl From<std::ops::Range<At>> for Span {
+    fn from(tokens: std::ops::Range<At>) -> Self {
+        Self { start: tokens.start, end: tokens.end }
     }
 }
 

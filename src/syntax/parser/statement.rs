@@ -8,7 +8,7 @@ use super::declarator::Doubt;
 use super::lookup::Sort;
 use super::name::Usage;
 use super::{Parser, ensure};
-use crate::lex::Kind;
+use crate::lex::{Flags, Kind};
 use crate::outline::{Parsed, Unknown};
 use crate::source::sym;
 use crate::syntax::ast::{
@@ -115,6 +115,15 @@ impl<'a> Parser<'_, 'a> {
 
     fn statement(&mut self) -> Parsed<StatementKind<'a>> {
         let before = self.checkpoint();
+        // nvcc takes a `#pragma` that a macro has left among the tokens, up to the end of its line.
+        while self.eat(sym::HASH) {
+            let tokens = &self.syntax.unit.tokens;
+            self.seek(
+                (self.at()..self.cursor.end())
+                    .find(|&at| tokens[at as usize].has(Flags::LINE_START))
+                    .unwrap_or(self.at()),
+            );
+        }
         while self.eat(sym::EXTENSION) {}
         self.skip_attributes()?;
         let keyword = self.peek();

@@ -1,45 +1,55 @@
-//! Functions whose name has several targets, as far as the outline shows. A unit with none needs no steering.
+//! Functions whose name has several targets, as far as the outline shows. Only these can be overloads by target.
 
 use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use super::entity::is_member;
-use super::{Origin, Program, Side, Target};
+use super::{Index, Side, Target};
 use crate::outline::{Decl, Function, NameKind, Qualifier, ScopeId, Specifier};
-use crate::source::{Owner, Symbol, sym};
+use crate::source::{Symbol, sym};
 
 /// Functions that one call may find: by kind and name and, for members that override nothing, by class.
 type Set = (NameKind, Symbol, Option<ScopeId>);
 
-impl Program<'_> {
+impl Index<'_> {
     fn own_functions(&self) -> impl Iterator<Item = (&Decl, &Function, Target)> {
-        self.tree.decls.enumerate().filter_map(|(id, decl)| {
-            let (function, entity) = (decl.function()?, self.entity(id)?);
-            let target = match self.written_on(decl, &function.typed) {
-                _ if entity.origin >= Origin::Constexpr && entity.written.is_empty() => Target::HOST | Target::DEVICE,
-                written if written.is_empty() => Target::HOST,
-                written => written,
+        self.own.iter().filter_map(|&id| {
+            let (decl, function) = self.function(id)?;
+            let target = match self.written_on(decl) {
+                written if !written.is_empty() => written,
+                _ if self.is_forced(decl) || function.typed.has(Specifier::CONSTEXPR) => Target::HOST | Target::DEVICE,
+                _ => Target::HOST,
             };
-            let is_own = entity.owner != Owner::Implementation && !self.regions.is_in_toolkit(decl.name.at);
-            (is_own && !target.contains(Target::GLOBAL)).then_some((decl, function, target))
+            (!target.contains(Target::GLOBAL)).then_some((decl, function, target))
         })
     }
 
     /// The tokens of their names.
-    pub fn contested_names(&self) -> &BTreeSet<u32> {
-        self.contested.get_or_init(|| {
+    pub fn overloaded_names(&self) -> &BTreeSet<u32> {
+        self.overloaded.get_or_init(|| {
             let mut sets: HashMap<Set, (Vec<u32>, Vec<Target>)> = HashMap::new();
             let virtuals = self.own_functions().filter(|(_, function, _)| function.typed.has(Specifier::VIRTUAL));
             let virtuals: hashbrown::HashSet<_> = virtuals.map(|(decl, ..)| decl.name.sym).collect();
             for (decl, _, target) in self.own_functions() {
                 let keeps_to_class = decl.name.kind != NameKind::Operator && !virtuals.contains(&decl.name.sym);
-                let class = (is_member(self.tree, decl) && keeps_to_class).then_some(decl.scope);
+                let class = (self.is_member(decl) && keeps_to_class).then_some(decl.scope);
                 let (names, targets) = sets.entry((decl.name.kind, decl.name.sym, class)).or_default();
                 names.push(decl.name.at);
                 targets.extend(Some(target).filter(|target| !targets.contains(target)));
             }
-            sets.into_values().filter(|(_, targets)| targets.len() > 1).flat_map(|(names, _)| names).collect()
+            let rivals_library = |(_, name, class): Set, targets: &[Target]| {
+                let is_the_librarys = |decl: &Decl| {
+                    decl.function().is_some()
+                        && !self.regions.is_in_program(decl.name.at)
+                        && self.written_on(decl).is_empty()
+                };
+                class.is_none()
+                    && targets.contains(&Target::DEVICE)
+                    && self.declarations_named(name).any(is_the_librarys)
+            };
+            let overloaded =
+                sets.into_iter().filter(|(set, (_, targets))| targets.len() > 1 || rivals_library(*set, targets));
+            overloaded.flat_map(|(_, (names, _))| names).collect()
         })
     }
 
@@ -48,12 +58,10 @@ impl Program<'_> {
     pub(super) fn hidden_members(&self, side: Side) -> Vec<u32> {
         let mut twins: HashMap<_, [Option<u32>; 2]> = HashMap::new();
         for (decl, function, target) in
-            self.own_functions().filter(|(decl, ..)| self.contested_names().contains(&decl.name.at))
+            self.own_functions().filter(|(decl, ..)| self.overloaded_names().contains(&decl.name.at))
         {
             let Some(signature) = function.typed.signature() else { continue };
-            if is_member(self.tree, decl)
-                && decl.name.qualifier == Qualifier::None
-                && decl.name.kind != NameKind::Destructor
+            if self.is_member(decl) && decl.name.qualifier == Qualifier::None && decl.name.kind != NameKind::Destructor
             {
                 let names = signature.parameters.iter().map(|parameter| &parameter.typed.declarator.name);
                 let names: Vec<u32> =

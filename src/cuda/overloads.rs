@@ -9,17 +9,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Analysis, CallGraph, Cause, FunctionTarget, Preference, Program, Side};
+use super::{Analysis, CallGraph, Cause, FunctionTarget, Index, Preference, Side};
 use crate::sema::Policy;
 use crate::sema::model::{Caller, Function, Site};
 use crate::sema::overload::{Loss, Resolution, Role, Rule, Verdict};
 use crate::sema::uses::{How, Used};
-use crate::source::{Owner, sym};
+use crate::source::sym;
 use crate::syntax::ast::{self, At, FunctionBody, Key, Specifier};
 
 /// Declarations are given by the token of their name, and calls by that of the called name.
 #[derive(Debug, Default)]
-pub struct Steering {
+pub struct Overloads {
     pub hidden: BTreeSet<At>,
     /// The calls that mean a hidden function in every instantiation.
     pub hidden_calls: BTreeSet<At>,
@@ -27,35 +27,39 @@ pub struct Steering {
     pub casts: BTreeMap<At, (String, String)>,
     /// Members that clang does not take for overriders, since their target is not the virtual function's.
     pub apart: BTreeSet<At>,
+    /// In the device pass: the device's definitions of a library's functions, which nvcc takes for those.
+    pub merged: BTreeSet<At>,
     /// Host-device functions that call the device's, and that the host never runs.
     pub unchecked: BTreeSet<At>,
 }
 
 struct Finder<'f, 'a> {
     analysis: &'f Analysis<'f, 'a>,
-    steering: Steering,
+    overloads: Overloads,
 }
 
-impl Steering {
+impl Overloads {
     pub(super) fn find<'a>(
-        program: &Program,
+        index: &Index,
         analysis: &Analysis<'_, 'a>,
         graph: &CallGraph<'a>,
         resolutions: &[Resolution<'a>],
     ) -> Self {
-        let mut finder = Finder { analysis, steering: Self::default() };
-        let functions = finder.contested_functions(program, graph);
-        finder.steering.hidden.extend(program.hidden_members(analysis.rules.side));
+        let mut finder = Finder { analysis, overloads: Self::default() };
+        let functions = finder.overloaded_functions(index, graph);
+        finder.overloads.hidden.extend(index.hidden_members(analysis.rules.side));
         functions.iter().for_each(|function| finder.hide_twin(function));
-        resolutions.iter().for_each(|resolution| _ = finder.steer(resolution));
+        resolutions.iter().for_each(|resolution| _ = finder.settle(resolution));
         functions.iter().for_each(|function| finder.part_from_bases(function));
-        finder.find_hidden_calls(graph);
+        if !finder.overloads.hidden.is_empty() {
+            finder.find_hidden_calls(graph);
+        }
         if analysis.rules.side == Side::Host {
             finder.find_unchecked(graph);
         }
-        let Self { casts, hidden_calls, .. } = &mut finder.steering;
+        let Self { casts, hidden_calls, .. } = &mut finder.overloads;
         casts.retain(|at, _| !hidden_calls.contains(at));
-        finder.steering
+        finder.overloads
     }
 }
 
@@ -69,7 +73,7 @@ fn is_definition(syntax: &ast::Function) -> bool {
 
 impl<'a> Finder<'_, 'a> {
     fn is_own(&self, at: At) -> bool {
-        self.analysis.rules.owner(at) != Owner::Implementation && !self.analysis.rules.regions.is_in_toolkit(at)
+        self.analysis.rules.regions.is_in_program(at)
     }
 
     /// Without `--infer`, which never makes a function of two targets out of one of a pair.
@@ -82,8 +86,11 @@ impl<'a> Finder<'_, 'a> {
     }
 
     /// The functions whose names have several targets, bases before their derived classes.
-    fn contested_functions(&self, program: &Program, graph: &CallGraph<'a>) -> Vec<&'a Function<'a>> {
-        let (sema, names) = (self.analysis.sema, program.contested_names());
+    fn overloaded_functions(&self, index: &Index, graph: &CallGraph<'a>) -> Vec<&'a Function<'a>> {
+        let (sema, names) = (self.analysis.sema, index.overloaded_names());
+        if names.is_empty() {
+            return Vec::new();
+        }
         let holders = sema.syntax.select(|decl| names.range(decl.tokens.clone()).next().is_some());
         let declared =
             holders.into_iter().flat_map(|holder| [sema.declared_by(holder, true), sema.open_members(holder)]);
@@ -96,24 +103,33 @@ impl<'a> Finder<'_, 'a> {
 
     fn hide(&mut self, function: &'a Function<'a>) {
         let sites = self.analysis.sema.declarations(pattern(function)).unwrap_or_default();
-        self.steering.hidden.extend(sites.iter().filter_map(Site::name).map(|name| name.at));
+        self.overloads.hidden.extend(sites.iter().filter_map(Site::name).map(|name| name.at));
     }
 
     /// nvcc takes declarations with two targets for one host-device function. Where that can work, it stands.
     fn hide_twin(&mut self, function: &'a Function<'a>) {
         let rules = self.analysis.rules;
         let sites = self.analysis.sema.namesakes(function).unwrap_or_default();
-        let all = sites.iter().filter_map(Site::function).filter(|syntax| self.is_own(syntax.name.at));
+        // A library's host function has its body elsewhere, and the host has to go on calling that.
+        let is_the_librarys = |syntax: &ast::Function| !self.is_own(syntax.name.at);
+        let counts = |syntax: &&ast::Function| {
+            !is_the_librarys(syntax) || rules.side == Side::Host && !rules.regions.is_in_toolkit(syntax.name.at)
+        };
+        let all = sites.iter().filter_map(Site::function).filter(counts);
         let (device, host): (Vec<_>, Vec<_>) =
             all.partition(|syntax| rules.declared(syntax, false).target == FunctionTarget::Device);
         let both = |holds: &dyn Fn(&ast::Function) -> bool| {
             [&device, &host].iter().all(|all| all.iter().any(|syntax| holds(syntax)))
         };
+        let is_merged = sites
+            .iter()
+            .filter_map(Site::function)
+            .any(|syntax| !counts(&syntax) && !rules.regions.is_in_toolkit(syntax.name.at));
         let are_two = if function.class().is_some() {
             both(&|syntax| !syntax.name.is_qualified())
         } else {
             let is_annotated = |syntax: &&ast::Function| !is_definition(syntax) || !rules.written_on(syntax).is_empty();
-            both(&is_definition)
+            both(&|syntax| is_definition(syntax) || is_the_librarys(syntax))
                 || both(&|syntax| !is_definition(syntax))
                     && host.iter().any(|syntax| is_definition(syntax))
                         != device.iter().any(|syntax| is_definition(syntax))
@@ -123,20 +139,21 @@ impl<'a> Finder<'_, 'a> {
             let judged = rules.declared(syntax, false);
             judged.target == FunctionTarget::Host || judged.cause == Cause::Constexpr
         };
+        self.overloads.merged.extend(device.iter().filter(|_| is_merged).map(|syntax| syntax.name.at));
         if are_two && host.iter().all(is_host) && function.key != Key::Destructor {
             let other = if rules.side == Side::Host { device } else { host };
-            self.steering.hidden.extend(other.iter().map(|syntax| syntax.name.at));
+            self.overloads.hidden.extend(other.iter().map(|syntax| syntax.name.at));
         }
     }
 
-    fn steer(&mut self, resolution: &Resolution<'a>) -> Option<()> {
+    fn settle(&mut self, resolution: &Resolution<'a>) -> Option<()> {
         let Analysis { sema, rules, .. } = self.analysis;
         let (Verdict::Best(best), Some(plain)) = (resolution.verdict, resolution.plain) else { return None };
         let winner = resolution.candidates[best].function;
         let losers = resolution.candidates.iter().filter(|candidate| {
             matches!(candidate.loss, Some(Loss::Inadmissible | Loss::Pruned(_) | Loss::Beaten(_, Rule::Preference)))
         });
-        let is_hidden = |function: &Function| self.steering.hidden.contains(&function.at);
+        let is_hidden = |function: &Function| self.overloads.hidden.contains(&function.at);
         let losers: Vec<_> =
             losers.filter_map(|candidate| candidate.function).filter(|loser| !is_hidden(loser)).collect();
         if losers.is_empty() || winner.is_some_and(is_hidden) {
@@ -144,7 +161,7 @@ impl<'a> Finder<'_, 'a> {
         }
         let can_hide = |function: &&'a Function<'a>| self.is_own(function.at) && self.is_foreign(function);
         if let Some(cast) = winner.and_then(|winner| self.cast(resolution, winner)) {
-            self.steering.casts.insert(resolution.at, cast);
+            self.overloads.casts.insert(resolution.at, cast);
         } else if rules.caller_target(sema, resolution.caller).ok()?.target.runs_on(rules.side) {
             losers.into_iter().filter(can_hide).collect::<Vec<_>>().into_iter().for_each(|loser| self.hide(loser));
         } else if plain == Verdict::Ambiguous || matches!(winner?.key, Key::Identifier(_)) {
@@ -178,31 +195,31 @@ impl<'a> Finder<'_, 'a> {
         let is_other =
             |base: &&Function| function.syntax().zip(base.syntax()).is_some_and(|(own, base)| rules.hides(own, base));
         let (others, same): (Vec<_>, Vec<_>) = bases.into_iter().partition(is_other);
-        let is_hidden = |base: &&Function| self.steering.hidden.contains(&base.at);
+        let is_hidden = |base: &&Function| self.overloads.hidden.contains(&base.at);
         let claims_to_override = same.is_empty() && function.has(Specifier::OVERRIDE);
         if same.iter().any(is_hidden) {
             self.hide(function);
         } else if !others.iter().all(is_hidden)
-            && same.iter().all(|base| self.steering.apart.contains(&base.at))
+            && same.iter().all(|base| self.overloads.apart.contains(&base.at))
             && !claims_to_override
-            && !self.steering.hidden.contains(&function.at)
+            && !self.overloads.hidden.contains(&function.at)
         {
             let sites = sema.declarations(function).unwrap_or_default();
-            self.steering.apart.extend(sites.iter().filter_map(Site::name).map(|name| name.at));
+            self.overloads.apart.extend(sites.iter().filter_map(Site::name).map(|name| name.at));
         }
     }
 
     fn find_hidden_calls(&mut self, graph: &CallGraph<'a>) {
         let tokens = &self.analysis.unit.tokens;
         let mut all_hidden: HashMap<At, bool> = HashMap::new();
-        for used in graph.nodes.iter().flat_map(|node| &node.uses) {
+        for used in graph.nodes.iter().flat_map(|node| node.uses.iter()) {
             if let Used::Function(callee, How::Call | How::VirtualCall(_)) = used.what
                 && tokens.get(used.at as usize).is_some_and(|token| callee.key == Key::Identifier(token.sym))
             {
-                *all_hidden.entry(used.at).or_insert(true) &= self.steering.hidden.contains(&callee.at);
+                *all_hidden.entry(used.at).or_insert(true) &= self.overloads.hidden.contains(&callee.at);
             }
         }
-        self.steering.hidden_calls = all_hidden.into_iter().filter_map(|(at, holds)| holds.then_some(at)).collect();
+        self.overloads.hidden_calls = all_hidden.into_iter().filter_map(|(at, holds)| holds.then_some(at)).collect();
     }
 
     fn find_unchecked(&mut self, graph: &CallGraph<'a>) {
@@ -217,10 +234,10 @@ impl<'a> Finder<'_, 'a> {
             if callees
                 .any(|callee| rules.preference(sema, Caller::Function(caller), callee) == Ok(Preference::WrongSide))
             {
-                self.steering.unchecked.insert(caller.at);
+                self.overloads.unchecked.insert(caller.at);
                 runs.extend(node.is_emitted.then_some(caller.at));
             }
         }
-        self.steering.unchecked.retain(|at| !runs.contains(at));
+        self.overloads.unchecked.retain(|at| !runs.contains(at));
     }
 }

@@ -1,0 +1,133 @@
+//! What becomes of each site. `check` reports the refusals, and the build applies the rest.
+
+use serde::{Deserialize, Serialize};
+
+use super::site::{Kind, Reach, Site};
+use crate::source::Owner;
+use crate::toolchain::gcc::Flags;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum OnThrow {
+    /// Fail the build
+    #[default]
+    Error,
+    /// Stop the kernel at run time
+    Trap,
+}
+
+/// What hdpp's options and nvcc's flags say of the device's program.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub on_throw: OnThrow,
+    /// nvcc itself lets device code call `constexpr` functions.
+    pub relaxed_constexpr: bool,
+    pub extended_lambda: bool,
+    /// The result is source text for plain nvcc, so the implementation's headers stay as they are.
+    pub is_rewritten: bool,
+}
+
+impl Options {
+    /// `flags` are those of one of nvcc's passes.
+    pub fn of_flags(flags: &Flags, on_throw: OnThrow) -> Self {
+        let [relaxed_constexpr, extended_lambda] =
+            ["__CUDACC_RELAXED_CONSTEXPR__", "__CUDACC_EXTENDED_LAMBDA__"].map(|name| flags.definition(name).is_some());
+        Self { on_throw, relaxed_constexpr, extended_lambda, is_rewritten: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Keep,
+    Edit,
+    /// It stops the kernel.
+    Trap,
+    Warn,
+    /// It gets a fault marker, and fails the build if nvcc's optimiser leaves a path to that.
+    RefuseIfLive,
+    Refuse,
+}
+
+impl Site {
+    pub fn action(&self, options: &Options) -> Action {
+        let action = match &self.kind {
+            Kind::Throw(_) if self.owner.is_system() || options.on_throw == OnThrow::Trap => Action::Trap,
+            // A library keeps such code behind a pointer whether or not anything asks for it, as `std::function` does.
+            Kind::Typeid | Kind::DynamicCast if self.owner.is_system() && self.reach < Reach::Direct => Action::Trap,
+            Kind::DeadEnd { .. } | Kind::NoReturn { .. } => Action::Trap,
+
+            Kind::HostCall { .. } if self.reach == Reach::Exported => Action::Warn,
+            Kind::LocalAddress { .. } => Action::Warn,
+
+            Kind::Throw(_)
+            | Kind::Typeid
+            | Kind::DynamicCast
+            | Kind::HostOverride
+            | Kind::HostAsm
+            | Kind::LocalStatic { .. }
+            | Kind::VariableLength { .. }
+            | Kind::DeviceLaunch { is_template: false }
+            | Kind::ShortLivedTemporary
+            | Kind::HostBuiltin
+            | Kind::HostCall { .. }
+            | Kind::HostVirtualCall(_)
+            | Kind::HostAddress { .. }
+            | Kind::HostVariable { .. } => Action::RefuseIfLive,
+
+            Kind::UnparsedExtension | Kind::Cleanup { statement: None, .. } if self.reach < Reach::Exported => {
+                Action::Keep
+            }
+            Kind::UnparsedExtension
+            | Kind::Cleanup { statement: None, .. }
+            | Kind::DeviceLaunch { is_template: true }
+            | Kind::UnfitClosure(_)
+            | Kind::HostObject { .. }
+            | Kind::DeviceCall { .. } => Action::Refuse,
+
+            Kind::Target(..)
+            | Kind::Purity
+            | Kind::ExternTemplate
+            | Kind::Try { .. }
+            | Kind::EmptyAsm(_)
+            | Kind::CaseRanges(_)
+            | Kind::Cleanup { .. }
+            | Kind::Unaligned
+            | Kind::UnalignedMember { .. }
+            | Kind::LongDouble
+            | Kind::ElementClass
+            | Kind::LocalArray
+            | Kind::UncountedArray { .. }
+            | Kind::Allocation
+            | Kind::ComplexAssignment
+            | Kind::Limit { .. }
+            | Kind::Supplied { .. }
+            | Kind::SuppliedObject(_)
+            | Kind::ConstantTest
+            | Kind::ObjectSize { .. }
+            | Kind::StandardError { .. }
+            | Kind::SharedConstant
+            | Kind::Constant(_)
+            | Kind::Accessor(_)
+            | Kind::UnfoldedLocal { .. }
+            | Kind::Closure(_)
+            | Kind::LambdaTarget => Action::Edit,
+        };
+        match action {
+            Action::Edit | Action::Trap if !self.is_editable(options) => self.without_edit(),
+            _ => action,
+        }
+    }
+
+    pub fn is_editable(&self, options: &Options) -> bool {
+        !options.is_rewritten || self.owner != Owner::Implementation
+    }
+
+    /// Code that computes something else for want of its edit is refused. For the others, nvcc has the last word.
+    fn without_edit(&self) -> Action {
+        match self.kind {
+            Kind::Supplied { .. } | Kind::NoReturn { .. } | Kind::Throw(_) | Kind::Limit { .. } | Kind::Constant(_) => {
+                Action::RefuseIfLive
+            }
+            _ => Action::Keep,
+        }
+    }
+}

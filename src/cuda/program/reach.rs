@@ -1,0 +1,372 @@
+//! The walk from the kernels, by resolved uses.
+//!
+//! Each node gets the surest [`Reach`] of any way to it, and that way. The surest nodes are taken first, each level in
+//! the order found, so the way is also a shortest one. A node's level only rises, so the walk ends.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use hashbrown::{HashMap, HashSet};
+
+use super::uses::{Edge, Examined};
+use super::{Builder, Standing};
+use crate::cuda::site::{Gain, Kind, Reach, Site};
+use crate::cuda::{Action, FunctionTarget};
+use crate::outline::{BaseType, Body, DeclId, Specifier};
+use crate::sema::model::Function;
+use crate::sema::roots::Defined;
+use crate::source::Owner;
+use crate::syntax::ast::{At, Key, Span};
+
+/// How many calls of the way from a kernel a site keeps.
+const MAX_CALLERS: usize = 256;
+
+#[derive(Default)]
+pub struct State<'a> {
+    /// By node: its level, and the node and token of the use that gives it that.
+    ways: HashMap<usize, (Reach, Option<(usize, At)>)>,
+    open: BTreeMap<Reach, VecDeque<usize>>,
+    /// The names of the functions that a kernel may call virtually.
+    called: HashSet<Key>,
+    /// The functions in the virtual tables of the objects that a kernel may make, until their name is called.
+    slots: HashMap<Key, Vec<(usize, Edge<'a>)>>,
+    /// By node: a site that it cannot do without, and that the device cannot run.
+    blockers: HashMap<usize, Option<Blocker>>,
+    /// The declarations whose override family has gained a target.
+    families: HashSet<DeclId>,
+}
+
+#[derive(Clone)]
+enum Blocker {
+    Site(Box<Site>),
+    Undecided,
+}
+
+impl<'a> Builder<'_, 'a> {
+    pub(super) fn reach_of(&self, node: usize) -> Reach {
+        self.reach.ways.get(&node).map_or(Reach::None, |way| way.0)
+    }
+
+    pub(super) fn raise(&mut self, defined: Defined<'a>, reach: Reach, way: Option<(usize, At)>) {
+        let node = self.graph.include(self.analysis, defined);
+        if self.reach_of(node) < reach {
+            self.reach.ways.insert(node, (reach, way));
+            self.reach.open.entry(reach).or_default().push_back(node);
+        }
+    }
+
+    pub(super) fn find_reach(&mut self) {
+        let rules = self.analysis.rules;
+        for node in 0..self.graph.nodes.len() {
+            let defined = self.graph.nodes[node].defined;
+            let reach = match defined {
+                Defined::Variable(variable) if rules.regions.is_in_toolkit(variable.at) => continue,
+                Defined::Variable(variable) if rules.is_device_variable(variable) => Reach::Indirect,
+                Defined::Variable(_) => continue,
+                Defined::Function(function) => match self.analysis.target(function) {
+                    Some(FunctionTarget::Kernel) => Reach::Direct,
+                    _ if self.is_export(function) && self.standing(function) == Standing::Written => Reach::Exported,
+                    _ if self.is_written_device_only(function) => Reach::Compiled,
+                    _ => continue,
+                },
+            };
+            self.raise(defined, reach, None);
+        }
+        self.add_undecided_launches();
+        self.walk();
+        self.add_exports();
+        self.walk();
+    }
+
+    fn walk(&mut self) {
+        loop {
+            let next = self.reach.open.iter_mut().rev().find_map(|(&reach, open)| Some((reach, open.pop_front()?)));
+            match next {
+                Some((reach, node)) if reach == self.reach_of(node) => self.visit(node, reach),
+                Some(_) => {}
+                None if self.follow_a_name() => {}
+                None => return,
+            }
+        }
+    }
+
+    fn visit(&mut self, node: usize, reach: Reach) {
+        if let Some(function) = self.graph.nodes[node].defined.function() {
+            self.compile(function);
+        }
+        let examined = self.examine(node);
+        let cuts = self.cuts(&examined);
+        let is_cut = |at: At| cuts.iter().any(|cut| cut.contains(at));
+        for edge in examined.edges.iter().filter(|edge| !is_cut(edge.at)) {
+            let key = edge.to.key;
+            let reach = if edge.is_slot && !self.reach.called.contains(&key) && reach > Reach::Compiled {
+                self.reach.slots.entry(key).or_default().push((node, *edge));
+                Reach::Compiled
+            } else {
+                reach.min(edge.reach)
+            };
+            self.raise(Defined::Function(edge.to), reach, Some((node, edge.at)));
+        }
+        if reach > Reach::Compiled {
+            examined.virtual_calls.iter().for_each(|&key| self.call_virtually(key));
+        }
+        for &(span, is_undecided) in examined.named.iter().filter(|(span, _)| !is_cut(span.start)) {
+            self.program.is_undecided |= is_undecided && reach > Reach::Compiled;
+            self.reach_by_names(span, is_undecided, reach, Some(node));
+        }
+    }
+
+    pub(super) fn call_virtually(&mut self, key: Key) {
+        if self.reach.called.insert(key) {
+            for (node, edge) in self.reach.slots.remove(&key).unwrap_or_default() {
+                self.raise(Defined::Function(edge.to), self.reach_of(node).min(edge.reach), Some((node, edge.at)));
+            }
+        }
+    }
+
+    /// Gives a function that the device runs its target.
+    fn compile(&mut self, function: &'a Function<'a>) {
+        let Standing::Lowered(gain) = self.standing(function) else { return };
+        let text = self.definition(function).map_or(function.at, |syntax| syntax.name.at);
+        if function.site.is_some() && self.lowered.insert(text) {
+            self.declarations(function).into_iter().for_each(|id| self.lower(id, gain));
+        } else if function.site.is_none() && function.key == Key::Destructor {
+            // An implicit destructor overrides like any other.
+            let bases = self.analysis.sema.base_counterparts(function).unwrap_or_default();
+            let virtuals = bases.into_iter().filter(|base| self.analysis.sema.is_virtual(base) == Ok(true));
+            let first = virtuals.flat_map(|base| self.declarations(base)).next();
+            first.into_iter().for_each(|id| self.lower_family(id));
+        }
+    }
+
+    pub(super) fn lower(&mut self, id: DeclId, gain: Gain) {
+        if gain != Gain::Constexpr || self.is_opted_in || !self.options.relaxed_constexpr {
+            self.gain(id, gain);
+            self.lower_family(id);
+        }
+        self.add_purity(id);
+    }
+
+    pub(super) fn lower_family(&mut self, id: DeclId) {
+        if !self.reach.families.contains(&id) {
+            for relative in self.index.family(&self.index.tree.decls[id]) {
+                self.reach.families.insert(relative);
+                self.gain(relative, Gain::Family);
+            }
+        }
+    }
+
+    pub(super) fn is_written_device_only(&self, function: &Function) -> bool {
+        let written = function.syntax().map(|syntax| self.analysis.rules.written_on(syntax));
+        written.is_some_and(|written| written.runs_on_device() && !written.contains(crate::cuda::Target::HOST))
+    }
+
+    fn is_export(&self, function: &'a Function<'a>) -> bool {
+        self.analysis.rules.language.is_relocatable
+            && self.analysis.is_exported(function)
+            && !function.env.is_templated()
+            && !function.is_lambda()
+            && self.definition(function).is_some()
+    }
+
+    /// A forced function that other units can name is compiled for their kernels, unless it needs the host.
+    fn add_exports(&mut self) {
+        for node in self.graph.kept.clone() {
+            let Some(function) = self.graph.nodes[node].defined.function() else { continue };
+            let is_forced = self.standing(function) == Standing::Lowered(Gain::Forced);
+            if !is_forced || !self.analysis.rules.language.is_relocatable || !self.analysis.is_exported(function) {
+                continue;
+            }
+            let Ok(Some(definition)) = self.analysis.sema.function_definition(function) else { continue };
+            match self.blocker(node).filter(|_| self.reach_of(node) == Reach::None) {
+                None => {
+                    self.program.exports.push(definition.declaration.span);
+                    self.raise(Defined::Function(function), Reach::Indirect, None);
+                }
+                Some(Blocker::Site(site)) => {
+                    self.program.withheld.push((self.analysis.sema.function_name(function), *site))
+                }
+                Some(Blocker::Undecided) => {}
+            }
+        }
+    }
+
+    /// The dead ends that need the host. A trap goes in front of each, so that the device runs none of it.
+    fn cuts(&mut self, examined: &Examined<'a>) -> Vec<Span> {
+        let spans = examined.dead_ends.iter().map(|site| site.span);
+        spans.filter(|span| self.blocker_in(examined, &|at| span.contains(at)).is_some()).collect()
+    }
+
+    /// One that is in a cycle of calls is not counted twice.
+    fn blocker(&mut self, node: usize) -> Option<Blocker> {
+        if let Some(known) = self.reach.blockers.get(&node) {
+            return known.clone();
+        }
+        self.reach.blockers.insert(node, None);
+        let examined = self.examine(node);
+        let is_needed = |at| !examined.dead_ends.iter().any(|site| site.span.contains(at));
+        let blocker = crate::with_stack(|| self.blocker_in(&examined, &is_needed));
+        self.reach.blockers.insert(node, blocker.clone());
+        blocker
+    }
+
+    fn blocker_in(&mut self, examined: &Examined<'a>, counts: &dyn Fn(At) -> bool) -> Option<Blocker> {
+        let is_refused = |site: &&Site| matches!(site.action(&self.options), Action::RefuseIfLive | Action::Refuse);
+        let mut run = examined.sites.iter().filter(|site| site.reach > Reach::Compiled && counts(position(site)));
+        if let Some(site) = run.find(is_refused) {
+            return Some(Blocker::Site(Box::new(site.clone())));
+        }
+        for edge in
+            examined.edges.iter().filter(|edge| edge.reach > Reach::Compiled && !edge.is_slot && counts(edge.at))
+        {
+            let callee = self.graph.include(self.analysis, Defined::Function(edge.to));
+            if let Some(mut blocker) = self.blocker(callee) {
+                if let Blocker::Site(site) = &mut blocker {
+                    site.callers.extend((site.callers.len() < MAX_CALLERS).then_some(edge.at));
+                }
+                return Some(blocker);
+            }
+        }
+        examined
+            .named
+            .iter()
+            .any(|&(span, is_undecided)| is_undecided && counts(span.start))
+            .then_some(Blocker::Undecided)
+    }
+
+    /// Whether nvcc compiles the node's code for the device, or checks it as if it did.
+    fn is_compiled(&self, node: usize) -> bool {
+        let Some(function) = self.graph.nodes[node].defined.function() else {
+            return self.reach_of(node) > Reach::None;
+        };
+        self.reach_of(node) > Reach::None || self.has_compiled_text(function)
+    }
+
+    pub(super) fn has_compiled_text(&self, function: &'a Function<'a>) -> bool {
+        let Some(text) = self.definition(function).map(|syntax| syntax.name.at) else { return false };
+        let closure = function.class().filter(|_| function.is_lambda());
+        let is_inherited =
+            || closure.and_then(|class| class.env.function()).is_some_and(|parent| self.has_compiled_text(parent));
+        self.lowered.contains(&text)
+            || closure.is_some_and(|class| self.launched.contains(class))
+            || is_inherited()
+            || !self.analysis.rules.regions.is_in_toolkit(text) && self.is_written_for_device(function)
+    }
+
+    /// A function that has a target only for its family's sake loses its body, unless nvcc needs that for a constant,
+    /// a type or a kernel.
+    fn add_host_overrides(&mut self) {
+        let relatives: Vec<_> =
+            self.gains.iter().filter(|(_, gain)| **gain == Gain::Family).map(|(key, _)| key.0).collect();
+        let nodes = if relatives.is_empty() { HashMap::new() } else { self.nodes_by_text() };
+        for (decl, function) in relatives.into_iter().filter_map(|id| self.index.function(id)) {
+            let Body::Defined { whole, .. } = &function.body else { continue };
+            if self.index.written_on(decl).runs_on_device() {
+                continue;
+            }
+            let is_deduced = matches!(function.typed.specifiers.base, BaseType::Deduced);
+            let launches = nodes.get(&decl.name.at).is_some_and(|nodes| self.instantiates_kernel(nodes.clone()));
+            if function.typed.has(Specifier::CONSTEXPR) || is_deduced || launches {
+                self.add_open_text(decl.name.at, Reach::None);
+            } else {
+                let site = self.site(Kind::HostOverride, decl.name.at, whole.clone());
+                self.add(Site { reach: Reach::Compiled, ..site });
+            }
+        }
+    }
+
+    fn nodes_by_text(&self) -> HashMap<At, Vec<usize>> {
+        let mut all: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, node) in self.graph.nodes.iter().enumerate() {
+            let text = node.defined.function().and_then(|function| self.definition(function));
+            text.into_iter().for_each(|text| all.entry(text.name.at).or_default().push(index));
+        }
+        all
+    }
+
+    pub(super) fn instantiates_kernel(&self, roots: Vec<usize>) -> bool {
+        let mut functions = self.graph.closure(roots, |_| true).into_iter().filter_map(|node| node.defined.function());
+        functions.any(|function| {
+            function.env.is_templated() && self.analysis.target(function) == Some(FunctionTarget::Kernel)
+        })
+    }
+
+    /// Whether the node leads to a trap, other than on a dead path.
+    fn may_trap(&mut self, examined: &Examined<'a>, within: Option<Span>, seen: &mut HashSet<usize>) -> bool {
+        let counts = |at: At, reach: Reach| reach > Reach::Compiled && within.is_none_or(|span| span.contains(at));
+        let traps = |site: &Site| matches!(site.kind, Kind::Allocation) || site.action(&self.options) == Action::Trap;
+        examined.sites.iter().any(|site| counts(position(site), site.reach) && traps(site))
+            || examined.edges.iter().filter(|edge| counts(edge.at, edge.reach)).any(|edge| {
+                let callee = self.graph.include(self.analysis, Defined::Function(edge.to));
+                seen.insert(callee) && {
+                    let examined = self.examine(callee);
+                    crate::with_stack(|| self.may_trap(&examined, None, seen))
+                }
+            })
+    }
+
+    pub(super) fn add_device_sites(&mut self) {
+        self.add_host_overrides();
+        self.add_extern_templates();
+        let nodes: Vec<usize> = (0..self.graph.nodes.len()).filter(|&node| self.is_compiled(node)).collect();
+        let all: Vec<_> = nodes.iter().map(|&node| (node, self.examine(node))).collect();
+        let kept_callees: HashSet<At> = all.iter().flat_map(|(_, examined)| &examined.kept_callees).copied().collect();
+        for (node, examined) in &all {
+            let (reach, way) = (self.reach_of(*node), self.way(*node));
+            let cuts = if reach == Reach::None { Vec::new() } else { self.cuts(examined) };
+            let dead_ends = examined.dead_ends.iter().filter(|site| cuts.contains(&site.span));
+            dead_ends.for_each(|site| self.add(site.clone()));
+            for site in &examined.sites {
+                let is_cut = cuts.iter().any(|cut| cut.contains(position(site)));
+                let mut site = Site { reach: if is_cut { Reach::None } else { reach.min(site.reach) }, ..site.clone() };
+                match &mut site.kind {
+                    Kind::HostCall { .. } | Kind::HostBuiltin | Kind::ShortLivedTemporary
+                        if site.reach == Reach::None =>
+                    {
+                        continue;
+                    }
+                    Kind::Allocation | Kind::Limit { .. } if site.reach == Reach::None => continue,
+                    Kind::HostAddress { is_member: false, .. } if site.reach == Reach::None => continue,
+                    Kind::HostVariable { .. }
+                        if site.reach == Reach::None && !self.is_opted_in && !examined.is_lowered =>
+                    {
+                        continue;
+                    }
+                    Kind::HostVirtualCall(callee)
+                        if callee.declarations.iter().any(|id| self.reach.families.contains(id)) =>
+                    {
+                        continue;
+                    }
+                    Kind::HostVirtualCall(_) if site.reach == Reach::None => continue,
+                    // In another instantiation the name means a function that has to be called. Verification finds this one.
+                    Kind::Supplied { .. } | Kind::NoReturn { .. } if kept_callees.contains(&site.at) => {
+                        self.program.is_undecided = true;
+                        continue;
+                    }
+                    Kind::Try { handlers, may_catch_trap }
+                        if site.owner == Owner::User && site.reach > Reach::Compiled =>
+                    {
+                        let block = Span { start: site.span.start, end: handlers.start };
+                        *may_catch_trap = self.may_trap(examined, Some(block), &mut HashSet::new());
+                    }
+                    _ => {}
+                }
+                if !matches!(site.action(&self.options), Action::Keep | Action::Edit) {
+                    site.callers.extend(&way);
+                }
+                self.add(site);
+            }
+        }
+        self.add_constants(&all);
+        self.add_limits();
+    }
+
+    fn way(&self, node: usize) -> Vec<At> {
+        let step = |node: usize| self.reach.ways.get(&node)?.1;
+        std::iter::successors(step(node), |&(caller, _)| step(caller)).map(|(_, at)| at).take(MAX_CALLERS).collect()
+    }
+}
+
+/// Where a site counts in its function: for one in a default argument, at the call.
+fn position(site: &Site) -> At {
+    site.callers.first().copied().unwrap_or(site.at)
+}

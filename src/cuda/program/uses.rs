@@ -1,0 +1,550 @@
+//! What one instantiation's uses show: its sites, and the functions that it leads to.
+
+use std::rc::Rc;
+
+use super::constants::Needed;
+use super::constructs::Text;
+use super::{Builder, Standing};
+use crate::cuda::site::{Callee, Kind, Reach, Site};
+use crate::cuda::{Action, Analysis, FunctionTarget, library};
+use crate::sema::Sema;
+use crate::sema::model::{
+    Bound, Class, Expr, ExprKind, FailKind, Function, Home, New, Storage, Subobject, Ty, Type, Variable,
+};
+use crate::sema::roots::Defined;
+use crate::sema::uses::{Construct, How, Use, Used};
+use crate::source::{Owner, sym};
+use crate::syntax::ast::{self, At, Key, Operator, Span, Specifier};
+
+/// The `reach` of a site or an edge here is the most that it can have, however surely the node itself is reached.
+#[derive(Default)]
+pub struct Examined<'a> {
+    pub sites: Vec<Site>,
+    pub edges: Vec<Edge<'a>>,
+    pub constants: Vec<Needed<'a>>,
+    pub dead_ends: Vec<Site>,
+    pub virtual_calls: Vec<Key>,
+    /// Tokens that reach whatever their names can mean, and whether that is because they are undecided.
+    pub named: Vec<(Span, bool)>,
+    /// The names that stay as they are, in calls and addresses.
+    pub kept_callees: Vec<At>,
+    pub is_lowered: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge<'a> {
+    pub to: &'a Function<'a>,
+    pub at: At,
+    pub reach: Reach,
+    /// A constructor only puts it into a virtual table.
+    pub is_slot: bool,
+}
+
+pub struct Examiner<'e, 'b, 'a> {
+    pub builder: &'e mut Builder<'b, 'a>,
+    pub analysis: &'b Analysis<'b, 'a>,
+    pub function: Option<&'a Function<'a>>,
+    pub text: Rc<Text<'a>>,
+    /// nvcc refuses it any call of a function with no target, even a dead one.
+    is_device_only: bool,
+    pub found: Examined<'a>,
+}
+
+pub fn reach_of(used: &Use) -> Reach {
+    if used.is_dead || used.is_folded { Reach::Compiled } else { Reach::Direct }
+}
+
+pub fn without_parentheses<'a>(mut syntax: &'a ast::Expr<'a>) -> &'a ast::Expr<'a> {
+    while let ast::ExprKind::Paren(inner) = syntax.kind {
+        syntax = inner;
+    }
+    syntax
+}
+
+fn without_braces<'a>(syntax: &'a ast::Expr<'a>) -> &'a ast::Expr<'a> {
+    if let ast::ExprKind::List([only]) = syntax.kind { only } else { syntax }
+}
+
+impl<'a> Builder<'_, 'a> {
+    pub(super) fn examine(&mut self, node: usize) -> Rc<Examined<'a>> {
+        if let Some(known) = self.examined.get(&node) {
+            return known.clone();
+        }
+        let (function, uses) = (self.graph.nodes[node].defined.function(), self.graph.nodes[node].uses.clone());
+        let is_lowered = function.is_some_and(|function| matches!(self.standing(function), Standing::Lowered(_)));
+        let text = function.and_then(|function| self.definition(function)).map(|syntax| self.text(syntax, is_lowered));
+        let mut outermost =
+            std::iter::successors(function, |inner| inner.class().filter(|_| inner.is_lambda())?.env.function());
+        let is_device_only = outermost.any(|function| self.is_written_device_only(function));
+        let mut examiner = Examiner {
+            analysis: self.analysis,
+            builder: self,
+            function,
+            text: text.unwrap_or_default(),
+            is_device_only,
+            found: Examined { is_lowered, ..Examined::default() },
+        };
+        examiner.examine(&uses);
+        let examined = Rc::new(examiner.found);
+        self.examined.insert(node, examined.clone());
+        examined
+    }
+
+    pub(super) fn callee(&mut self, function: &'a Function<'a>) -> Callee {
+        let sema = self.analysis.sema;
+        let is_defined = self.definition(function).is_some();
+        let node = self.graph.position(Defined::Function(function)).filter(|_| is_defined);
+        Callee {
+            name: sema.function_name(function),
+            declared_at: function.at,
+            declarations: self.declarations(function),
+            is_defined,
+            is_internal: self.is_internal(function),
+            launches: node.is_some_and(|node| self.instantiates_kernel(vec![node])),
+            does_io: self.analysis.does_io(function),
+        }
+    }
+
+    fn is_internal(&self, function: &'a Function<'a>) -> bool {
+        let mut classes = hashbrown::HashSet::new();
+        function
+            .specializes()
+            .into_iter()
+            .for_each(|(_, arguments)| super::closures::add_arguments(arguments, &mut classes));
+        function
+            .class()
+            .into_iter()
+            .for_each(|class| super::closures::add_type(self.analysis.sema.class_type(class), &mut classes));
+        let is_unnamed = |env: crate::sema::model::Env| {
+            let namespace = |id| self.analysis.sema.syntax.namespace(id);
+            let mut around = std::iter::successors(Some(env.namespace()), |&id| namespace(id).parent);
+            around.any(|id| namespace(id).parent.is_some() && namespace(id).name == sym::EMPTY)
+        };
+        function.class().is_none() && function.has(Specifier::STATIC)
+            || is_unnamed(function.env)
+            || classes
+                .iter()
+                .any(|class| class.home == Home::Block || class.name == sym::EMPTY || is_unnamed(class.env))
+    }
+}
+
+impl<'a> Examiner<'_, '_, 'a> {
+    fn examine(&mut self, uses: &[Use<'a>]) {
+        self.add_text(&self.text.clone(), uses, None);
+        for used in uses {
+            if let Used::Construct(Construct::Default(syntax)) = used.what {
+                let text = self.builder.text_of_default(syntax, self.found.is_lowered);
+                self.add_text(&text, uses, Some(used.at));
+            }
+        }
+        let hidden_in = |sites: &[Site]| sites.iter().filter_map(Site::hidden).collect::<Vec<_>>();
+        let (mut hidden, mut known) = (hidden_in(&self.found.sites), self.found.sites.len());
+        let unfolded: Vec<Span> = uses.iter().filter_map(|used| self.unfold(used)).collect();
+        for used in uses {
+            let used =
+                &Use { is_folded: used.is_folded && !unfolded.iter().any(|span| span.contains(used.at)), ..*used };
+            if !hidden.iter().any(|span| span.contains(used.written) || span.contains(used.at)) {
+                self.add_use(used);
+                hidden.extend(hidden_in(&self.found.sites[known..]));
+                known = self.found.sites.len();
+            }
+        }
+        let options = self.builder.options;
+        let throws = self
+            .found
+            .sites
+            .iter()
+            .filter(|site| matches!(site.kind, Kind::Throw(None)) && site.action(&options) == Action::Trap);
+        for at in throws.map(|site| site.at).collect::<Vec<_>>() {
+            self.add_dead_end(at);
+        }
+        if let Some(function) = self.function.filter(|_| !self.found.is_lowered)
+            && self.analysis.rules.regions.is_in_program(function.at)
+            && self.analysis.sema.result_type(function).is_ok_and(Ty::is_class)
+        {
+            self.builder.declarations(function).into_iter().for_each(|id| self.builder.add_purity(id));
+        }
+    }
+
+    /// Adds the sites of the syntax, each as sure as the use at its token. `call` is the one that a default argument is for.
+    fn add_text(&mut self, text: &Text<'a>, uses: &[Use<'a>], call: Option<At>) {
+        self.found.named.extend(text.named.iter().map(|&span| (span, false)));
+        if text.sites.is_empty() {
+            return;
+        }
+        let mut by_token: hashbrown::HashMap<At, Vec<&Use>> = hashbrown::HashMap::new();
+        uses.iter().for_each(|used| by_token.entry(used.written).or_default().push(used));
+        let undecided: Vec<_> = uses.iter().filter(|used| matches!(used.what, Used::Failed(..))).collect();
+        for (site, is_conjectural) in &text.sites {
+            let around =
+                undecided.iter().find(|used| matches!(used.what, Used::Failed(_, span) if span.contains(site.at)));
+            let own = by_token.get(&site.at).into_iter().flatten().filter(|_| !is_conjectural);
+            let used = own.chain(around).max_by_key(|used| reach_of(used));
+            let is_constant = |used: &&&Use<'a>| {
+                let is_known = |expr| self.analysis.sema.evaluate(expr).is_ok();
+                matches!(used.expr, Some(call @ Expr { kind: ExprKind::Builtin(_, arguments), .. })
+                    if !call.ty.is_void() && is_known(call) && arguments.iter().copied().all(is_known))
+            };
+            let reach = match (&site.kind, used) {
+                (Kind::ConstantTest | Kind::HostBuiltin | Kind::Supplied { .. }, _)
+                    if used.filter(is_constant).is_some() =>
+                {
+                    continue;
+                }
+                (_, Some(used)) => reach_of(used),
+                (_, None) if *is_conjectural => continue,
+                (Kind::Limit { .. }, None) => Reach::Direct,
+                (_, None) => Reach::None,
+            };
+            self.found.sites.push(Site {
+                reach,
+                callers: call.filter(|&at| at != site.at).into_iter().collect(),
+                ..site.clone()
+            });
+        }
+    }
+
+    pub(super) fn add(&mut self, used: &Use<'a>, kind: Kind, span: impl Into<Span>) {
+        let callers = (used.at != used.written).then_some(used.at).into_iter().collect();
+        self.found.sites.push(Site { reach: reach_of(used), callers, ..self.builder.site(kind, used.written, span) });
+    }
+
+    fn is_in_toolkit(&self, at: At) -> bool {
+        self.analysis.rules.regions.is_in_toolkit(at)
+    }
+
+    fn add_use(&mut self, used: &Use<'a>) {
+        match used.what {
+            Used::Function(callee, how) => self.add_function(used, callee, how),
+            Used::Variable(variable) | Used::Construct(Construct::LocalStatic(variable)) => {
+                self.add_variable(used, variable)
+            }
+            Used::Failed(fail, span) => {
+                self.found.named.extend((fail.kind != FailKind::Dependent).then_some((span, true)))
+            }
+            Used::Lambda(_) => {}
+            Used::Construct(_) if self.is_in_toolkit(used.written) => {}
+            Used::Construct(construct) => self.add_construct(used, construct),
+        }
+    }
+
+    fn add_construct(&mut self, used: &Use<'a>, construct: Construct<'a>) {
+        match construct {
+            Construct::Local(variable) => self.add_local(used, variable),
+            Construct::Destruction(ty) if ty.is_array() => self.add_array_destruction(used, ty),
+            Construct::New(new) => self.add_new(used, new),
+            Construct::Unaligned(span) => self.add(used, Kind::Unaligned, span),
+            Construct::Member(field) => self.add_unaligned_members(field.class),
+            Construct::Object(ty) => {
+                ty.innermost().class().into_iter().for_each(|class| self.add_unaligned_members(class))
+            }
+            Construct::Computation(ty) if self.found.is_lowered && matches!(ty.kind(), Type::Complex(_)) => {
+                self.add(used, Kind::ComplexAssignment, Span::token(used.written))
+            }
+            // The syntax shows these, or they are nothing to nvcc.
+            Construct::Builtin
+            | Construct::Throw
+            | Construct::Try
+            | Construct::Asm
+            | Construct::Constraint
+            | Construct::Register
+            | Construct::RunTimeType
+            | Construct::Default(_)
+            | Construct::LocalStatic(_)
+            | Construct::Access(_)
+            | Construct::Computation(_)
+            | Construct::Destruction(_)
+            | Construct::InLambda(_) => {}
+        }
+    }
+
+    fn add_function(&mut self, used: &Use<'a>, callee: &'a Function<'a>, how: How) {
+        let Analysis { sema, rules, .. } = self.analysis;
+        // The call or the name that is this use, as opposed to one that implies it.
+        let syntax = used.expr.and_then(|expr| match expr.kind {
+            ExprKind::Call { function, .. } | ExprKind::Function(function) if function == callee => expr.syntax,
+            ExprKind::Constant(_) | ExprKind::Delete { .. } | ExprKind::Launch(..) => expr.syntax,
+            _ => None,
+        });
+        let is_unneeded = used.is_folded || used.is_dead && !self.builder.is_opted_in;
+        if callee.has(Specifier::CONSTEVAL)
+            || is_unneeded && !self.is_device_only && self.builder.standing(callee) != Standing::Host
+        {
+            return self
+                .builder
+                .program
+                .unfollowed
+                .extend((!used.is_folded).then(|| (used.written, sema.function_name(callee))));
+        }
+        if matches!(how, How::VirtualCall(_)) || how == How::Address && sema.is_virtual(callee) == Ok(true) {
+            self.found.virtual_calls.push(callee.key);
+        }
+        if self.analysis.target(callee) == Some(FunctionTarget::Kernel) {
+            if let Some(launch) =
+                syntax.filter(|_| how == How::Launch && self.found.is_lowered && !rules.language.is_relocatable)
+            {
+                self.add(used, Kind::DeviceLaunch { is_template: callee.env.is_templated() }, launch.span);
+            }
+            return;
+        }
+        let (owner, standing) = (rules.regions.owner(used.written), self.builder.standing(callee));
+        let is_allocation =
+            matches!(callee.key, Key::Operator(Operator::New | Operator::NewArray)) && callee.class().is_none();
+        if is_allocation && self.found.is_lowered && self.is_plain_allocation(callee) {
+            self.add(used, Kind::Allocation, Span::token(used.written));
+        }
+        let call = syntax.filter(|syntax| matches!(syntax.kind, ast::ExprKind::Call(..)) && how == How::Call);
+        let never_returns = self.found.is_lowered && owner.is_system() && self.analysis.never_returns(callee);
+        if let Some(call) = call.filter(|_| never_returns && standing != Standing::Written) {
+            self.add_dead_end(call.at);
+        }
+        if self.found.is_lowered && syntax.is_some_and(|syntax| self.add_supplied(used, callee, syntax)) {
+            return;
+        }
+        if let Some(call) = call.filter(|_| never_returns && standing == Standing::Host) {
+            return self.add(
+                used,
+                Kind::NoReturn { is_void: sema.result_type(callee).is_ok_and(Ty::is_void) },
+                call.span,
+            );
+        }
+        self.found.kept_callees.extend(syntax.map(|_| used.written));
+        match (standing, how) {
+            (Standing::Host, How::Vtable) => {}
+            (Standing::Host, _) if used.is_folded => {}
+            (Standing::Host, How::Address) => self.add_host_address(used, callee, syntax),
+            (Standing::Host, How::VirtualCall(_))
+                if let Some(call) = syntax.filter(|_| !is_devirtualized(sema, used)) =>
+            {
+                let callee = self.builder.callee(callee);
+                self.add(used, Kind::HostVirtualCall(callee), call.span)
+            }
+            (Standing::Host, _) => {
+                let callee = self.builder.callee(callee);
+                let call = syntax.filter(|syntax| !matches!(syntax.kind, ast::ExprKind::List(_)));
+                self.add(
+                    used,
+                    Kind::HostCall { callee, is_written: call.is_some() },
+                    call.map_or(Span::token(used.written), |call| call.span),
+                )
+            }
+            (_, _) => {
+                let most = if matches!(how, How::Address | How::Vtable) { Reach::Indirect } else { Reach::Direct };
+                self.found.edges.push(Edge {
+                    to: callee,
+                    at: used.at,
+                    reach: reach_of(used).min(most),
+                    is_slot: how == How::Vtable,
+                })
+            }
+        }
+    }
+
+    /// Whether it is the implementation's own `operator new(size_t)`, which the program does not replace.
+    fn is_plain_allocation(&self, callee: &'a Function<'a>) -> bool {
+        let is_plain = self.analysis.sema.prototype(callee).is_ok_and(|own| own.parameters.len() == 1);
+        is_plain && self.builder.definition(callee).is_none() && !self.builder.replaces_allocation(1)
+    }
+
+    /// `syntax` is what gives the address: the function's name, or that of a constant or a template parameter.
+    pub(super) fn add_host_address(
+        &mut self,
+        used: &Use<'a>,
+        function: &'a Function<'a>,
+        syntax: Option<&'a ast::Expr<'a>>,
+    ) {
+        let callee = self.builder.callee(function);
+        let is_named = self.analysis.sema.spelling(used.written) == self.analysis.sema.spelling(function.at);
+        let namesakes =
+            if let Key::Identifier(name) = function.key { self.builder.index.named(name).len() } else { usize::MAX };
+        let is_plain = syntax.is_some()
+            && (!is_named || namesakes <= callee.declarations.len() && function.specializes().is_none());
+        let kind = Kind::HostAddress { callee, is_plain, is_member: is_named && function.takes_object() };
+        self.add(used, kind, syntax.map_or(Span::token(used.written), |syntax| syntax.span));
+    }
+
+    /// Whether hdpp has its own version of the callee, which `syntax` calls or names.
+    fn add_supplied(&mut self, used: &Use<'a>, callee: &'a Function<'a>, syntax: &'a ast::Expr<'a>) -> bool {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let is_the_librarys = |at| rules.owner(at) == Owner::Implementation;
+        if !is_the_librarys(callee.at)
+            || callee.class().is_some()
+            || callee.specializes().is_some()
+            || self.builder.definition(callee).is_some_and(|own| !is_the_librarys(own.name.at))
+            || self.builder.standing(callee) == Standing::Written
+        {
+            return false;
+        }
+        let (operand, arguments) = match syntax.kind {
+            ast::ExprKind::Call(callee, arguments) => (callee, arguments),
+            ast::ExprKind::Prefix(Operator::Amp, operand) => (operand, &[][..]),
+            _ => (syntax, &[][..]),
+        };
+        let ast::ExprKind::Name(name) = without_parentheses(operand).kind else { return false };
+        let spelling = String::from_utf8_lossy(sema.spelling(callee.at));
+        let kind = match (library::replacement(&spelling), arguments) {
+            _ if name.key() != callee.key => return false,
+            // A library's last words before it exits or aborts.
+            (None, [stream, format, ..]) if spelling == "fprintf" && rules.owner(name.at).is_system() => {
+                if self.analysis.unit.spell(stream.span.tokens()) != "stderr" {
+                    return false;
+                }
+                Kind::StandardError { rest: format.span.start }
+            }
+            (Some(replacement), _) if replacement.cast.is_none() || !arguments.is_empty() => {
+                Kind::Supplied { replacement, name: name.span }
+            }
+            _ => return false,
+        };
+        self.add(used, kind, syntax.span);
+        true
+    }
+
+    /// The expression with its operator at this token stops the kernel.
+    fn add_dead_end(&mut self, at: At) {
+        if let Some((span, is_in_block)) = self.text.dead_end(at, self.analysis) {
+            self.found.dead_ends.push(self.builder.site(Kind::DeadEnd { is_in_block }, span.start, span));
+        }
+    }
+
+    fn add_local(&mut self, used: &Use<'a>, variable: &'a Variable<'a>) {
+        let sema = self.analysis.sema;
+        let (Some(syntax), Ok(ty)) = (variable.syntax, sema.variable_type(variable)) else { return };
+        let is_static = variable.storage == Storage::Static && !variable.has(Specifier::EXTERN);
+        let is_constant =
+            variable.has(Specifier::CONSTEXPR) || is_static && !self.analysis.rules.is_device_variable(variable);
+        if is_constant && !self.is_unfolded(variable) {
+            let is_thread_local = variable.has(Specifier::THREAD_LOCAL);
+            let is_kept = !is_thread_local && self.add_local_constant(used, variable);
+            if let Some(&statement) =
+                self.text.declarations.get(&variable.at).filter(|_| is_static && !is_kept && self.found.is_lowered)
+            {
+                let is_storage = |&at: &At| {
+                    matches!(
+                        self.analysis.unit.tokens[at as usize].sym,
+                        sym::STATIC | sym::THREAD_LOCAL | sym::GNU_THREAD
+                    )
+                };
+                let keywords = (statement.start..variable.at).filter(is_storage).collect();
+                self.add(used, Kind::LocalStatic { keywords, is_thread_local }, statement);
+            }
+        }
+        if let (ast::Type::Array(_, Some(bound)), Type::Array(_, Bound::Unknown)) = (syntax.ty, ty.kind())
+            && let Some(&statement) = self.text.declarations.get(&variable.at).filter(|_| self.found.is_lowered)
+        {
+            self.add(used, Kind::VariableLength { bound: bound.span }, statement);
+        }
+        if let Ok(Some(initializer)) = sema.initializer(variable)
+            && ty.is_reference()
+            && let Some((temporary, syntax)) =
+                temporary_around_member(sema, initializer).zip(syntax.initializer.expressions().first())
+            && !ty.non_reference().innermost().is_class()
+            && self.analysis.has_empty_destructor(temporary) == Ok(false)
+        {
+            self.add(used, Kind::ShortLivedTemporary, without_braces(syntax).span);
+        }
+    }
+
+    /// nvcc 13 drops the calls of an implicit destructor if only an array's elements need it.
+    fn add_array_destruction(&mut self, used: &Use<'a>, array: Ty<'a>) {
+        let sema = self.analysis.sema;
+        let Some(class) =
+            array.innermost().class().filter(|class| sema.destructor(class).is_ok_and(Function::is_defaulted))
+        else {
+            return;
+        };
+        let syntax = sema.definition(class).ok().and_then(|definition| definition.syntax);
+        match syntax.and_then(|syntax| Some((syntax.name.at, syntax.members?.span.start))) {
+            Some((name, brace)) if class.name != sym::EMPTY && class.env.function().is_none() => {
+                self.found.sites.push(self.builder.site(Kind::ElementClass, name, Span::token(brace)))
+            }
+            _ if let Some(&statement) = self.text.declarations.get(&used.written) => {
+                self.add(used, Kind::LocalArray, statement)
+            }
+            _ => {}
+        }
+    }
+
+    /// After a `new[]` with no placement, nvcc 13 stores the length in front of the elements even if it has left no room.
+    fn add_new(&mut self, used: &Use<'a>, new: &'a New<'a>) {
+        let sema = self.analysis.sema;
+        let (Some(class), Some(expr)) =
+            (new.initializer.ty.innermost().class(), used.expr.and_then(|expr| expr.syntax))
+        else {
+            return;
+        };
+        let ast::ExprKind::New(syntax) = expr.kind else { return };
+        let is_sized = |function: &'a Function<'a>| {
+            function.class().is_some() && sema.prototype(function).is_ok_and(|own| own.parameters.len() > 1)
+        };
+        let keeps_length = sema.destructor(class).and_then(|destructor| sema.is_trivial(destructor)) != Ok(true)
+            || new.deallocation.is_some_and(is_sized);
+        if new.length.is_none() || !syntax.placement.is_empty() || keeps_length {
+            return;
+        }
+        let is_parenthesized = self.analysis.unit.tokens[expr.at as usize + 1].sym == sym::L_PAREN;
+        let element = match *syntax.ty {
+            _ if syntax.global => None,
+            ast::Type::Array(_, Some(length)) => {
+                Some((expr.at + 1 + u32::from(is_parenthesized)..length.span.start - 1).into())
+            }
+            _ => Some(Span::token(expr.at + 1 + u32::from(is_parenthesized)))
+                .filter(|_| new.allocation.class().is_some()),
+        };
+        let is_constexpr = sema.standard > 201703
+            && self.function.is_some_and(|function| function.has(Specifier::CONSTEXPR) || function.is_lambda());
+        self.add(used, Kind::UncountedArray { element, is_constexpr }, expr.span);
+    }
+
+    fn add_unaligned_members(&mut self, class: &'a Class<'a>) {
+        if !self.builder.laid_out.insert(class) {
+            return;
+        }
+        let sema = self.analysis.sema;
+        let (Ok(definition), Ok(subobjects)) = (sema.definition(class), sema.subobjects(class)) else { return };
+        for (subobject, ty) in subobjects {
+            if let Subobject::Field(field) = subobject
+                && let Some(syntax) =
+                    field.syntax.filter(|_| !ty.is_reference() && self.analysis.rules.regions.is_in_program(field.at))
+                && let Ok(Some(alignment)) = sema.lowered_alignment(syntax.ty, definition.env, ty, field.at)
+            {
+                let site = self.builder.site(Kind::UnalignedMember { alignment }, field.at, Span::token(field.at));
+                self.builder.add(site);
+            }
+            ty.innermost()
+                .class()
+                .into_iter()
+                .for_each(|inner| crate::with_stack(|| self.add_unaligned_members(inner)));
+        }
+    }
+}
+
+/// Whether the object of a virtual call is named with its dynamic type, so that the compiler calls the function itself.
+pub fn is_devirtualized<'a>(sema: &Sema<'a>, used: &Use<'a>) -> bool {
+    let Some(&Expr { kind: ExprKind::Call { object: Some(mut object), .. }, .. }) = used.expr else { return false };
+    while let ExprKind::Base(inner, _) | ExprKind::Adjust(inner) = object.kind {
+        object = inner;
+    }
+    match object.kind {
+        ExprKind::Variable(variable) => sema.variable_type(variable).is_ok_and(|ty| !ty.is_reference()),
+        ExprKind::Field(_, field) => sema.field_type(field).is_ok_and(|ty| !ty.is_reference()),
+        _ => matches!(object.kind, ExprKind::Materialize(_)),
+    }
+}
+
+/// The class of the temporary, if `reference` is bound to a member of one.
+fn temporary_around_member<'a>(sema: &Sema<'a>, mut reference: &'a Expr<'a>) -> Option<Ty<'a>> {
+    let mut is_member = false;
+    loop {
+        reference = match reference.kind {
+            ExprKind::Field(_, field) if sema.field_type(field).is_ok_and(Ty::is_reference) => return None,
+            ExprKind::Field(whole, _) => {
+                is_member = true;
+                whole
+            }
+            ExprKind::Base(inner, _) | ExprKind::Adjust(inner) | ExprKind::Binary(Operator::Comma, _, inner) => inner,
+            ExprKind::Materialize(value) => return is_member.then_some(value.ty),
+            _ => return None,
+        };
+    }
+}

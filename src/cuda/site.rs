@@ -1,0 +1,412 @@
+//! A *site* is a construct that nvcc cannot take as it is written. These are facts; `legalize` says what becomes of each.
+//!
+//! Invariant: a site stands for its text in all instantiations, and the spans of two sites nest or are apart.
+
+use super::library::Replacement;
+use crate::outline::DeclId;
+use crate::source::{Owner, Symbol};
+use crate::syntax::ast::{At, Span};
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub kind: Kind,
+    /// The token to point at. It also numbers the site's marker.
+    pub at: At,
+    pub span: Span,
+    pub owner: Owner,
+    pub reach: Reach,
+    /// The calls that lead to it from a kernel, innermost first. Only a site that may be reported has them.
+    pub callers: Vec<At>,
+}
+
+/// How surely the device gets somewhere, from least to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Device code does not use it, though it shares its text with some.
+    #[default]
+    None,
+    /// Only dead code uses it, or a device function that no kernel calls.
+    Compiled,
+    /// Kernels of other units may call it.
+    Exported,
+    /// A kernel may get there through a pointer or a virtual table.
+    Indirect,
+    Direct,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    /// A declaration that lacks a target.
+    Target(DeclId, Gain),
+    /// The body of a function that is for the device only because of its override family.
+    HostOverride,
+    /// The attribute `const` or `pure`, on a function that may return a class.
+    Purity,
+    ExternTemplate,
+
+    /// With the conditional expression, if it is one arm of that.
+    Throw(Option<Arm>),
+    Try {
+        handlers: Span,
+        may_catch_trap: bool,
+    },
+    /// A statement from which every path leads to a trap, and that needs the host on the way.
+    DeadEnd {
+        is_in_block: bool,
+    },
+    HostAsm,
+    /// One with no instructions.
+    EmptyAsm(Vec<AsmOperand>),
+    Typeid,
+    DynamicCast,
+    /// The declaration of a local variable that the device cannot keep, with its keywords of storage.
+    LocalStatic {
+        keywords: Vec<At>,
+        is_thread_local: bool,
+    },
+    VariableLength {
+        bound: Span,
+    },
+    DeviceLaunch {
+        is_template: bool,
+    },
+
+    CaseRanges(Switch),
+    /// The statement is `None` unless that is part of a block.
+    Cleanup {
+        attribute: Span,
+        statement: Option<Span>,
+    },
+    /// A case range or a `cleanup` in a statement that hdpp cannot parse.
+    UnparsedExtension,
+    /// An lvalue that may be misaligned.
+    Unaligned,
+    /// A member whose typedef lowers its alignment.
+    UnalignedMember {
+        alignment: u64,
+    },
+    /// A scalar member of a temporary that has a destructor, to which a reference is bound.
+    ShortLivedTemporary,
+    /// The brace of a class whose implicit destructor runs for an array's elements; the site is at its name.
+    ElementClass,
+    /// The declaration of such an array, if its class is local or has no name.
+    LocalArray,
+    /// A `new[]` that keeps no length. `element` is the type, if that may have an allocation function of its own.
+    UncountedArray {
+        element: Option<Span>,
+        is_constexpr: bool,
+    },
+    /// A use of the global `operator new`, which on the device fails with null.
+    Allocation,
+    ComplexAssignment,
+    /// A use of the type, of which nvcc would warn.
+    LongDouble,
+    /// One of the limits of `long double`, with that of `double`.
+    Limit {
+        value: &'static str,
+        is_negative: bool,
+    },
+
+    /// The name of a builtin or a C function that hdpp has a version of. The site spans the call, if there is one.
+    Supplied {
+        replacement: &'static Replacement,
+        name: Span,
+    },
+    /// An object of the C++ library, and what stands for it.
+    SuppliedObject(&'static str),
+    /// `__builtin_constant_p` of what is not always a constant.
+    ConstantTest,
+    /// `__builtin_object_size` or `fprintf`, up to the start of the second argument.
+    ObjectSize {
+        rest: At,
+    },
+    StandardError {
+        rest: At,
+    },
+    HostBuiltin,
+
+    /// `is_written` says that the site spans the call. That of a destructor, say, has no tokens.
+    HostCall {
+        callee: Callee,
+        is_written: bool,
+    },
+    HostVirtualCall(Callee),
+    /// `is_plain` says that the site spans a name with one meaning, or `&` and such a name.
+    HostAddress {
+        callee: Callee,
+        is_plain: bool,
+        is_member: bool,
+    },
+    /// In a system header, the call of a host function that does not return.
+    NoReturn {
+        is_void: bool,
+    },
+    HostVariable {
+        name: String,
+        declared_at: At,
+        why: Absence,
+    },
+
+    /// The declarator of a constant that can be a `__device__` variable.
+    SharedConstant,
+    /// A use of a constant that cannot.
+    Constant(ConstantUse),
+    /// A declaration of such a constant, if its copy has to be made from the initializer.
+    Accessor(Box<Accessor>),
+    /// The declaration of a `constexpr` local that points to such a constant, with its `constexpr` and `static`.
+    UnfoldedLocal {
+        keywords: Vec<At>,
+        needs_const: bool,
+    },
+
+    Closure(Box<Closure>),
+    /// The targets that are written on a lambda which nvcc would refuse for them.
+    LambdaTarget,
+    UnfitClosure(ClosureFault),
+    /// Something that a launch hands to a kernel.
+    HostObject {
+        name: String,
+        what: HostObject,
+    },
+    LocalAddress {
+        name: String,
+    },
+    /// In the host pass: a call of a `__device__` function by a host function that is emitted.
+    DeviceCall {
+        callee: String,
+        declared_at: At,
+    },
+}
+
+/// What a declaration gains, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gain {
+    Forced,
+    Inferred,
+    Constexpr,
+    /// It is in the override family of a function that the device runs.
+    Family,
+    /// `#pragma clang attribute` pushes `__device__` on it.
+    Pushed,
+    /// It is written `__device__` in a region, and the host calls it.
+    Host,
+    /// In the host pass: it calls device functions, so it becomes host-device with no check of its calls.
+    Unchecked,
+    /// The same for a template that the host never uses, which nvcc lets be nothing but `__device__`.
+    DeviceTemplate,
+}
+
+#[derive(Clone, Debug)]
+pub struct Callee {
+    pub name: String,
+    /// Its name in its first declaration.
+    pub declared_at: At,
+    pub declarations: Vec<DeclId>,
+    pub is_defined: bool,
+    /// nvcc wants a definition of it, since no other unit could have one.
+    pub is_internal: bool,
+    /// Its body instantiates a kernel.
+    pub launches: bool,
+    pub does_io: bool,
+}
+
+/// Why the device has no copy of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Absence {
+    Mutable,
+    MutableMember,
+    /// Code runs to fill or to destroy it.
+    Dynamic,
+    Undefined,
+    /// It points to such a variable, or in a circle.
+    Pointer,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Arm {
+    pub question: At,
+    pub colon: At,
+    pub is_first: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct AsmOperand {
+    pub value: Span,
+    /// For an input, the output that it is tied to.
+    pub output: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Switch {
+    /// Its tokens, and the name if it is a declaration.
+    pub condition: (Span, Option<At>),
+    /// The first value of each label, and for a range the last.
+    pub labels: Vec<(Span, Option<Span>)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ConstantUse {
+    pub image: Image,
+    /// The name, with its qualifier.
+    pub name: Span,
+    /// The last identifier of that.
+    pub at: At,
+    /// What stands before its `.` or `->`.
+    pub object: Option<Span>,
+}
+
+/// How the device gets its one copy of a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Image {
+    /// The compiler can read the constant and copy its bytes.
+    Copied,
+    /// The same for an integer that is an enumerator in another instantiation.
+    Integer,
+    /// An accessor repeats the initializer.
+    Repeated,
+    /// It has no state.
+    Empty,
+}
+
+#[derive(Clone, Debug)]
+pub struct Accessor {
+    pub declaration: DeclId,
+    /// The declarator, and the name in it with its qualifier and template arguments.
+    pub declarator: Span,
+    pub name: Span,
+    pub semicolon: At,
+    /// The uses in its initializer of other constants that are not `__device__`.
+    pub pointees: Vec<(Span, ConstantUse)>,
+}
+
+/// A lambda that the device runs or a kernel's name holds, but that stands in no device function.
+#[derive(Clone, Debug, Default)]
+pub struct Closure {
+    pub place: Place,
+    /// If a kernel's name holds it: what tells its instantiations apart.
+    pub arguments: Option<Vec<TemplateArgument>>,
+    pub runs_on_device: bool,
+    /// It holds nothing that could keep its type from being a literal one.
+    pub is_stateless: bool,
+    /// The local variables around it that it needs.
+    pub locals: Vec<Local>,
+    /// Its capture default, and whether written captures follow.
+    pub default: Option<(At, bool)>,
+    pub is_by_reference: bool,
+    pub this: Option<This>,
+    /// Each `decltype` of one of `locals`.
+    pub declared_types: Vec<(Span, Symbol)>,
+    pub body: Span,
+    /// If the host cannot compile its body: the type of its result, unless that is `void` or is written.
+    pub host_result: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Place {
+    #[default]
+    Function,
+    Namespace,
+    /// A default argument or a default member initializer, in the declaration that starts at this token.
+    Before {
+        declaration: At,
+        is_member: bool,
+        is_static: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Local {
+    pub name: Symbol,
+    pub is_pack: bool,
+    /// The capture default takes it.
+    pub is_implicit: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct This {
+    /// The capture default takes it.
+    pub is_implicit: bool,
+    /// The capture `*this`.
+    pub copy: Option<Span>,
+    /// The captures `this`, those of nested lambdas too.
+    pub captures: Vec<At>,
+    pub keywords: Vec<At>,
+    /// The first token of each name that means a member.
+    pub members: Vec<At>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TemplateArgument {
+    pub name: Symbol,
+    pub sort: Sort,
+    pub is_pack: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Sort {
+    Type,
+    Value,
+    Template,
+    /// The name is that of a function parameter whose type is `auto`.
+    TypeOf,
+}
+
+#[derive(Clone, Debug)]
+pub enum ClosureFault {
+    ByReference(String),
+    /// It calls device functions, and the type of its result is deduced.
+    DeducedResult,
+    /// A lambda in it captures `*this`, or it asks for the type of a captured pack.
+    Entangled,
+    Cxx11,
+    /// `rewrite` cannot serve one in a template.
+    Templated,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HostObject {
+    Heap,
+    VirtualTable,
+    Function,
+    LongDouble,
+}
+
+impl Kind {
+    /// Whether the operands within its span are never evaluated on the device.
+    pub fn hides_operands(&self) -> bool {
+        matches!(self, Self::HostOverride | Self::HostAsm | Self::Typeid | Self::NoReturn { .. } | Self::ConstantTest)
+    }
+
+    /// Of two sites with one span, the one with less depth is the outer.
+    pub fn depth(&self) -> u8 {
+        match self {
+            Self::Target(_, Gain::Unchecked) | Self::HostOverride | Self::DeadEnd { .. } => 0,
+            Self::Target(..) | Self::Accessor(_) | Self::LocalArray | Self::ShortLivedTemporary => 1,
+            Self::Unaligned | Self::HostVirtualCall(_) | Self::HostAddress { .. } | Self::Allocation => 2,
+            Self::HostCall { .. } | Self::HostObject { .. } | Self::LocalAddress { .. } | Self::UnfitClosure(_) => 3,
+            _ => 4,
+        }
+    }
+
+    pub fn callee(&self) -> Option<&Callee> {
+        match self {
+            Self::HostCall { callee, .. } | Self::HostAddress { callee, .. } => Some(callee),
+            _ => None,
+        }
+    }
+}
+
+impl Site {
+    /// The tokens that are left out of the device's code.
+    pub fn hidden(&self) -> Option<Span> {
+        match self.kind {
+            Kind::Try { handlers, .. } => Some(handlers),
+            Kind::Throw(None) => Some(self.span),
+            Kind::Throw(Some(Arm { question, colon, is_first: true })) => Some((question + 1..colon).into()),
+            Kind::Throw(Some(Arm { colon, .. })) => Some((colon..self.span.end).into()),
+            Kind::ObjectSize { rest } | Kind::StandardError { rest } => Some((self.span.start..rest).into()),
+            Kind::VariableLength { bound } => Some(bound),
+            _ => self.kind.hides_operands().then_some(self.span),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What hdpp adds to nvcc's stubs for the kernels, before the host compiler gets them.
+//!
+//! The stubs come before templates are instantiated, so a closure's name may not be bound yet. Their calls lose
+//! argument-dependent lookup, which would complete its class too soon. And each forced function that is withheld from
+//! the device gets a note in the object. If a link then misses the function, the note says why.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use memchr::memmem;
+
+use super::verify::names;
+use crate::diag::Failure;
+
+/// The notes of the passes so far, as they are in the objects. The stubs are edited if it is there.
+const NOTES: &str = "withheld";
+/// A note is this, the function's name, a line break, the rendered reason and a zero.
+const MARK: &str = "hdpp-withheld:";
+const RUNTIME: &str = "#include \"crt/host_runtime.h\"\n";
+const QUALIFIER: &str = "#define __cudaAddressOf(argument) ::__cudaAddressOf(argument)\n";
+
+/// `notes` are the names of the withheld functions, each with its rendered reason.
+pub fn prepare(folder: &Path, notes: &[(String, String)]) -> Result<(), Failure> {
+    let text: String = notes.iter().map(|(name, reason)| format!("{MARK}{name}\n{reason}\0")).collect();
+    let file = fs::File::options().create(true).append(true).open(folder.join(NOTES));
+    file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(Failure::io("write in", folder))
+}
+
+pub fn is_wanted(folder: &Path) -> bool {
+    folder.join(NOTES).exists()
+}
+
+/// Edits the stubs that these arguments of the host compiler compile, if any and if a pass has asked for it.
+pub fn edit(folder: &Path, arguments: &[OsString]) -> Result<(), Failure> {
+    let source = arguments.iter().find(|word| word.as_encoded_bytes().ends_with(b".cudafe1.cpp"));
+    let Some(path) = source.filter(|_| is_wanted(folder)).map(|source| Path::new(source).with_extension("stub.c"))
+    else {
+        return Ok(());
+    };
+    let text = String::from_utf8_lossy(&fs::read(&path).map_err(Failure::io("read", &path))?).into_owned();
+    if text.contains(QUALIFIER) {
+        return Ok(());
+    }
+    let notes = fs::read(folder.join(NOTES)).map_err(Failure::io("read", folder))?;
+    let bytes: String = notes.iter().map(|byte| format!(".byte {byte};")).collect();
+    let section = format!(r#"__asm__(".pushsection .hdpp.withheld,\"e\"\n{bytes}\n.popsection");"#);
+    let text = text
+        .replace(RUNTIME, &format!("{RUNTIME}{QUALIFIER}{section}\n"))
+        .replace("{__device_stub_", "{::__device_stub_");
+    fs::write(&path, text).map_err(Failure::io("write", &path))
+}
+
+/// The reasons, from this build and from the files among its arguments, why the link lacks these symbols.
+pub fn reasons(folder: &Path, arguments: &[OsString], symbols: &[String]) -> String {
+    let wanted: Vec<_> = symbols.iter().map(|symbol| format!("{MARK}{}\n", names::demangled(symbol))).collect();
+    let paths = arguments.iter().map(Into::into).chain([folder.join(NOTES)]).filter(|_| !wanted.is_empty());
+    let mut found = std::collections::BTreeSet::new();
+    // Most arguments are no files.
+    for bytes in paths.filter(|path: &std::path::PathBuf| path.is_file()).filter_map(|path| fs::read(path).ok()) {
+        for start in wanted.iter().filter_map(|heading| Some(memmem::find(&bytes, heading.as_bytes())? + heading.len()))
+        {
+            found.extend(
+                bytes[start..]
+                    .split(|&byte| byte == 0)
+                    .next()
+                    .map(|reason| String::from_utf8_lossy(reason).into_owned()),
+            );
+        }
+    }
+    found.into_iter().collect()
+}

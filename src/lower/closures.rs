@@ -1,0 +1,135 @@
+//! A lambda moves into `make`, a host-device member of a local class, whose parameters are the variables that it names:
+//!
+//! ```text
+//! [=](int i) { out[i] = 1; }
+//! [&] { struct M { static HD auto make(decltype(out) &out) { return [out](int i) { out[i] = 1; }; } }; return M::make(out); }()
+//! ```
+//!
+//! For a kernel's name, the result is converted to a class that derives from the closure type and can be named.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use super::Emitter;
+use super::targets::HOST_DEVICE;
+use crate::cuda::site::{Closure, Kind, Place, Site, Sort, TemplateArgument, This};
+use crate::source::Symbol;
+use crate::syntax::ast::Span;
+
+/// Warnings of host variables in the initializers of captures, and of `long double`.
+const CAUSED: &str = "20094,20095,20096,20208";
+
+impl Emitter<'_> {
+    fn text(&self, name: Symbol) -> String {
+        self.index.unit.sources.names.text(name).into()
+    }
+
+    pub(super) fn closure(&mut self, span: Span, closure: &Closure) {
+        if matches!(closure.place, Place::Before { .. }) {
+            return;
+        }
+        let (mut types, mut parameters, mut arguments, mut captures) =
+            (String::new(), Vec::new(), Vec::new(), Vec::new());
+        for local in &closure.locals {
+            let (name, dots) = (self.text(local.name), if local.is_pack { "..." } else { "" });
+            parameters.push(format!("decltype({name}) &{dots}{name}"));
+            arguments.push(format!("::__hdpp::closures::as_declared<decltype({name})>({name}){dots}"));
+            captures.extend(
+                local.is_implicit.then(|| format!("{}{name}{dots}", if closure.is_by_reference { "&" } else { "" })),
+            );
+        }
+        for (position, &(_, name)) in closure.declared_types.iter().enumerate() {
+            types += &format!("using __hdpp_Type{position} = decltype({}); ", self.text(name));
+        }
+        if let Some(this) = &closure.this {
+            types += "using __hdpp_This = decltype(this); ";
+            parameters.push("__hdpp_This __hdpp_this".into());
+            arguments.push("this".into());
+            captures.extend(this.is_implicit.then(|| "__hdpp_this".into()));
+        }
+        let target = if closure.runs_on_device { HOST_DEVICE } else { "" };
+        let specifier = if closure.is_stateless && self.cplusplus >= 201703 { "constexpr" } else { "" };
+        let made = format!("__hdpp_Lambda::make({})", arguments.join(", "));
+        let result = match &closure.arguments {
+            Some(arguments) => format!("::__hdpp::closures::named<{}>({made})", self.name_of(span, arguments)),
+            None => made,
+        };
+        let before = format!(
+            "[{}] {{ {types}_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {CAUSED}\") \
+             struct __hdpp_Lambda {{ static {target} {specifier} auto make({}) {{ return",
+            if closure.place == Place::Namespace { "" } else { "&" },
+            parameters.join(", ")
+        );
+        self.edits.wrap(span, &before, &format!("; }} }}; _Pragma(\"nv_diagnostic pop\") return {result}; }}()"));
+        if let Some((default, has_more)) = closure.default {
+            self.edits.replace(default..default + 1 + u32::from(has_more && captures.is_empty()), &captures.join(", "));
+        }
+        for (position, &(specifier, _)) in closure.declared_types.iter().enumerate() {
+            self.edits.replace(specifier, &format!("__hdpp_Type{position}"));
+        }
+        closure.this.iter().for_each(|this| self.this(this, closure.body));
+        if let Some(result) = &closure.host_result {
+            let value = if result.is_empty() { String::new() } else { format!("return ({result})0;") };
+            self.edits.replace_whole(closure.body, &format!("{{ __builtin_trap(); {value} }}"));
+        }
+    }
+
+    /// In `make` there is no `this`, so a parameter stands for it.
+    fn this(&mut self, this: &This, body: Span) {
+        if let Some(copy) = this.copy {
+            self.edits.replace(copy, "__hdpp_object = *__hdpp_this");
+            self.edits.insert_after(
+                body.start,
+                "[[gnu::unused]] auto *const __hdpp_this = __builtin_addressof(__hdpp_object);",
+            );
+        }
+        this.captures.iter().for_each(|&at| self.edits.replace(Span::token(at), "__hdpp_this = __hdpp_this"));
+        this.keywords.iter().for_each(|&at| self.edits.replace(Span::token(at), "(+__hdpp_this)"));
+        // As part of the name, it stays within whatever else is wrapped around that.
+        for &at in &this.members {
+            self.edits.insert_last(at, "__hdpp_this->");
+        }
+    }
+
+    /// A type that is the same in both passes, and another for each lambda and each instantiation of one.
+    fn name_of(&self, span: Span, arguments: &[TemplateArgument]) -> String {
+        let (sources, loc) = (&self.index.unit.sources, self.index.unit.tokens[span.start as usize].loc);
+        let positions = [loc.pos].into_iter().chain(sources.backtrace(loc).map(|expansion| expansion.call.pos));
+        let places: Vec<_> = positions
+            .map(|pos| sources.presumed(pos))
+            .map(|place| (sources.names.get(place.name), place.line, place.column))
+            .collect();
+        let mut name =
+            format!("::__hdpp::closures::Name<{}ull, ::__hdpp::closures::Unit", FixedState::default().hash_one(places));
+        for &TemplateArgument { name: own, sort, is_pack } in arguments {
+            let (own, dots) = (self.text(own), if is_pack { "..." } else { "" });
+            let argument = match sort {
+                Sort::Type => own,
+                Sort::Value => format!("::__hdpp::closures::Value<decltype({own}), {own}>"),
+                Sort::Template => format!("::__hdpp::closures::Template<{own}>"),
+                Sort::TypeOf => format!("decltype({own})"),
+            };
+            name += &format!(", ::__hdpp::closures::Pack<{argument}{dots} >");
+        }
+        name + " >"
+    }
+
+    /// Default arguments and member initializers run on the device too, so there `make` stands before the declaration. As
+    /// a template, a member has its result before the class is complete. The lambda takes along the edits within it.
+    pub(super) fn hoist_closure(&mut self, site: &Site) {
+        let Kind::Closure(closure) = &site.kind else { return };
+        let Place::Before { declaration, is_member, is_static } = closure.place else { return };
+        let (name, inside) = (format!("__hdpp_lambda_{}", site.at), site.at + 1..site.span.end - 1);
+        let last = self.edits.by_token.get(&inside.end).map_or("", |edit| &edit.before);
+        let lambda = format!("[ {} {last}}}", self.edits.spell(self.index.unit, inside));
+        let specifier = if self.cplusplus >= 201703 && closure.is_stateless { "constexpr" } else { "" };
+        let (head, storage) =
+            (if is_member { "template <int = 0>" } else { "inline" }, if is_static { "static" } else { "" });
+        self.edits.insert_first(
+            declaration,
+            &format!("{head} {storage} {HOST_DEVICE} {specifier} auto {name}() {{ return {lambda}; }}"),
+        );
+        self.edits.replace_whole(site.span, &format!("{name}()"));
+    }
+}
