@@ -129,6 +129,11 @@ template <class T, class Input> HDPP_HD Tie<T> tie(T &output, Input input) { ret
 template <class T> struct __attribute__((packed)) Packed { T value; };
 template <class T> HDPP_HD Packed<T> *packed(T *object) { return (Packed<T> *)object; }
 
+// nvcc runs a loop only once if a way out of it compares the counter with its first value, as a checked iterator does.
+HDPP_HD inline bool hide(unsigned holds) { asm("" : "+r"(holds)); return holds; }
+HDPP_HD constexpr bool opaque(bool holds) { return __builtin_is_constant_evaluated() ? holds : hide(holds); }
+template <class T> HDPP_HD constexpr T &&opaque(T &&result) { return static_cast<T &&>(result); }
+
 // Hints.
 HDPP_HD constexpr int is_constant() { return __builtin_is_constant_evaluated(); }
 HDPP_HD constexpr long expect_with_probability(long value, long, double) { return value; }

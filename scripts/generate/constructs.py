@@ -137,6 +137,10 @@ OBJECTS: dict[str, Construct] = {
                         TRACED),
     "array-nested": Code("{\n  Outer@ all[2][2]$({} $| $);\n  all[$E % 2][1].inner.hash = all[0][0].inner.hash = &h;\n"
                          "  all[0][0].inner.value = $E;\n}", TRACED),
+    "array-rows": Code("""$(static const $| const $| $) Grid@ grid$({} $| = {{{{$N}}}}$);
+Cell@ plane[3][2]$({} $| = {{{$N}}} $| = {{}, } $| $), cube[2][3][2]$({} $| = {{}} $| $);
+h = mix(h, grid.cells[$E % 3][1].value + plane[$E % 3][$E % 2].value + cube[$E % 2][$E % 3][1].value);""",
+                       "struct Cell@ { unsigned value = $N; };\nstruct Grid@ { Cell@ cells[3][2]; };"),
     "array-member": Code("{\n  struct Box { Outer@ all[3]; } box;\n  box.all[$E % 3].inner.hash = &h;\n}", TRACED),
     "array-heap": Code(f"const unsigned count = 1 + $I;\nOuter@ *all = new Outer@[count]$(() $| $);\n"
                        f"{COUNTED}all[i].inner.hash = &h, all[i].inner.value += i;\ndelete[] all;", TRACED),

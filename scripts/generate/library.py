@@ -64,7 +64,7 @@ auto *one = new (std::nothrow) unsigned($E);
 h = mix(h, zeros[$I] + *one);
 delete one;
 {ANY}free(zeros);"""),
-    "library-complex": Code("std::complex<$(float $| double$)> z($E % 16, $E % 16), by($I, 2);\nz $(*= $| += $| -=$) by;\n"
+    "library-complex": Code("std::complex<$(float $| double$)> z($E % 16, $E % 16), by($I, 2);\nIF_INFERRED(z $(*= $| += $| -=$) by);\n"
                             "h = mix(h, int(z.real()) * 1000 + int(z.imag()));"),
     "library-as-argument": Code('measure@($(strlen $| std::strlen$), &"passed"[$I])',
                                 "template <class F> u64 measure@(F length, const char *text) { return length(text); }"),

@@ -62,7 +62,9 @@ class Program:
         self.lines: list[str] = []
         self.owners: dict[int, Function] = {}  # By line number.
         begin, end = (f"#pragma clang force_cuda_host_device {word}" * in_region for word in ("begin", "end"))
-        self.add(HARNESS.read_text(), begin, HELPERS, end)
+        # A region does not cover the standard library.
+        inferred = "#define IF_INFERRED(code) " + ("(void)by" if in_region else "code")
+        self.add(HARNESS.read_text(), inferred, begin, HELPERS, end)
         for member in members:
             self.lines.append("")
             self.add(f"// {member}", member.before, begin, member.shared, end, member.after, owner=member)

@@ -72,12 +72,6 @@ impl<'a> Analysis<'_, 'a> {
         !is_internal && !function.has(Specifier::INLINE | Specifier::CONSTEXPR)
     }
 
-    /// The function that is used, if that cannot run on the device.
-    pub(super) fn host_callee(&self, used: &Use<'a>) -> Option<&'a Function<'a>> {
-        let function = used.defined()?.function().filter(|function| !function.is_defaulted())?;
-        (self.target(function)? == FunctionTarget::Host).then_some(function)
-    }
-
     pub(super) fn target(&self, function: &'a Function<'a>) -> Option<FunctionTarget> {
         Some(self.rules.target(self.sema, function).ok()?.target)
     }
@@ -88,31 +82,11 @@ impl<'a> Analysis<'_, 'a> {
             || attributes.into_iter().any(|attribute| attribute_name(self.unit, attribute.at) == b"noreturn")
     }
 
-    fn is_written_for_device(&self, node: &Node<'a>) -> bool {
-        match node.defined {
-            Defined::Function(function) => {
-                function.syntax().is_some_and(|syntax| self.rules.written_on(syntax).runs_on_device())
-            }
-            Defined::Variable(variable) => self.rules.is_device_variable(variable),
-        }
-    }
-
     /// Whether it runs on the device only if device code reaches it.
     pub(super) fn is_inferred(&self, defined: Defined<'a>) -> bool {
         self.rules
             .caller_target(self.sema, defined.as_caller())
             .is_ok_and(|judged| matches!(judged.cause, Cause::Visible(_)))
-    }
-
-    /// The call by which device code first gets to the function with its name at this token.
-    pub fn first_call(&self, name: At) -> Option<At> {
-        let find = || {
-            let graph = CallGraph::of_own_code(self);
-            let roots = (0..graph.nodes.len()).filter(|&index| self.is_written_for_device(&graph.nodes[index]));
-            let ways = graph.ways(roots.collect(), |used| self.host_callee(used).is_none()).into_iter().rev();
-            ways.filter_map(|(index, way)| Some((graph.nodes[index].defined.function()?.at, way?.1))).collect()
-        };
-        self.rules.first_calls.get_or_init(find).get(&name).copied()
     }
 }
 

@@ -35,7 +35,8 @@ impl Options {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Action {
     Keep,
     Edit,
@@ -57,6 +58,7 @@ impl Site {
 
             Kind::HostCall { .. } if self.reach == Reach::Exported => Action::Warn,
             Kind::LocalAddress { .. } => Action::Warn,
+            Kind::Import(_) => Action::Keep,
 
             Kind::Throw(_)
             | Kind::Typeid
@@ -80,6 +82,7 @@ impl Site {
             | Kind::Cleanup { statement: None, .. }
             | Kind::DeviceLaunch { is_template: true }
             | Kind::UnfitClosure(_)
+            | Kind::Rows(None)
             | Kind::HostObject { .. }
             | Kind::DeviceCall { .. } => Action::Refuse,
 
@@ -104,7 +107,9 @@ impl Site {
             | Kind::ConstantTest
             | Kind::ObjectSize { .. }
             | Kind::StandardError { .. }
-            | Kind::SharedConstant
+            | Kind::SharedConstant { .. }
+            | Kind::Rows(Some(_))
+            | Kind::BoundsCheck
             | Kind::Constant(_)
             | Kind::Accessor(_)
             | Kind::UnfoldedLocal { .. }
@@ -127,6 +132,7 @@ impl Site {
             Kind::Supplied { .. } | Kind::NoReturn { .. } | Kind::Throw(_) | Kind::Limit { .. } | Kind::Constant(_) => {
                 Action::RefuseIfLive
             }
+            Kind::Rows(_) => Action::Refuse,
             _ => Action::Keep,
         }
     }

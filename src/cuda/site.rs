@@ -99,6 +99,10 @@ pub enum Kind {
     /// A use of the global `operator new`, which on the device fails with null.
     Allocation,
     ComplexAssignment,
+    /// Rows that an array's initializer leaves out, with the text for the span that writes them out, if there is one.
+    Rows(Option<String>),
+    /// The comparison of two members, in a check that traps.
+    BoundsCheck,
     /// A use of the type, of which nvcc would warn.
     LongDouble,
     /// One of the limits of `long double`, with that of `double`.
@@ -131,6 +135,8 @@ pub enum Kind {
         is_written: bool,
     },
     HostVirtualCall(Callee),
+    /// The call of a function that another unit has to compile for the device.
+    Import(Callee),
     /// `is_plain` says that the site spans a name with one meaning, or `&` and such a name.
     HostAddress {
         callee: Callee,
@@ -147,8 +153,10 @@ pub enum Kind {
         why: Absence,
     },
 
-    /// The declarator of a constant that can be a `__device__` variable.
-    SharedConstant,
+    /// The declarator of a constant that can be a `__device__` variable, with an `inline` that nvcc would refuse then.
+    SharedConstant {
+        inline: Option<At>,
+    },
     /// A use of a constant that cannot.
     Constant(ConstantUse),
     /// A declaration of such a constant, if its copy has to be made from the initializer.
@@ -290,6 +298,8 @@ pub struct Closure {
     pub is_stateless: bool,
     /// The local variables around it that it needs.
     pub locals: Vec<Local>,
+    /// Those that are constants, and whose value alone it uses.
+    pub constants: Vec<Symbol>,
     /// Its capture default, and whether written captures follow.
     pub default: Option<(At, bool)>,
     pub is_by_reference: bool,
@@ -381,7 +391,9 @@ impl Kind {
     pub fn depth(&self) -> u8 {
         match self {
             Self::Target(_, Gain::Unchecked) | Self::HostOverride | Self::DeadEnd { .. } => 0,
-            Self::Target(..) | Self::Accessor(_) | Self::LocalArray | Self::ShortLivedTemporary => 1,
+            Self::Target(..) | Self::Accessor(_) | Self::BoundsCheck | Self::LocalArray | Self::ShortLivedTemporary => {
+                1
+            }
             Self::Unaligned | Self::HostVirtualCall(_) | Self::HostAddress { .. } | Self::Allocation => 2,
             Self::HostCall { .. } | Self::HostObject { .. } | Self::LocalAddress { .. } | Self::UnfitClosure(_) => 3,
             _ => 4,

@@ -137,7 +137,9 @@ impl Shim {
         let index = lowered.index;
         let note = |(name, site): &(String, crate::cuda::site::Site)| {
             let mut finding = site.finding(index, &site.callers);
-            finding.message = format!("`{name}` cannot run on the device: {}", finding.message);
+            if !matches!(site.kind, Kind::Import(_)) {
+                finding.message = format!("`{name}` cannot run on the device: {}", finding.message);
+            }
             (name.clone(), diag::render(&[lowered.diagnostic(finding, Severity::Error)], &index.unit.sources))
         };
         let notes: Vec<_> = lowered.program.withheld.iter().map(note).collect();

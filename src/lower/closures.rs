@@ -55,9 +55,14 @@ impl Emitter<'_> {
             Some(arguments) => format!("::__hdpp::closures::named<{}>({made})", self.name_of(span, arguments)),
             None => made,
         };
+        // nvcc lets no lambda of a local class read a constant of the function around that.
+        let repeated = |name: String| {
+            format!("constexpr auto __hdpp_{name} = {name}; [[gnu::unused]] constexpr auto {name} = __hdpp_{name}; ")
+        };
+        let constants: String = closure.constants.iter().map(|&name| repeated(self.text(name))).collect();
         let before = format!(
             "[{}] {{ {types}_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {CAUSED}\") \
-             struct __hdpp_Lambda {{ static {target} {specifier} auto make({}) {{ return",
+             struct __hdpp_Lambda {{ static {target} {specifier} auto make({}) {{ {constants}return",
             if closure.place == Place::Namespace { "" } else { "&" },
             parameters.join(", ")
         );

@@ -165,6 +165,14 @@ impl Emitter<'_> {
                 self.edits.insert_after(at, "::__hdpp::complex::Take() =");
                 "this complex arithmetic is supplied for the device"
             }
+            Kind::Rows(Some(text)) => {
+                self.edits.replace(span, text);
+                "the rows are written out, or nvcc would give only the first its default"
+            }
+            Kind::BoundsCheck => {
+                self.edits.wrap(span, "::__hdpp::opaque(", ")");
+                "this check is hidden from nvcc's optimiser, which might cut a loop short for it"
+            }
             Kind::LongDouble => return,
             &Kind::Limit { value, is_negative } => {
                 self.edits.replace(span, &format!("({}{value})", if is_negative { "-" } else { "" }));
@@ -181,7 +189,8 @@ impl Emitter<'_> {
                 return self.supply(at, (span.start..rest).into(), "::__hdpp::unknown_object_size(");
             }
             &Kind::StandardError { rest } => return self.supply(at, (span.start..rest).into(), "::printf("),
-            Kind::SharedConstant => {
+            Kind::SharedConstant { inline } => {
+                inline.iter().for_each(|&keyword| self.edits.remove(Span::token(keyword)));
                 self.edits.insert_after(span.end - 1, targets::DEVICE);
                 return self.edits.explain(
                     at,

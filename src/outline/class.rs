@@ -36,7 +36,7 @@ impl Parser<'_> {
         Ok(name)
     }
 
-    /// Parses the classes that a function's body defines. Their members are functions in their own right.
+    /// Parses the classes that a function's body or an initializer defines. Their members are functions in their own right.
     pub(super) fn local_classes(&mut self, block: &Tokens) {
         let (resume, mut at, mut scope) = (self.position, block.start, None);
         let is_class_key = |token: &Token| matches!(token.sym, sym::STRUCT | sym::CLASS | sym::UNION);

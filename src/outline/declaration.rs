@@ -239,7 +239,7 @@ impl Parser<'_> {
             self.group(sym::L_PAREN)?;
             self.group(sym::L_BRACE)?;
         }
-        self.local_classes(&block);
+        self.local_classes(&(start..self.at()));
         Ok(Body::Defined { whole: start..self.at(), block })
     }
 
@@ -254,6 +254,7 @@ impl Parser<'_> {
             open @ (sym::L_PAREN | sym::L_BRACE) => _ = self.group(open)?,
             _ => return Ok(Variable { typed, initializer: None }),
         }
+        self.local_classes(&(start..self.at()));
         Ok(Variable { typed, initializer: Some(start..self.at()) })
     }
 }

@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::Described;
 use super::layout::{WIDTH, short_place, shorten, style, width};
-use crate::cuda::{Analysis, CallGraph, FunctionTarget, Side};
+use crate::cuda::site::Kind;
+use crate::cuda::{Analysis, CallGraph, DeviceProgram, FunctionTarget, Index, Options, Side};
 use crate::sema::model::Site;
 use crate::sema::roots::Defined;
 use crate::source::sym;
@@ -20,6 +21,8 @@ use crate::syntax::ast::{self, At, Declaration, DeclarationKind, FunctionBody, K
 pub struct Targets {
     side: Side,
     pub functions: Vec<Described>,
+    /// The indices of those to which a build adds a target in this side's pass.
+    edited: Vec<usize>,
     /// Those with a written memory space.
     pub variables: Vec<Variable>,
 }
@@ -56,7 +59,8 @@ impl fmt::Display for Space {
 impl<'a> Analysis<'_, 'a> {
     /// What the main file declares and, `with_reached`, all that its code leads to.
     pub(crate) fn targets(&self, with_reached: bool) -> Targets {
-        let mut targets = Targets { side: self.rules.side, functions: Vec::new(), variables: Vec::new() };
+        let mut targets =
+            Targets { side: self.rules.side, functions: Vec::new(), edited: Vec::new(), variables: Vec::new() };
         let mut listed = HashSet::new();
         for declaration in self.sema.syntax.select(|decl| self.is_in_main_file(decl)) {
             for defined in self.sema.declared_by(declaration, true).unwrap_or_default() {
@@ -77,6 +81,14 @@ impl<'a> Analysis<'_, 'a> {
         let (mut functions, mut variables) = (HashSet::new(), HashSet::new());
         targets.functions.retain(|function| functions.insert(function.clone()));
         targets.variables.retain(|variable| variables.insert(variable.clone()));
+        let index = Index::new(self.unit, self.tree);
+        let program =
+            DeviceProgram::of_graph(self, &index, CallGraph::of_own_code(self), Options::default(), &|_| true);
+        let gains = program.sites.iter().filter(|site| matches!(site.kind, Kind::Target(..)));
+        let places: HashSet<_> =
+            gains.map(|site| self.place(site.at)).map(|own| (Some(own.file), Some(own.line))).collect();
+        let is_edited = |one: &Described| places.contains(&(one.file.clone(), one.line));
+        targets.edited = (0..targets.functions.len()).filter(|&index| is_edited(&targets.functions[index])).collect();
         targets
     }
 
@@ -165,8 +177,10 @@ impl<'a> Analysis<'_, 'a> {
 /// A table, with the terminal's colours.
 impl fmt::Display for Targets {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let functions =
-            self.functions.iter().map(|one| (one.place_text(), one.target_text(), one.target, &one.signature));
+        let mark = |index| if self.edited.binary_search(&index).is_ok() { ", edited" } else { "" };
+        let functions = self.functions.iter().enumerate();
+        let functions = functions
+            .map(|(index, one)| (one.place_text(), one.target_text() + mark(index), one.target, &one.signature));
         let device = Some(FunctionTarget::Device);
         let variables = self
             .variables

@@ -71,8 +71,10 @@ pub enum Construct<'a> {
     Member(&'a Field<'a>),
     /// The value of a variable with static storage, or of a part of it, is read or assigned.
     Access(&'a Variable<'a>),
-    /// An assignment to an object of this type, if it computes or converts.
-    Computation(Ty<'a>),
+    /// An operator or a conversion that computes with GNU's complex numbers.
+    Complex,
+    /// An aggregate's initializer, unless that is only implied by another's.
+    Aggregate(&'a Expr<'a>),
     /// These tokens designate an object that may be misaligned.
     Unaligned(ast::Span),
     /// In a lambda: a local variable, which may be a captured one, or with none `this`.
@@ -309,6 +311,18 @@ impl<'s, 'a> Uses<'s, 'a> {
         let (at, outer, first) = (expr.at, self.site, self.all.len());
         let (around, consumer) = (self.expr.replace(expr), self.consumer);
         let known = if let ExprKind::IndirectCall { callee, .. } = expr.kind { self.known(callee) } else { None };
+        let is_complex = |operand: &Expr| matches!(operand.ty.kind(), Type::Complex(_));
+        let computes = match expr.kind {
+            ExprKind::Assign { operator, target, value } => {
+                is_complex(target) && (operator.is_some() || matches!(value.kind, ExprKind::Convert(_)))
+            }
+            ExprKind::Runtime(operands) => operands.iter().any(|operand| operand.is_prvalue() && is_complex(operand)),
+            ExprKind::Convert(operand) => is_complex(operand),
+            _ => false,
+        };
+        if computes {
+            self.add(Used::Construct(Construct::Complex), at);
+        }
         let mut call = |function, how| self.add(Used::Function(function, how), at);
         match expr.kind {
             ExprKind::Call { function, is_virtual, .. } => {
@@ -326,10 +340,10 @@ impl<'s, 'a> Uses<'s, 'a> {
             }
             ExprKind::Builtin(..) => self.add(Used::Construct(Construct::Builtin), at),
             ExprKind::Materialize(value) => self.object(value.ty, at),
-            ExprKind::Assign { operator, target, value }
-                if !target.ty.is_scalar() && (operator.is_some() || matches!(value.kind, ExprKind::Convert(_))) =>
+            ExprKind::Aggregate { .. }
+                if !around.is_some_and(|outer| outer.at == at && matches!(outer.kind, ExprKind::Aggregate { .. })) =>
             {
-                self.add(Used::Construct(Construct::Computation(target.ty)), at)
+                self.add(Used::Construct(Construct::Aggregate(expr)), at)
             }
             ExprKind::Read(place) | ExprKind::Assign { target: place, .. }
                 if let Some(variable) = holder(place).filter(|variable| variable.storage == Storage::Static) =>

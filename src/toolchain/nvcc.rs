@@ -111,6 +111,7 @@ const TABLE: &[(&str, &str, bool, Role)] = &[
     ("-fdevice-time-trace", "--fdevice-time-trace", true, Role::Run),
     ("-fdevice-syntax-only", "--fdevice-syntax-only", false, Role::Run),
     ("-src-in-ptx", "--source-in-ptx", false, Role::Run),
+    ("-Werror", "--Werror", true, Role::Run),
     ("-diag-error", "--diag-error", true, Role::Run),
 ];
 
@@ -127,6 +128,9 @@ pub(super) fn next_argument(words: &mut VecDeque<OsString>) -> Option<Argument> 
     let (name, joined) =
         (parts.next().unwrap_or_default(), parts.next().map(|value| OsStr::from_bytes(value).to_owned()));
     let row = TABLE.iter().find(|row| !name.is_empty() && (row.0.as_bytes() == name || row.1.as_bytes() == name));
+    // gcc's `-Werror` takes no value.
+    let is_kind = |word: &OsString| !word.as_bytes().starts_with(b"-") && !word.as_bytes().contains(&b'.');
+    let row = row.filter(|_| name != b"-Werror" || joined.is_none() && words.front().is_some_and(is_kind));
     let next = row.filter(|row| row.2 && joined.is_none()).and_then(|_| words.pop_front());
     let value = joined.or(next.clone()).unwrap_or_default();
     Some(Argument { words: [word].into_iter().chain(next).collect(), role: row.map(|row| row.3), value })

@@ -68,6 +68,17 @@ impl Site {
                 (&WRONG_SIDE_CALL, message, callee.note(index))
             }
             Kind::HostCall { callee, .. } | Kind::HostVirtualCall(callee) => callee.describe("calls", index),
+            Kind::Import(callee) => {
+                let help = "force its definition too, and build that file with hdpp and `-rdc=true`";
+                let message = format!("device code calls `{}`, which no file defines for the device", callee.name);
+                (&WRONG_SIDE_CALL, message, note(callee.declared_at, help))
+            }
+            Kind::Rows(None) => (
+                &UNSUPPORTED_ON_DEVICE,
+                "nvcc would fill the rows that this initializer leaves out with zeros, and not with their default"
+                    .into(),
+                note(self.at, "write braces for each row, or use an array with one dimension"),
+            ),
             Kind::HostAddress { callee, .. } => callee.describe("takes the address of", index),
             Kind::HostOverride => (
                 &WRONG_SIDE_CALL,

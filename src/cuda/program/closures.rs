@@ -50,6 +50,7 @@ pub struct Surroundings<'a> {
     pub variables: Vec<(&'a Variable<'a>, Local, bool)>,
     /// The packs among them, which may be empty here and not in another instantiation.
     packs: Vec<Local>,
+    constants: Vec<crate::source::Symbol>,
     this: Option<This>,
     declared_types: Vec<(Span, crate::source::Symbol)>,
     is_entangled: bool,
@@ -160,7 +161,13 @@ impl<'a> Builder<'_, 'a> {
             around
                 .packs
                 .extend((is_pack && !around.packs.iter().any(|known| known.name == identifier)).then_some(local));
-            for variable in variables.iter().copied().filter(is_local).filter(|&variable| is_needed(variable)) {
+            for variable in variables.iter().copied().filter(is_local) {
+                if !is_needed(variable) {
+                    let is_new = !around.constants.contains(&identifier) && !is_written(identifier);
+                    let is_scalar = sema.variable_type(variable).is_ok_and(Ty::is_scalar);
+                    around.constants.extend((is_new && is_scalar).then_some(identifier));
+                    continue;
+                }
                 match around.variables.iter_mut().find(|known| known.0 == variable) {
                     Some(known) => {
                         (known.1.is_implicit, known.2) = (known.1.is_implicit || local.is_implicit, known.2 || is_held)
@@ -402,6 +409,12 @@ impl<'a> Builder<'_, 'a> {
                     .captures
                     .iter()
                     .all(|capture| capture.name == sym::THIS && capture.by == CaptureBy::Reference),
+            constants: around
+                .constants
+                .iter()
+                .copied()
+                .filter(|&name| around.locals().iter().all(|own| own.name != name))
+                .collect(),
             locals: around.locals(),
             default: lambda.default.map(|_| (class.at + 1, !lambda.captures.is_empty())),
             is_by_reference: lambda.default == Some(CaptureBy::Reference),

@@ -381,6 +381,9 @@ impl<'a> Builder<'_, 'a> {
             _ if ty.class().is_some_and(|class| sema.is_empty_class(class) == Ok(true)) => {
                 Residence::Image(Image::Empty)
             }
+            _ if matches!(sema.initializer(variable), Ok(Some(value)) if super::rows::loses_rows(sema, value)) => {
+                Residence::Absent(Absence::Dynamic)
+            }
             _ if is_editable && variable.home != Home::Block => Residence::Image(Image::Repeated),
             _ => Residence::Absent(Absence::Dynamic),
         }
@@ -430,7 +433,16 @@ impl<'a> Builder<'_, 'a> {
         for id in self.redeclarations(variable) {
             let decl = &self.index.tree.decls[id];
             let end = decl.variable().map_or(decl.tokens.end, |own| own.typed.declarator.end);
-            self.add(self.site(Kind::SharedConstant, decl.name.at, decl.name.at..end));
+            // In a whole program the device has one unit, so there a definition of its own means the same.
+            let is_inline = |&at: &At| self.analysis.unit.tokens[at as usize].sym == sym::INLINE;
+            let inline = (decl.tokens.start..decl.name.at).find(is_inline);
+            let inline = inline.filter(|_| !self.analysis.rules.language.is_relocatable);
+            self.add(self.site(Kind::SharedConstant { inline }, decl.name.at, decl.name.at..end));
+        }
+        for used in Uses::of_variable(self.analysis.sema, variable) {
+            if let Used::Construct(Construct::Aggregate(value)) = used.what {
+                self.rows(value, value.at == variable.at).into_iter().for_each(|site| self.add(site));
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 
 use super::Builder;
 use super::uses::without_parentheses;
-use crate::cuda::site::{Arm, AsmOperand, Kind, Reach, Site, Switch};
+use crate::cuda::site::{Absence, Arm, AsmOperand, Kind, Reach, Site, Switch};
 use crate::cuda::{Analysis, attribute_name, library};
 use crate::lex::{self, literal};
 use crate::outline::DeclKind;
@@ -27,6 +27,8 @@ pub struct Text<'a> {
     pub declarations: HashMap<At, Span>,
     /// By the operator of a `throw` or a call that is a whole statement: that, and those before it in its block.
     statements: HashMap<At, (Span, Option<&'a [Statement<'a>]>)>,
+    /// Each `if` and `?:` with its condition, outer ones first.
+    branches: Vec<(Span, &'a Expr<'a>)>,
 }
 
 struct Reader<'r, 'b, 'a> {
@@ -94,6 +96,21 @@ impl<'a> Builder<'_, 'a> {
 }
 
 impl<'a> Text<'a> {
+    /// The comparisons for order in the innermost condition that the token depends on.
+    pub fn guards(&self, at: At, analysis: &Analysis<'_, 'a>) -> Vec<&'a Expr<'a>> {
+        use ast::Operator::{Greater, GreaterEqual, Less, LessEqual};
+        let mut all = Vec::new();
+        if let Some(&(_, condition)) = self.branches.iter().rfind(|(span, _)| span.contains(at)) {
+            Walk::new(&analysis.sema.syntax).expr(condition, &mut |node, _| match node {
+                Node::Expr(
+                    expr @ Expr { kind: ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual, ..), .. },
+                ) => all.push(expr),
+                _ => {}
+            });
+        }
+        all
+    }
+
     /// The statements from which every path leads to the expression with its operator at `at`, and whether they are
     /// part of a block. They hold no jump, no label and no `printf`, so a kernel that traps before them stops in the
     /// same cases.
@@ -138,6 +155,9 @@ impl<'a> Reader<'_, '_, 'a> {
 
     fn expr(&mut self, expr: &'a Expr<'a>, walk: &Walk) {
         let Expr { at, span, .. } = *expr;
+        if let (ExprKind::Conditional(condition, ..), true) = (expr.kind, self.is_lowered) {
+            self.text.branches.push((span, condition));
+        }
         match expr.kind {
             ExprKind::Number => {
                 if self.is_lowered
@@ -163,9 +183,27 @@ impl<'a> Reader<'_, '_, 'a> {
                 self.add(Kind::Throw(Some(arm)), throw, span);
             }
             ExprKind::Throw(_) if !self.arms.contains(&at) => self.add(Kind::Throw(None), at, span),
+            ExprKind::Name(name) if walk.is_evaluated() => self.name(name, walk),
             ExprKind::Typeid(_) => self.add(Kind::Typeid, at, span),
             ExprKind::Cast(Cast::Dynamic, ..) => self.add(Kind::DynamicCast, at, span),
             _ => {}
+        }
+    }
+
+    /// With no answer from the resolver, a name is a variable of the host's only if nothing else in the unit has it.
+    fn name(&mut self, name: &'a ast::Name<'a>, walk: &Walk) {
+        let index = self.builder.index;
+        if let Some(identifier) = name.identifier().filter(|&own| !walk.declares(own))
+            && let &[only] = index.named(identifier)
+            && let decl = &index.tree.decls[only]
+            && let Some(variable) =
+                decl.variable().filter(|_| !index.is_member(decl) && index.owner(decl) == Owner::User)
+            && !variable.typed.is_const()
+            && variable.typed.attributes().next().is_none()
+            && index.function_at(name.at).is_none_or(|id| !index.is_templated(&index.tree.decls[id]))
+        {
+            let kind = Kind::HostVariable { name: index.name(decl), declared_at: decl.name.at, why: Absence::Mutable };
+            self.add_conjecture(kind, name.at, name.span);
         }
     }
 
@@ -235,6 +273,9 @@ impl<'a> Reader<'_, '_, 'a> {
             StatementKind::Switch { condition, body, .. } => self.switch(keyword(sym::SWITCH), span, condition, body),
             StatementKind::RangeFor { variable: declaration, .. } => {
                 variable(declaration).into_iter().for_each(|own| self.cleanup(own))
+            }
+            StatementKind::If { condition: Some(Test::Expr(condition)), .. } if self.is_lowered => {
+                self.text.branches.push((span, condition))
             }
             StatementKind::Unknown(_) => self.unparsed(span),
             StatementKind::Try(block, _) if self.is_lowered => {

@@ -13,6 +13,7 @@ mod constructs;
 mod launches;
 mod names;
 mod reach;
+mod rows;
 mod sides;
 mod uses;
 
@@ -42,7 +43,7 @@ pub struct DeviceProgram {
     pub unfollowed: Vec<(At, String)>,
     /// The forced functions that kernels of other units may call.
     pub exports: Vec<Span>,
-    /// Those that they may not, each by its name and with a site that keeps it on the host.
+    /// The functions that a link may miss, each by its name: with a site that keeps it on the host, or with its call.
     pub withheld: Vec<(String, Site)>,
 }
 
@@ -97,7 +98,7 @@ impl DeviceProgram {
         Self::of_graph(analysis, index, CallGraph::of_own_code(analysis), options, host_declares)
     }
 
-    pub(super) fn of_graph<'a>(
+    pub(crate) fn of_graph<'a>(
         analysis: &Analysis<'_, 'a>,
         index: &Index,
         graph: CallGraph<'a>,
@@ -106,7 +107,44 @@ impl DeviceProgram {
     ) -> Self {
         let resolutions = analysis.sema.take_resolutions();
         let overloads = Overloads::find(index, analysis, &graph, &resolutions);
-        let mut builder = Builder {
+        let mut builder = Builder::new(analysis, index, graph, options, host_declares);
+        builder.program.overloads = overloads;
+        builder.find_crossings();
+        if analysis.rules.side == Side::Device {
+            builder.find_reach();
+            builder.add_device_sites();
+            builder.check_launches();
+        }
+        builder.add_closures();
+        builder.finish()
+    }
+
+    /// The sites with this action that a kernel, of this unit or another, may get to.
+    pub fn reached(&self, action: Action, options: &Options) -> impl Iterator<Item = &Site> {
+        self.sites.iter().filter(move |site| site.reach >= Reach::Exported && site.action(options) == action)
+    }
+}
+
+impl<'a> Analysis<'_, 'a> {
+    /// The call by which a build first gets to the function with its name at this token.
+    pub fn first_call(&self, name: At) -> Option<At> {
+        let find = || {
+            let index = Index::new(self.unit, self.tree);
+            Builder::new(self, &index, CallGraph::of_own_code(self), Options::default(), &|_| true).first_calls()
+        };
+        self.rules.first_calls.get_or_init(find).get(&name).copied()
+    }
+}
+
+impl<'b, 'a> Builder<'b, 'a> {
+    fn new(
+        analysis: &'b Analysis<'b, 'a>,
+        index: &'b Index<'b>,
+        graph: CallGraph<'a>,
+        options: Options,
+        host_declares: &'b dyn Fn(&str) -> bool,
+    ) -> Self {
+        let mut builder = Self {
             analysis,
             index,
             options,
@@ -124,26 +162,12 @@ impl DeviceProgram {
             gains: BTreeMap::new(),
             lowered: HashSet::new(),
             sites: HashMap::new(),
-            program: Self { overloads, ..Self::default() },
+            program: DeviceProgram::default(),
         };
         builder.find_launched_closures();
-        builder.find_crossings();
-        if analysis.rules.side == Side::Device {
-            builder.find_reach();
-            builder.add_device_sites();
-            builder.check_launches();
-        }
-        builder.add_closures();
-        builder.finish()
+        builder
     }
 
-    /// The sites with this action that a kernel, of this unit or another, may get to.
-    pub fn reached(&self, action: Action, options: &Options) -> impl Iterator<Item = &Site> {
-        self.sites.iter().filter(move |site| site.reach >= Reach::Exported && site.action(options) == action)
-    }
-}
-
-impl<'a> Builder<'_, 'a> {
     fn standing(&self, function: &'a Function<'a>) -> Standing {
         let Analysis { sema, rules, .. } = self.analysis;
         let Ok(judged) = rules.target(sema, function) else { return Standing::Written };
@@ -228,8 +252,13 @@ impl<'a> Builder<'_, 'a> {
     /// Of the instantiations that have a site, the one that is most surely reached speaks for all.
     fn add(&mut self, site: Site) {
         let key = (site.at, site.span, discriminant(&site.kind));
-        if self.sites.get(&key).is_none_or(|known| known.reach < site.reach) {
-            self.sites.insert(key, site);
+        let known = self.sites.entry(key).or_insert_with(|| site.clone());
+        let differs = matches!((&known.kind, &site.kind), (Kind::Rows(one), Kind::Rows(other)) if one != other);
+        if known.reach < site.reach {
+            *known = site;
+        }
+        if differs {
+            known.kind = Kind::Rows(None);
         }
     }
 

@@ -18,6 +18,7 @@ use crate::sema::roots::Defined;
 use crate::sema::uses::Used;
 use crate::source::{Owner, Symbol, sym};
 use crate::syntax::ast::{self, At, DeclarationKind, Key, Span};
+use crate::syntax::walk::{Node, Walk};
 
 #[derive(Default)]
 pub struct State {
@@ -285,8 +286,24 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn function_in(&self, declaration: &'a ast::Declaration<'a>, name: At) -> Option<&'a ast::Function<'a>> {
+        let (mut walk, mut found) = (Walk::new(&self.analysis.sema.syntax), None);
+        let mut visit = |node, _: &Walk| {
+            if let Node::Statement(&ast::Statement { kind: ast::StatementKind::Declarations(all), .. }) = node {
+                let is_class =
+                    |own: &&ast::Declaration| matches!(own.kind, DeclarationKind::Class(_)) && own.span.contains(name);
+                found = found.or_else(|| all.iter().filter(is_class).find_map(|class| self.function_in(class, name)));
+            }
+        };
         match declaration.kind {
-            DeclarationKind::Function(function) => Some(function).filter(|function| name < function.declarator_end),
+            DeclarationKind::Function(function) if name < function.declarator_end => Some(function),
+            DeclarationKind::Function(function) => {
+                walk.function(function, &mut visit);
+                found
+            }
+            DeclarationKind::Variable(variable) => {
+                variable.initializer.expressions().iter().for_each(|value| walk.expr(value, &mut visit));
+                found
+            }
             DeclarationKind::Class(class) => {
                 let members = self.analysis.sema.syntax.members(class.members?);
                 members

@@ -77,6 +77,14 @@ impl<'a> Builder<'_, 'a> {
         self.walk();
     }
 
+    /// By the name of each function that is reached: the token of the use that reaches its first instantiation.
+    pub(super) fn first_calls(mut self) -> HashMap<At, At> {
+        self.find_reach();
+        let first =
+            |node: usize| Some((self.graph.nodes.get(node)?.defined.function()?.at, self.reach.ways.get(&node)?.1?.1));
+        (0..self.graph.nodes.len()).rev().filter_map(first).collect()
+    }
+
     fn walk(&mut self) {
         loop {
             let next = self.reach.open.iter_mut().rev().find_map(|(&reach, open)| Some((reach, open.pop_front()?)));
@@ -315,6 +323,9 @@ impl<'a> Builder<'_, 'a> {
             let cuts = if reach == Reach::None { Vec::new() } else { self.cuts(examined) };
             let dead_ends = examined.dead_ends.iter().filter(|site| cuts.contains(&site.span));
             dead_ends.for_each(|site| self.add(site.clone()));
+            if reach > Reach::Compiled {
+                examined.edges.iter().for_each(|edge| self.add_import(edge, &way));
+            }
             for site in &examined.sites {
                 let is_cut = cuts.iter().any(|cut| cut.contains(position(site)));
                 let mut site = Site { reach: if is_cut { Reach::None } else { reach.min(site.reach) }, ..site.clone() };
@@ -358,6 +369,21 @@ impl<'a> Builder<'_, 'a> {
         }
         self.add_constants(&all);
         self.add_limits();
+    }
+
+    /// A forced function with no body here has to come from another unit.
+    fn add_import(&mut self, edge: &Edge<'a>, way: &[At]) {
+        let is_forced = self.standing(edge.to) == Standing::Lowered(Gain::Forced);
+        if is_forced
+            && !edge.is_slot
+            && self.analysis.rules.language.is_relocatable
+            && self.definition(edge.to).is_none()
+        {
+            let callee = self.callee(edge.to);
+            let name = callee.name.clone();
+            let site = self.site(Kind::Import(callee), edge.at, Span::token(edge.at));
+            self.program.withheld.push((name, Site { callers: way.into(), ..site }));
+        }
     }
 
     fn way(&self, node: usize) -> Vec<At> {

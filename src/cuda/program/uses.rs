@@ -47,6 +47,8 @@ pub struct Examiner<'e, 'b, 'a> {
     pub text: Rc<Text<'a>>,
     /// nvcc refuses it any call of a function with no target, even a dead one.
     is_device_only: bool,
+    /// The names of the variables whose initializers have been met.
+    variables: hashbrown::HashSet<At>,
     pub found: Examined<'a>,
 }
 
@@ -76,12 +78,14 @@ impl<'a> Builder<'_, 'a> {
         let mut outermost =
             std::iter::successors(function, |inner| inner.class().filter(|_| inner.is_lambda())?.env.function());
         let is_device_only = outermost.any(|function| self.is_written_device_only(function));
+        let variable = if let Defined::Variable(own) = self.graph.nodes[node].defined { Some(own.at) } else { None };
         let mut examiner = Examiner {
             analysis: self.analysis,
             builder: self,
             function,
             text: text.unwrap_or_default(),
             is_device_only,
+            variables: variable.into_iter().collect(),
             found: Examined { is_lowered, ..Examined::default() },
         };
         examiner.examine(&uses);
@@ -157,6 +161,12 @@ impl<'a> Examiner<'_, '_, 'a> {
             .filter(|site| matches!(site.kind, Kind::Throw(None)) && site.action(&options) == Action::Trap);
         for at in throws.map(|site| site.at).collect::<Vec<_>>() {
             self.add_dead_end(at);
+            self.add_bounds_checks(at, uses);
+        }
+        for used in uses {
+            if matches!(used.what, Used::Function(callee, How::Call) if self.analysis.never_returns(callee)) {
+                self.add_bounds_checks(used.written, uses);
+            }
         }
         if let Some(function) = self.function.filter(|_| !self.found.is_lowered)
             && self.analysis.rules.regions.is_in_program(function.at)
@@ -186,9 +196,12 @@ impl<'a> Examiner<'_, '_, 'a> {
                     if !call.ty.is_void() && is_known(call) && arguments.iter().copied().all(is_known))
             };
             let reach = match (&site.kind, used) {
-                (Kind::ConstantTest | Kind::HostBuiltin | Kind::Supplied { .. }, _)
-                    if used.filter(is_constant).is_some() =>
+                (Kind::ConstantTest, _) if used.filter(is_constant).is_some() => continue,
+                // nvcc folds most of these calls, and verification finds the others.
+                (Kind::HostBuiltin | Kind::Supplied { .. }, Some(used))
+                    if is_constant(&used) && (used.is_folded || matches!(site.kind, Kind::HostBuiltin)) =>
                 {
+                    self.builder.program.is_undecided |= !used.is_folded;
                     continue;
                 }
                 (_, Some(used)) => reach_of(used),
@@ -238,8 +251,13 @@ impl<'a> Examiner<'_, '_, 'a> {
             Construct::Object(ty) => {
                 ty.innermost().class().into_iter().for_each(|class| self.add_unaligned_members(class))
             }
-            Construct::Computation(ty) if self.found.is_lowered && matches!(ty.kind(), Type::Complex(_)) => {
+            Construct::Complex if matches!(used.expr, Some(Expr { kind: ExprKind::Assign { .. }, .. })) => {
                 self.add(used, Kind::ComplexAssignment, Span::token(used.written))
+            }
+            Construct::Complex => self.builder.program.is_undecided = true,
+            Construct::Aggregate(value) => {
+                let site = self.builder.rows(value, self.variables.contains(&value.at));
+                self.found.sites.extend(site.map(|site| Site { reach: reach_of(used), ..site }))
             }
             // The syntax shows these, or they are nothing to nvcc.
             Construct::Builtin
@@ -252,7 +270,6 @@ impl<'a> Examiner<'_, '_, 'a> {
             | Construct::Default(_)
             | Construct::LocalStatic(_)
             | Construct::Access(_)
-            | Construct::Computation(_)
             | Construct::Destruction(_)
             | Construct::InLambda(_) => {}
         }
@@ -407,8 +424,26 @@ impl<'a> Examiner<'_, '_, 'a> {
         }
     }
 
+    /// The same expression may be guarded by a comparison of two members, one of which is a loop's counter.
+    fn add_bounds_checks(&mut self, at: At, uses: &[Use<'a>]) {
+        let is_member = |operand: &ast::Expr| {
+            matches!(operand.kind, ast::ExprKind::Name(_) | ast::ExprKind::Member { .. })
+                && uses.iter().any(|used| {
+                    matches!(used.what, Used::Construct(Construct::Member(_))) && operand.span.contains(used.written)
+                })
+        };
+        for comparison in self.text.guards(at, self.analysis) {
+            if matches!(comparison.kind, ast::ExprKind::Binary(_, left, right) if is_member(left) && is_member(right))
+                && self.analysis.rules.regions.is_in_program(at)
+            {
+                self.found.sites.push(self.builder.site(Kind::BoundsCheck, comparison.at, comparison.span));
+            }
+        }
+    }
+
     fn add_local(&mut self, used: &Use<'a>, variable: &'a Variable<'a>) {
         let sema = self.analysis.sema;
+        self.variables.insert(variable.at);
         let (Some(syntax), Ok(ty)) = (variable.syntax, sema.variable_type(variable)) else { return };
         let is_static = variable.storage == Storage::Static && !variable.has(Specifier::EXTERN);
         let is_constant =

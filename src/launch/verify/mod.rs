@@ -216,7 +216,7 @@ impl Verifier<'_> {
                 !index.written_on(decl).runs_on_device() && names::unqualified(&index.name(decl)) == last
             })
         };
-        // A builtin may be listed without its prefix.
+        // A builtin may be listed without its prefix. The functions `__c99_*` do complex arithmetic.
         let is_builtin = [last.to_owned(), format!("__builtin_{last}")].iter().any(|name| {
             library::is_builtin(name)
                 && !library::is_native(name)
@@ -231,7 +231,7 @@ impl Verifier<'_> {
         if !if call.name.starts_with("_Z") {
             names::is_function(call.name)
         } else {
-            call.is_called && (is_builtin || is_c_function())
+            call.is_called && (is_builtin || name.starts_with("__c99_") || is_c_function())
         } {
             return None;
         }

@@ -28,13 +28,8 @@ impl fmt::Display for Dot<'_> {
                 let attributes = edge.remark().map(|remark| format!(" [label={}{colour}]", Quoted(remark)));
                 writeln!(f, "  n{index} -> n{}{};", edge.to, attributes.unwrap_or_default())?;
             }
-            for (number, gap) in node.unresolved.iter().enumerate() {
-                let label = format!(
-                    "{} at {}\n{}",
-                    gap.verdict,
-                    short_place(&gap.place.file, gap.place.line),
-                    gap.reason.message
-                );
+            for (number, (what, place, why)) in node.leaves().into_iter().enumerate() {
+                let label = format!("{what} at {}\n{why}", short_place(&place.file, place.line));
                 writeln!(f, "  n{index}_{number} [label={}, style=dashed, color=red];", Quoted(&label))?;
                 writeln!(f, "  n{index} -> n{index}_{number} [style=dashed];")?;
             }

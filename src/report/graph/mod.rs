@@ -1,6 +1,8 @@
 //! What the kernels reach: the part of the device side's call graph that starts at them.
 //!
 //! The walk goes on through host functions, so that one sees all that would have to run on the device.
+//! It says what a build does at each site, from the same device program.
+//!
 //! Invariant: nodes are numbered breadth first from the kernels, so the first way to a node is a shortest one.
 
 mod dot;
@@ -15,9 +17,11 @@ use super::calls::{CallKind, Reason, Verdict, kind, verdict};
 use super::layout::elide;
 use super::targets::Space;
 use super::{Described, Place};
-use crate::cuda::{self, Analysis, CallGraph, Preference};
+use crate::cuda::site::{Reach, Site};
+use crate::cuda::{self, Action, Analysis, CallGraph, DeviceProgram, Index, Options, Preference};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{How, Used};
+use crate::syntax::ast::At;
 
 #[derive(Serialize)]
 pub struct Graph {
@@ -40,6 +44,16 @@ struct Node {
     /// One for each node that it uses, at the first use.
     edges: Vec<Edge>,
     unresolved: Vec<Gap>,
+    faults: Vec<Fault>,
+}
+
+/// A construct other than a use of a node, which stops the kernel or which a build refuses.
+#[derive(Clone, PartialEq, Serialize)]
+struct Fault {
+    #[serde(flatten)]
+    place: Place,
+    action: Action,
+    message: String,
 }
 
 #[derive(Clone, Serialize)]
@@ -50,6 +64,8 @@ struct Edge {
     /// None for the use of a variable.
     kind: Option<CallKind>,
     preference: Option<Preference>,
+    /// What a build does with this use.
+    action: Action,
 }
 
 /// A statement whose calls are not known.
@@ -63,6 +79,11 @@ struct Gap {
 
 impl<'a> Analysis<'_, 'a> {
     pub(crate) fn graph(&self) -> Graph {
+        let index = Index::new(self.unit, self.tree);
+        let program =
+            DeviceProgram::of_graph(self, &index, CallGraph::of_own_code(self), Options::default(), &|_| true);
+        let reached = program.sites.iter().filter(|site| site.reach >= Reach::Exported);
+        let sites: HashMap<At, &Site> = reached.map(|site| (site.at, site)).collect();
         let whole = CallGraph::of_unit(self);
         let mut order = whole.kernels(self);
         order.sort_by_key(|&kernel| match whole.nodes[kernel].defined {
@@ -79,7 +100,7 @@ impl<'a> Analysis<'_, 'a> {
                     order.len() - 1
                 }))
             };
-            graph.nodes.push(self.node(&whole.nodes[next], &mut number));
+            graph.nodes.push(self.node(&whole.nodes[next], &index, &sites, &mut number));
         }
         graph
     }
@@ -91,7 +112,13 @@ impl<'a> Analysis<'_, 'a> {
             || node.uses.iter().any(|used| matches!(used.what, Used::Function(_, How::Address)))
     }
 
-    fn node(&self, node: &cuda::Node<'a>, number: &mut dyn FnMut(Defined<'a>) -> Option<usize>) -> Node {
+    fn node(
+        &self,
+        node: &cuda::Node<'a>,
+        index: &Index,
+        sites: &HashMap<At, &Site>,
+        number: &mut dyn FnMut(Defined<'a>) -> Option<usize>,
+    ) -> Node {
         let caller = node.defined.as_caller();
         let (name, described, variable) = match node.defined {
             Defined::Function(function) => (self.sema.function_name(function), self.described(function), None),
@@ -104,7 +131,7 @@ impl<'a> Analysis<'_, 'a> {
                 )
             }
         };
-        let (mut edges, mut unresolved, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let (mut edges, mut unresolved, mut faults, mut seen) = (Vec::new(), Vec::new(), Vec::new(), HashSet::new());
         for used in node.uses.iter() {
             let (kind, preference) = match used.what {
                 Used::Failed(fail, span) => {
@@ -125,11 +152,24 @@ impl<'a> Analysis<'_, 'a> {
                 _ => (None, None),
             };
             let to = used.defined().and_then(&mut *number).filter(|&to| seen.insert(to));
-            edges.extend(to.map(|to| Edge { to, place: self.place(used.at), kind, preference }));
+            let site = sites.get(&used.written);
+            let action = site.map_or(Action::Keep, |site| site.action(&Options::default()));
+            edges.extend(to.map(|to| Edge { to, place: self.place(used.at), kind, preference, action }));
+            if let Some(site) = site.filter(|site| site.kind.callee().is_none() && kind.is_none())
+                && !matches!(action, Action::Keep | Action::Edit)
+            {
+                let message = if action == Action::Trap {
+                    "it stops the kernel".into()
+                } else {
+                    site.finding(index, &[]).message
+                };
+                faults.push(Fault { place: self.place(site.at), action, message });
+            }
         }
+        faults.dedup();
         unresolved.dedup();
         let space = variable.and_then(|variable| self.space(variable.syntax?));
-        Node { name, described, variable: variable.is_some(), space, edges, unresolved }
+        Node { name, described, variable: variable.is_some(), space, edges, unresolved, faults }
     }
 }
 
@@ -149,7 +189,7 @@ impl Graph {
         let links = backwards.collect::<Vec<_>>().into_iter().rev().zip(1..);
         let nodes = links.map(|((index, edge), to)| {
             let edges = edge.map(|edge| Edge { to, ..edge.clone() }).into_iter().collect();
-            Node { edges, unresolved: Vec::new(), ..self.nodes[index].clone() }
+            Node { edges, unresolved: Vec::new(), faults: Vec::new(), ..self.nodes[index].clone() }
         });
         // What is not resolved takes nothing from a chain that is found.
         Some(Self { kernels: vec![0], nodes: nodes.collect(), complete: true })
@@ -161,6 +201,13 @@ impl Graph {
 }
 
 impl Node {
+    /// Its gaps and its faults: what each is, where, and why.
+    fn leaves(&self) -> Vec<(String, &Place, &str)> {
+        let gaps = self.unresolved.iter().map(|gap| (gap.verdict.to_string(), &gap.place, &*gap.reason.message));
+        let what = |fault: &Fault| if fault.action == Action::Trap { "trap" } else { "refused" }.to_owned();
+        gaps.chain(self.faults.iter().map(|fault| (what(fault), &fault.place, &*fault.message))).collect()
+    }
+
     /// Qualifiers, template arguments and parameters may be left out.
     fn is_called(&self, name: &str) -> bool {
         let squeeze = |text: &str| text.replace(' ', "");
@@ -184,6 +231,10 @@ impl Node {
 
 impl Edge {
     fn is_fault(&self) -> bool {
+        self.is_across() && !matches!(self.action, Action::Edit | Action::Trap)
+    }
+
+    fn is_across(&self) -> bool {
         matches!(self.preference, Some(Preference::Never | Preference::WrongSide))
     }
 
@@ -191,6 +242,7 @@ impl Edge {
     fn remark(&self) -> Option<&'static str> {
         match self.kind? {
             _ if self.is_fault() => Some("wrong side"),
+            _ if self.is_across() => Some(if self.action == Action::Trap { "trap" } else { "supplied" }),
             CallKind::Virtual => Some("virtual"),
             CallKind::Launch => Some("launch"),
             CallKind::Address => Some("address"),

@@ -30,7 +30,7 @@ impl fmt::Display for Tree<'_> {
             writeln!(f, "no kernel is found")?;
         }
         let mut states = vec![State::Unseen; nodes.len()];
-        let children = |node: usize| nodes[node].edges.len() + nodes[node].unresolved.len();
+        let children = |node: usize| nodes[node].edges.len() + nodes[node].unresolved.len() + nodes[node].faults.len();
         for &kernel in kernels {
             // Each open node, and how many of its children have been printed.
             let mut path = Vec::new();
@@ -50,9 +50,9 @@ impl fmt::Display for Tree<'_> {
                         path.push((node, 0));
                     }
                 } else if let Some(&(node, printed)) = path.last() {
-                    let gap = &nodes[node].unresolved[printed - 1 - nodes[node].edges.len()];
-                    let (red, place) = (AnsiColor::Red.on_default(), short_place(&gap.place.file, gap.place.line));
-                    writeln!(f, "{branches}{red}{}{red:#} at {place}: {}", gap.verdict, gap.reason.message)?;
+                    let (what, place, why) = &nodes[node].leaves()[printed - 1 - nodes[node].edges.len()];
+                    let (red, place) = (AnsiColor::Red.on_default(), short_place(&place.file, place.line));
+                    writeln!(f, "{branches}{red}{what}{red:#} at {place}: {why}")?;
                 }
                 while let Some((node, _)) = path.pop_if(|(node, printed)| *printed == children(*node)) {
                     states[node] = State::Printed;
