@@ -188,6 +188,10 @@ impl Parser<'_> {
 
     /// What follows a function's declarator.
     fn function(&mut self, mut typed: Typed, first: bool) -> Parsed<Function> {
+        let parameters = typed.signature().into_iter().flat_map(|signature| &signature.parameters);
+        for default in parameters.filter_map(|parameter| parameter.initializer.as_ref()) {
+            self.local_classes(default);
+        }
         loop {
             match self.peek() {
                 sym::OVERRIDE | sym::FINAL | sym::GNU_FINAL => {

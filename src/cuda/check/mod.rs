@@ -24,7 +24,7 @@ use super::{Action, Analysis, CallGraph, DeviceProgram, FunctionTarget, Index, I
 use crate::diag::Severity;
 use crate::sema::model::{Fail, Function};
 use crate::sema::roots::Defined;
-use crate::sema::uses::Use;
+use crate::sema::uses::{Use, Used};
 use crate::source::Owner;
 use crate::syntax::ast::{At, Span};
 
@@ -215,7 +215,12 @@ impl<'a> Checker<'_, 'a> {
         self.check_parameters(within);
         self.show_to_plugins(within);
         self.check_captures(within, &node.uses);
-        let counts = |used: &&Use| self.set == RuleSet::Clang || !used.is_dead;
+        let gaps =
+            node.uses.iter().filter_map(|used| if let Used::Failed(_, span) = used.what { Some(span) } else { None });
+        let gaps: Vec<Span> = gaps.collect();
+        let is_sure =
+            |used: &Use| matches!(used.what, Used::Failed(..)) || !gaps.iter().any(|gap| gap.contains(used.at));
+        let counts = |used: &&Use| (self.set == RuleSet::Clang || !used.is_dead) && is_sure(used);
         for used in node.uses.iter().filter(counts).collect::<Vec<_>>() {
             self.check_use_failure(used, function.env.is_templated());
             self.check_launch(within, used);

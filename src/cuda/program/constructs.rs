@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 
 use super::Builder;
 use super::uses::without_parentheses;
-use crate::cuda::site::{Absence, Arm, AsmOperand, Kind, Reach, Site, Switch};
+use crate::cuda::site::{Arm, AsmOperand, Kind, Reach, Site, Switch};
 use crate::cuda::{Analysis, attribute_name, library};
 use crate::lex::{self, literal};
 use crate::outline::DeclKind;
@@ -183,27 +183,9 @@ impl<'a> Reader<'_, '_, 'a> {
                 self.add(Kind::Throw(Some(arm)), throw, span);
             }
             ExprKind::Throw(_) if !self.arms.contains(&at) => self.add(Kind::Throw(None), at, span),
-            ExprKind::Name(name) if walk.is_evaluated() => self.name(name, walk),
             ExprKind::Typeid(_) => self.add(Kind::Typeid, at, span),
             ExprKind::Cast(Cast::Dynamic, ..) => self.add(Kind::DynamicCast, at, span),
             _ => {}
-        }
-    }
-
-    /// With no answer from the resolver, a name is a variable of the host's only if nothing else in the unit has it.
-    fn name(&mut self, name: &'a ast::Name<'a>, walk: &Walk) {
-        let index = self.builder.index;
-        if let Some(identifier) = name.identifier().filter(|&own| !walk.declares(own))
-            && let &[only] = index.named(identifier)
-            && let decl = &index.tree.decls[only]
-            && let Some(variable) =
-                decl.variable().filter(|_| !index.is_member(decl) && index.owner(decl) == Owner::User)
-            && !variable.typed.is_const()
-            && variable.typed.attributes().next().is_none()
-            && index.function_at(name.at).is_none_or(|id| !index.is_templated(&index.tree.decls[id]))
-        {
-            let kind = Kind::HostVariable { name: index.name(decl), declared_at: decl.name.at, why: Absence::Mutable };
-            self.add_conjecture(kind, name.at, name.span);
         }
     }
 

@@ -64,14 +64,13 @@ impl<'a> Builder<'_, 'a> {
         }
         let (cursor, text) = (self.index.cursor(Default::default(), at), rest(sema, value, written));
         let is_in_initializers = |id| self.index.function(id).is_some_and(|(_, own)| own.typed.declarator.end < at);
-        let (span, text) = match (cursor.sym_at(at), cursor.sym_at(at + 1)) {
-            (sym::L_BRACE, _) => {
-                let close = cursor.partner(at);
+        let (span, text) = match value.syntax.map(|syntax| syntax.span.end - 1) {
+            Some(close) if cursor.sym_at(close) == sym::R_BRACE => {
                 let comma = if matches!(cursor.sym_at(close - 1), sym::L_BRACE | sym::COMMA) { "" } else { "," };
                 let is_elided = elements[written..].iter().any(|element| has_token_in(element, at + 1, close));
                 (Span::token(close), text.filter(|_| !is_elided).map(|text| format!("{comma}{text}}}")))
             }
-            _ if is_declared => {
+            None if is_declared => {
                 let bound = |&last: &At| (cursor.sym_at(last + 1) == sym::L_BRACKET).then(|| cursor.partner(last + 1));
                 let last = std::iter::successors(Some(at), bound).last()?;
                 (
@@ -79,7 +78,9 @@ impl<'a> Builder<'_, 'a> {
                     text.map(|text| format!("{} = {{{text}}}", self.analysis.unit.spell(last..last + 1))),
                 )
             }
-            (_, sym::L_PAREN) if self.index.function_at(at).is_some_and(is_in_initializers) => {
+            None if cursor.sym_at(at + 1) == sym::L_PAREN
+                && self.index.function_at(at).is_some_and(is_in_initializers) =>
+            {
                 ((at + 1..at + 3).into(), text.map(|text| format!("{{{text}}}")))
             }
             // nvcc is right for `new`, and for a member that a constructor does not name.

@@ -53,7 +53,7 @@ impl<'a> Sema<'a> {
                 {
                     from(only)
                 }
-                _ => self.aggregate(ty, elements, at),
+                _ => Ok(self.alloc(Expr { syntax: list.syntax, ..*self.aggregate(ty, elements, at)? })),
             };
         }
         match (ty.class(), only) {

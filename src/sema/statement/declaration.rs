@@ -10,7 +10,8 @@ use crate::sema::prelude::*;
 impl<'a> Sema<'a> {
     pub(super) fn local_declaration(&self, declaration: &'a ast::Declaration<'a>, block: &mut Block<'a>) {
         if let Err(fail) = self.declare_local(declaration, None, block) {
-            block.statements.push(Statement::Failed(fail, declaration.span));
+            let values = if let Kind::Variable(own) = declaration.kind { own.initializer.expressions() } else { &[] };
+            self.fail(fail, declaration.span, values, block);
         }
     }
 

@@ -4,6 +4,7 @@
 //! as it can be, and the rest is checked as usual.
 
 mod declaration;
+mod parts;
 mod range;
 
 use ast::StatementKind as Syntax;
@@ -98,8 +99,13 @@ impl<'a> Sema<'a> {
     }
 
     fn statement(&self, syntax: &'a ast::Statement<'a>, block: &mut Block<'a>) {
-        let checked = crate::with_stack(|| self.check_statement(syntax, block));
-        block.statements.extend(checked.unwrap_or_else(|fail| Some(Statement::Failed(fail, syntax.span))));
+        match (crate::with_stack(|| self.check_statement(syntax, block)), syntax.kind) {
+            (Ok(checked), _) => block.statements.extend(checked),
+            (Err(fail), Syntax::Expr(value) | Syntax::Return(Some(value))) => {
+                self.fail(fail, syntax.span, std::slice::from_ref(value), block)
+            }
+            (Err(fail), _) => self.fail(fail, syntax.span, &[], block),
+        }
     }
 
     fn check_statement(&self, syntax: &'a ast::Statement<'a>, block: &mut Block<'a>) -> Answer<Option<Statement<'a>>> {
@@ -233,7 +239,8 @@ impl<'a> Sema<'a> {
     ) -> &'a Expr<'a> {
         let (ast::Test::Expr(&ast::Expr { span, .. }) | ast::Test::Variable(&ast::Declaration { span, .. })) = test;
         self.test(test, block, convert).unwrap_or_else(|fail| {
-            block.statements.push(Statement::Failed(fail, span));
+            let values = if let ast::Test::Expr(value) = test { std::slice::from_ref(value) } else { &[] };
+            self.fail(fail, span, values, block);
             self.stand_in(self.bool(), span.start)
         })
     }
