@@ -172,7 +172,7 @@ fn an_interrupt_stops_the_build_and_leaves_no_folder() {
 }
 
 #[test]
-fn each_file_and_architecture_gets_its_own_second_build() {
+fn each_file_and_architecture_is_lowered_by_itself() {
     let project = project();
     let library = "struct Limits { static constexpr int top = 7777; };\ninline int same(const int &x) { return x; }\n";
     project.write("lib.h", format!("{library}inline int scale(int x) {{ return x * same(Limits::top); }}\n"));
@@ -237,9 +237,80 @@ fn pruning_leaves_out_what_nothing_names() {
 }
 
 #[test]
-fn the_guides_examples_build() {
-    let (project, examples) = (project(), concat!(env!("CARGO_MANIFEST_DIR"), "/examples"));
-    assert_eq!(project.hdpp(&format!("--infer nvcc -std=c++17 '{examples}/words/main.cu' -o words")).ok().err, "");
-    assert_eq!(project.hdpp(&format!("nvcc '{examples}/statistics/main.cu' -o statistics")).ok().err, "");
-    assert_eq!(project.hdpp(&format!("check --infer -std=c++17 '{examples}/words/main.cu'")).ok().out, "");
+fn the_guides_examples_run() {
+    let (project, root) = (project(), env!("CARGO_MANIFEST_DIR"));
+    for (options, name, printed) in
+        [("--infer", "words", "4 distinct words\n"), ("", "statistics", "device 3, host 3\n")]
+    {
+        let source = format!("'{root}/examples/{name}/main.cu'");
+        let built = project.hdpp(&format!("{options} nvcc -std=c++17 -arch=sm_90 -cudart shared {source} -o {name}"));
+        assert_eq!(built.ok().err, "");
+        assert_eq!(project.run(format!("{root}/scripts/softgpu/run"), &format!("./{name}")).ok().out, printed);
+        assert_eq!(project.hdpp(&format!("check {options} -std=c++17 {source}")).ok().out, "");
+    }
+}
+
+#[test]
+fn nvcc_runs_once_to_build_and_once_to_verify() {
+    let table = "struct Limits { static constexpr int top[] = {7777, 1}; };\n";
+    let units = [
+        ("__host__ __device__ inline int scale(int x) { return x; }".to_owned(), 1, 0),
+        (
+            format!(
+                "{table}inline int scale(int x) {{ try {{ return Limits::top[x]; }} catch (...) {{ return 0; }} }}"
+            ),
+            2,
+            0,
+        ),
+        ("inline int scale(int x) { if (x) throw x; return rand() + system(\"\"); }".to_owned(), 2, 1),
+    ];
+    for (library, runs, status) in units {
+        let project = project();
+        project.write("lib.h", &library);
+        let log = project.path().join("log");
+        let script = format!("#!/bin/sh\necho >> '{}'\nexec '{}' \"$@\"\n", log.display(), nvcc().display());
+        project.write_program("counting-nvcc", script);
+        let mut command = hdpp(project.path());
+        command.env("HDPP_NVCC", project.path().join("counting-nvcc")).args(["nvcc", "-std=c++17", "-c", "main.cu"]);
+        assert_eq!((run(&mut command).status, project.read("log").lines().count()), (status, runs), "{library}");
+    }
+}
+
+#[test]
+fn no_form_of_output_comes_before_the_verdict() {
+    for flags in ["-c -odir out", "-ptx -odir out", "-ltoir -dlto -arch=sm_90 -o out/main.ltoir", "-run -o out/main"] {
+        let project = project();
+        project.write("lib.h", "inline int scale(int x) { return x ? rand() : printf(\"it ran\"); }\n");
+        project.write("main.cu", format!("#include <cstdio>\n{MAIN}"));
+        std::fs::create_dir(project.path().join("out")).unwrap();
+        let result = project.hdpp(&format!("nvcc {flags} main.cu")).fails_with("device code calls `rand`");
+        let outputs = std::fs::read_dir(project.path().join("out")).unwrap().count();
+        assert_eq!((outputs, &*result.out), (0, ""), "{flags}");
+    }
+}
+
+#[test]
+fn an_edited_unit_that_cannot_be_verified_is_an_error() {
+    let project = project();
+    let script = format!("#!/bin/sh\ncase \"$*\" in *probe.cup*) exit 1;; esac\nexec '{}' \"$@\"\n", nvcc().display());
+    project.write_program("blind-nvcc", script);
+    let build = |options: &[&str]| {
+        let mut command = hdpp(project.path());
+        run(command.env("HDPP_NVCC", project.path().join("blind-nvcc")).args(options).args(["nvcc", "-c", "main.cu"]))
+    };
+    assert!(build(&[]).fails_with("could not be verified").err.contains("`--audit=off`"));
+    assert!(!project.path().join("main.o").exists());
+    build(&["--audit=off"]).ok();
+}
+
+#[test]
+fn a_link_error_names_the_call_that_no_file_serves() {
+    let project = project();
+    project.write("lib.h", "int ask_the_disk();\ninline int scale(int x) { return ask_the_disk() * x; }\n");
+    project.hdpp("nvcc -dc main.cu").ok();
+    let result = project.hdpp("nvcc -dlink main.o -o linked.o");
+    assert!(
+        result.status != 0 && result.err.contains("lib.h:2:34: error: device code calls `ask_the_disk`"),
+        "{result:?}"
+    );
 }

@@ -5,12 +5,12 @@ mod common;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use common::{hdpp, locate, run};
+use common::{flags, hdpp, locate, run};
 
 fn fires_where_marked(path: &Path, source: String) -> datatest_stable::Result<()> {
     let (folder, name) = locate(path);
     let label = format!("[{}]", name.trim_end_matches(".cu"));
-    let checked = run(hdpp(folder).args(["check", name]));
+    let checked = run(hdpp(folder).arg("check").args(flags(&source)).arg(name));
     let is_finding = |line: &&str| line.contains(": error: ") || line.contains(": warning: ");
     let finding = |line: &str| (line.split(':').nth(1).and_then(|number| number.parse().ok()), line.contains(&label));
     let found: BTreeSet<_> = checked.err.lines().filter(is_finding).map(finding).collect();

@@ -11,7 +11,7 @@ const LIBRARY: Prefixes = &["", "__builtin_"];
 
 /// What comes before the name in the replacement, the prefixes of the replaced name, and the names.
 const SUPPLIED: &[(&str, Prefixes, &str)] = &[
-    ("::", BUILTIN, "free"),
+    ("::", BUILTIN, "free printf"),
     ("::__hdpp::", BUILTIN, "trap expect_with_probability prefetch ia32_pause"),
     ("::__hdpp::", LIBRARY, "abort"),
     ("::__hdpp::arithmetic::", BUILTIN, "add_overflow sub_overflow mul_overflow"),
@@ -47,7 +47,7 @@ const GIVES_INTEGER: &str = "ilogb llrint llround lrint lround";
 /// The builtins that nvcc 12.6 to 13.2 compile for the device, after `__builtin_`. Those of `NATIVE_REAL` may end in `f`.
 const NATIVE: &str = "FILE FILE_NAME FUNCTION LINE COLUMN source_location abs labs llabs addressof alloca assume \
     assume_aligned classify_type clz clzll complex expect ffs ffsll huge_vall infl nanl nansl is_constant_evaluated \
-    isfinite isinf isnan launder malloc memcpy memset operator_new operator_delete popcount popcountll printf signbit \
+    isfinite isinf isnan launder malloc memcpy memset operator_new operator_delete popcount popcountll signbit \
     unreachable va_start va_end va_copy";
 const NATIVE_REAL: &str = "huge_val inf j0 j1 jn y0 y1 yn modf nan nans nextafter sincos";
 

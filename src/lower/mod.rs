@@ -94,6 +94,7 @@ fn warnings_caused(site: &Site) -> Option<&'static str> {
             Some(OF_OMISSIONS)
         }
         Kind::EmptyAsm(_)
+        | Kind::Accessor(_)
         | Kind::Cleanup { .. }
         | Kind::DeviceLaunch { .. }
         | Kind::HostAddress { is_member: true, .. } => Some(OF_OMISSIONS),

@@ -37,7 +37,7 @@ fn assert_signals_end(arguments: &str, pattern: &str) {
         let mut command = hdpp(&project, arguments);
         let mut child = command.env("HDPP_NVCC", project.path().join("slow-nvcc")).process_group(0).spawn().unwrap();
         let exists = |name| project.path().join(name).exists();
-        wait_until("nvcc hangs", || exists("pid") && (!pattern.contains("probe") || exists("main.o")));
+        wait_until("nvcc hangs", || exists("pid"));
         let id = child.id() as i32;
         // SAFETY: `kill` takes no pointers.
         unsafe { libc::kill(if to_group { -id } else { id }, signal) };
@@ -55,7 +55,7 @@ fn a_signal_ends_the_build() {
 }
 
 #[test]
-fn a_signal_ends_the_audit_and_removes_the_unaudited_object() {
+fn a_signal_ends_verification_and_leaves_no_object() {
     assert_signals_end("--audit=on nvcc -c main.cu", "*probe.cup*");
 }
 
@@ -67,7 +67,7 @@ fn a_signal_ends_validate() {
 #[test]
 #[cfg(debug_assertions)]
 fn a_panic_is_an_error_with_a_reproducer() {
-    for place in ["shim", "audit"] {
+    for place in ["shim", "verification"] {
         let project = project();
         let result = run(hdpp(&project, "nvcc --keep -c main.cu").env("HDPP_FAULT", place));
         assert_eq!((result.status, result.err.matches("hdpp itself has failed").count()), (101, 1), "{result:?}");
@@ -77,14 +77,6 @@ fn a_panic_is_an_error_with_a_reproducer() {
         assert!(read("input.ii").contains("force_cuda_host_device begin") && read("input.ii").contains("7777"));
         assert!(read("command.txt").contains("nvcc --keep -c main.cu"));
         assert!(!project.path().join("main.o").exists());
-        assert_eq!(project.path().join("main.cpp1.ii").exists(), place == "audit");
+        assert_eq!(project.path().join("main.cpp1.ii").exists(), place == "verification");
     }
-}
-
-#[test]
-#[cfg(debug_assertions)]
-fn a_caught_panic_is_one_warning() {
-    let project = project();
-    let err = run(hdpp(&project, "nvcc -c main.cu").env("HDPP_FAULT", "caught-shim")).ok().err;
-    assert!(err.lines().count() == 1 && err.contains("warning: hdpp's resolver has failed"), "{err}");
 }

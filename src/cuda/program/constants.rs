@@ -358,15 +358,20 @@ impl<'a> Builder<'_, 'a> {
             Err(why) => return Residence::Absent(why),
         };
         let is_editable = !self.options.is_rewritten || rules.regions.is_in_program(variable.at);
-        let is_plain =
-            matches!(variable.home, Home::Namespace(_)) && variable.arguments.is_none() && !ty.is_reference();
+        let hides_address = ty.class().is_some_and(|class| {
+            sema.member(class, Key::Operator(ast::Operator::Amp)).is_ok_and(|all| !all.is_empty())
+        });
+        let is_plain = matches!(variable.home, Home::Namespace(_))
+            && variable.arguments.is_none()
+            && !ty.is_reference()
+            && !hides_address;
         let is_static = others.iter().all(|other| other.is_static());
         let is_readable = variable.has(Specifier::CONSTEXPR) || ty.is_integral() || ty.enumeration().is_some();
         match () {
             _ if others.iter().any(|other| matches!(other, Residence::Absent(_))) => {
                 Residence::Absent(Absence::Pointer)
             }
-            // nvcc's host code registers each `__device__` variable by its name.
+            // nvcc's host code registers each `__device__` variable by `&` and its name.
             _ if is_plain
                 && is_static
                 && is_editable

@@ -82,7 +82,8 @@ struct Builder<'b, 'a> {
     gains: BTreeMap<(DeclId, bool), Gain>,
     /// The names, in their definitions, of the functions that are compiled for the device though that is not written.
     lowered: HashSet<At>,
-    sites: HashMap<(At, Span, Discriminant<Kind>), Site>,
+    /// Also by the callee, since one token may call several.
+    sites: HashMap<(At, Span, Discriminant<Kind>, Option<At>), Site>,
     program: DeviceProgram,
 }
 
@@ -251,7 +252,7 @@ impl<'b, 'a> Builder<'b, 'a> {
 
     /// Of the instantiations that have a site, the one that is most surely reached speaks for all.
     fn add(&mut self, site: Site) {
-        let key = (site.at, site.span, discriminant(&site.kind));
+        let key = (site.at, site.span, discriminant(&site.kind), site.kind.callee().map(|callee| callee.declared_at));
         let known = self.sites.entry(key).or_insert_with(|| site.clone());
         let differs = matches!((&known.kind, &site.kind), (Kind::Rows(one), Kind::Rows(other)) if one != other);
         if known.reach < site.reach {
@@ -320,7 +321,15 @@ impl<'b, 'a> Builder<'b, 'a> {
         self.add_targets();
         self.program.interface.add_kernels(self.analysis, &self.graph);
         let mut sites: Vec<_> = self.sites.into_values().collect();
-        sites.sort_by_key(|site| (site.span.start, Reverse(site.span.end), site.kind.depth(), site.at));
+        sites.sort_by_key(|site| {
+            (
+                site.span.start,
+                Reverse(site.span.end),
+                site.kind.depth(),
+                site.at,
+                site.kind.callee().map(|callee| callee.declared_at),
+            )
+        });
         DeviceProgram { sites, ..self.program }
     }
 }

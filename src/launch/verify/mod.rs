@@ -85,7 +85,12 @@ impl Verifier<'_> {
                 .sites
                 .iter()
                 .filter(|site| matches!(site.kind, Kind::DeadEnd { .. }))
-                .map(|site| site.span)
+                .map(|site| {
+                    // The destructors at the end of its block are dead too.
+                    let ends_block = self.index.unit.tokens[site.span.end as usize].sym == sym::R_BRACE;
+                    let is_in_block = matches!(site.kind, Kind::DeadEnd { is_in_block: true });
+                    Span { end: site.span.end + u32::from(ends_block && is_in_block), ..site.span }
+                })
                 .collect();
             let is_dead = |line| self.token(line).is_some_and(|at| dead_ends.iter().any(|span| span.contains(at)));
             let listing = Listing::parse(&compiled.listing, probe::FILE);
@@ -302,7 +307,11 @@ impl Verifier<'_> {
             _ if defined("__CUDA_ARCH_FAMILY_SPECIFIC__") => "f",
             _ => "",
         };
-        let absolute = |path| std::path::absolute(path).map_err(Failure::io("find", path));
+        // The compile runs in another folder.
+        let absolute = |program: &Path| {
+            let path = which::which(program).unwrap_or(program.into());
+            std::path::absolute(path).map_err(Failure::io("find", program))
+        };
         let mut command = nvcc_command(&absolute(self.nvcc)?, &absolute(&self.job.compiler)?);
         command.args(self.flags).args(["-ptx", "-lineinfo", "-w", &format!("-arch=compute_{architecture}{suffix}")]);
         command.args(defined("__CUDACC_RDC__").then_some("-rdc=true"));

@@ -254,6 +254,7 @@ impl<'a> Sema<'a> {
                 kind: ExprKind::Convert(value),
                 ty: to.unqualified(),
                 category: Category::Prvalue,
+                syntax: None,
                 ..*value
             })
         }

@@ -5,7 +5,7 @@ use crate::sema::prelude::*;
 
 impl<'a> Sema<'a> {
     /// The members of `class` and its bases that `key` names. Their access is as members of `class`.
-    pub(in crate::sema) fn member(&self, class: &'a Class<'a>, key: Key) -> Answer<&'a [Declared<'a>]> {
+    pub fn member(&self, class: &'a Class<'a>, key: Key) -> Answer<&'a [Declared<'a>]> {
         self.tables.members.get_or_try((class, key), || {
             let mut found = self.own_members(class, key, At::MAX)?;
             if found.is_empty() {

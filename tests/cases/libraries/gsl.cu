@@ -11,7 +11,7 @@ unsigned long long compute(unsigned seed) {
     const auto done = gsl::finally([&] { h += 7; });
     const gsl::span<unsigned> all(values);
     for (unsigned value : all) h = h * 31 + value;
-    h += all.subspan(seed % 3).size();
+    for (unsigned value : all.subspan(seed % 3)) h = h * 31 + value;
     h += *gsl::not_null<unsigned *>(&gsl::at(values, seed % 4)) + gsl::narrow<unsigned char>(seed % 200);
   }
   return h;
