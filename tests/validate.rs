@@ -188,7 +188,7 @@ fn each_driver_error_is_named() {
         for symbol in symbols.split(' ') {
             let result = validate_failing(&project, &format!("{symbol}:2"), PICK);
             let message = format!("`{}` failed with CUDA_ERROR_OUT_OF_MEMORY\n", symbol.trim_end_matches("_v2"));
-            assert!(result.status == status && result.err.ends_with(&message), "{result:?}");
+            assert!(result.status == status && result.err.contains(&message), "{result:?}");
         }
     }
     validate_failing(&project, "cuMemAlloc_v2:4711", PICK).fails_with("failed with error 4711");

@@ -6,7 +6,7 @@
 use super::scope::{Meaning, ScopeId};
 use super::tree::{Name, NameKind, Qualifier, Tokens, Tree};
 use super::{MAX_DEPTH, Parsed, Unknown};
-use crate::lex::{Kind, Token};
+use crate::lex::{Flags, Kind, Token};
 use crate::source::{Symbol, sym};
 
 /// Pairs up the brackets. A closing one closes the innermost of its kind, so a stray one harms little.
@@ -132,6 +132,15 @@ impl<'a> Cursor<'a> {
         }
         self.position.at = close + 1;
         Ok(start..close + 1)
+    }
+
+    /// Crosses each `#pragma` that a macro has left among the tokens. nvcc takes it up to the end of its line.
+    pub fn skip_directives(&mut self) {
+        while self.eat(sym::HASH) {
+            while self.tokens.get(self.at() as usize).is_some_and(|token| !token.has(Flags::LINE_START)) {
+                self.bump();
+            }
+        }
     }
 
     /// Crosses what was not understood: up to the next `;` or closing brace, but not past the token `end`.

@@ -13,7 +13,10 @@ impl Parser<'_> {
     pub(super) fn declarations(&mut self, end: u32) {
         while self.at() < end {
             let head = Head { start: self.at(), template: Templated::No };
-            if self.declaration(head).is_err() || self.at() > end {
+            if self.peek() == sym::HASH {
+                self.read(|cursor| cursor.skip_directives());
+                self.add(head, Name::default(), DeclKind::Other);
+            } else if self.declaration(head).is_err() || self.at() > end {
                 self.seek(head.start);
                 self.read(|cursor| cursor.recover(end));
                 self.add(head, Name::default(), DeclKind::Opaque);

@@ -158,7 +158,7 @@ impl Parser<'_> {
             if head.template == Templated::Template {
                 meaning |= Meaning::TEMPLATE;
             }
-            self.tree.scopes.declare(self.scope(), name.sym, meaning);
+            self.tree.scopes.declare(self.scope(), name.sym, meaning, name.at);
         }
     }
 

@@ -47,6 +47,15 @@ pub struct Scope {
 struct Entry {
     meaning: Meaning,
     scope: Option<ScopeId>,
+    /// The token of its first declaration as a type or a value.
+    since: u32,
+}
+
+impl Entry {
+    /// Whether lookup before a `::` sees it ([basic.lookup.qual]).
+    fn may_qualify(&self) -> bool {
+        self.scope.is_some() || self.meaning.contains(Meaning::TYPE)
+    }
 }
 
 pub struct Scopes {
@@ -117,8 +126,11 @@ impl Scopes {
         self.update(home, name, |entry| entry.scope = Some(target));
     }
 
-    pub(super) fn declare(&mut self, home: ScopeId, name: Symbol, meaning: Meaning) {
-        self.update(home, name, |entry| entry.meaning |= meaning);
+    pub(super) fn declare(&mut self, home: ScopeId, name: Symbol, meaning: Meaning, at: u32) {
+        self.update(home, name, |entry| {
+            entry.since = if entry.meaning.is_empty() && entry.scope.is_none() { at } else { entry.since };
+            entry.meaning |= meaning;
+        });
         if !meaning.contains(Meaning::PARAMETER) {
             self.anywhere.resize(self.anywhere.len().max(name.index() + 1), Meaning::empty());
             self.anywhere[name.index()] |= meaning;
@@ -135,9 +147,9 @@ impl Scopes {
         }
     }
 
-    fn find(&self, context: ScopeId, qualifier: Qualifier, name: Symbol) -> Option<Entry> {
+    fn find(&self, context: ScopeId, qualifier: Qualifier, name: Symbol, admits: fn(&Entry) -> bool) -> Option<Entry> {
         match qualifier {
-            Qualifier::None => self.chain(context).find_map(|scope| self.entries.get(&(scope, name))).copied(),
+            Qualifier::None => self.chain(context).filter_map(|scope| self.entries.get(&(scope, name))).copied().find(admits),
             Qualifier::Scope(scope) => self.entries.get(&(scope, name)).copied(),
             Qualifier::Dependent | Qualifier::Unknown => None,
         }
@@ -148,6 +160,11 @@ impl Scopes {
         self.entries.get(&(scope, name)).map(|entry| (entry.meaning, entry.scope))
     }
 
+    /// Whether `scope` itself declares `name`, but only after the token `at`.
+    pub fn declares_later(&self, scope: ScopeId, name: Symbol, at: u32) -> bool {
+        self.entries.get(&(scope, name)).is_some_and(|entry| entry.since > at)
+    }
+
     /// All that `name` has been declared as, in any scope.
     pub fn anywhere(&self, name: Symbol) -> Meaning {
         self.anywhere.get(name.index()).copied().unwrap_or_default()
@@ -155,7 +172,7 @@ impl Scopes {
 
     /// What `name` means in `context`. A dependent name means nothing yet.
     pub fn meaning(&self, context: ScopeId, qualifier: Qualifier, name: Symbol) -> Meaning {
-        match self.find(context, qualifier, name) {
+        match self.find(context, qualifier, name, |_| true) {
             Some(entry) => entry.meaning,
             None if qualifier == Qualifier::Dependent => Meaning::empty(),
             None => self.anywhere(name),
@@ -164,7 +181,7 @@ impl Scopes {
 
     /// `qualifier` extended by `name::`.
     pub fn qualify(&self, context: ScopeId, qualifier: Qualifier, name: Symbol) -> Qualifier {
-        match self.find(context, qualifier, name) {
+        match self.find(context, qualifier, name, Entry::may_qualify) {
             Some(Entry { scope: Some(scope), .. }) => Qualifier::Scope(scope),
             Some(entry) if entry.meaning.contains(Meaning::PARAMETER) => Qualifier::Dependent,
             None if qualifier == Qualifier::Dependent => Qualifier::Dependent,

@@ -28,7 +28,7 @@ impl Parser<'_> {
         let mut more = !matches!(self.peek(), sym::GREATER | sym::SHR);
         while more {
             let (name, meaning) = self.template_parameter()?;
-            self.tree.scopes.declare(self.context, name, meaning | Meaning::PARAMETER);
+            self.tree.scopes.declare(self.context, name, meaning | Meaning::PARAMETER, 0);
             more = self.eat(sym::COMMA);
         }
         self.read(|cursor| cursor.close_angle())?;

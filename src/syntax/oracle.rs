@@ -27,6 +27,13 @@ pub struct Found {
     pub qualifier: Qualifier,
 }
 
+impl Found {
+    /// Whether lookup before a `::` sees it ([basic.lookup.qual]).
+    pub fn may_qualify(&self) -> bool {
+        self.meaning.contains(Meaning::TYPE) || matches!(self.qualifier, Qualifier::Scope(_))
+    }
+}
+
 /// A base class, or a namespace that a using-directive nominates.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Edge {

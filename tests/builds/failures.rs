@@ -30,7 +30,8 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 fn assert_signals_end(arguments: &str, pattern: &str) {
     for (signal, to_group) in [(libc::SIGINT, true), (libc::SIGTERM, false)] {
         let project = project();
-        let hang = "touch \"$TMPDIR/scratch\"; sh -c 'echo $$ > started; mv started pid; exec sleep 1000'; exit 1";
+        let wait = "sh -c 'echo $$ > started; mv started pid; exec sleep 1000'";
+        let hang = format!("touch \"$TMPDIR/scratch\"; cd '{}'; {wait}; exit 1", project.path().display());
         let script =
             format!("#!/bin/sh\ncase \"$*\" in {pattern}) {hang};; esac\nexec '{}' \"$@\"\n", nvcc().display());
         project.write_program("slow-nvcc", script);

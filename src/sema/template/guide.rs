@@ -15,7 +15,7 @@ impl<'a> Sema<'a> {
     }
 
     fn stand_in_class(&self, template: &'a Template<'a>, arguments: Args<'a>) -> Option<&'a Class<'a>> {
-        let site = self.defining_site(template.sites, template.home, template.name)?;
+        let site = self.defining_site(template.sites, template.home, template.name).unwrap_or(template.sites[0]);
         let class = self.new_class(
             template.name,
             template.at,
@@ -23,7 +23,13 @@ impl<'a> Sema<'a> {
             site.env,
             ClassOrigin::Specialization(template, arguments),
         );
-        class.definition.set(self.define_class(class, site, Some(arguments), false).ok()?);
+        // A template with no definition has the guides of an empty one.
+        let empty = || {
+            let outer = self.scope(site.env, ScopeKind::Template(site.parameters(), arguments));
+            let (syntax, env) = (site.class(), self.scope(outer, ScopeKind::Class(class)));
+            self.alloc(ClassDefinition { syntax, env, bases: &[], members: &[], bindings: Some(arguments) })
+        };
+        class.definition.set(Some(self.define_class(class, site, Some(arguments), false).ok()?.unwrap_or_else(empty)));
         Some(class)
     }
 

@@ -60,6 +60,10 @@ impl<'a> Parser<'_, 'a> {
         while self.eat(sym::EXTENSION) || self.eat(sym::EXPORT) {}
         match (self.peek(), self.ahead(1)) {
             (sym::SEMI, _) => self.expect(sym::SEMI),
+            (sym::HASH, _) => {
+                self.cursor.skip_directives();
+                Ok(())
+            }
             (sym::TEMPLATE, sym::LESS) => self.scoped(|this| {
                 this.bump();
                 let own = this.template_head()?;

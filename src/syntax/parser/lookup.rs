@@ -9,7 +9,7 @@ use std::iter::successors;
 
 use super::Parser;
 use super::name::{Resolved, Usage};
-use crate::outline::{Meaning, Qualifier, ScopeId, flag};
+use crate::outline::{Meaning, Qualifier, ScopeId, ScopeKind, flag};
 use crate::source::{Symbol, sym};
 use crate::syntax::NamespaceId;
 use crate::syntax::ast::Access;
@@ -146,11 +146,20 @@ impl Parser<'_, '_> {
         let (oracle, scopes) = (&self.syntax.oracle, &self.syntax.tree.scopes);
         let found = match qualifier {
             Qualifier::None => {
-                if let Some(binding) = self.binding(name) {
+                let qualifies = self.peek() == sym::SCOPE && self.cursor.sym_at(self.at().wrapping_sub(1)) == name;
+                let admits = |found: &Found| !qualifies || found.may_qualify();
+                let mut bindings = items(self.context.bindings);
+                if let Some(binding) = bindings.find(|binding| binding.name == name && admits(&binding.found)) {
                     return Answer::new(binding.found, Basis::Binding);
                 }
-                let mut around = items(self.context.entered).copied().chain(scopes.chain(self.context.scope));
-                around.find_map(|scope| oracle.find(scope, name, false))
+                // A body sees all of its class. A default argument does too, so what comes later is the last resort.
+                let is_visible = |&scope: &ScopeId| {
+                    self.context.is_local && scopes[scope].kind == ScopeKind::Class
+                        || !scopes.declares_later(scope, name, self.at())
+                };
+                let around = || items(self.context.entered).copied().chain(scopes.chain(self.context.scope));
+                let mut found = around().filter(is_visible).chain(around()).filter_map(|scope| oracle.find(scope, name, false));
+                found.find(admits)
             }
             Qualifier::Scope(scope) => oracle.find(scope, name, true),
             Qualifier::Dependent => return Answer::DEPENDENT,

@@ -8,7 +8,7 @@ use super::declarator::Doubt;
 use super::lookup::Sort;
 use super::name::Usage;
 use super::{Parser, ensure};
-use crate::lex::{Flags, Kind};
+use crate::lex::Kind;
 use crate::outline::{Parsed, Unknown};
 use crate::source::sym;
 use crate::syntax::ast::{
@@ -86,10 +86,12 @@ impl<'a> Parser<'_, 'a> {
         let (end, mut statements) = (self.cursor.partner(self.at()), Vec::new());
         self.scoped(|this| {
             this.enclosed(sym::L_BRACE, |this| {
+                this.cursor.skip_directives();
                 while this.at() < end {
                     let start = this.at();
                     let kind = this.or_skip(end, Self::statement).unwrap_or_else(StatementKind::Unknown);
                     statements.push(Statement { kind, span: this.since(start) });
+                    this.cursor.skip_directives();
                 }
                 Ok(this.slice(&statements))
             })
@@ -98,8 +100,10 @@ impl<'a> Parser<'_, 'a> {
 
     /// The statement that an `if`, a `switch` or a loop controls. With labels before it, it becomes a block.
     fn substatement(&mut self) -> Parsed<&'a Statement<'a>> {
+        self.cursor.skip_directives();
         let (first, mut statements) = (self.at(), Vec::new());
         loop {
+            self.cursor.skip_directives();
             let start = self.at();
             let kind = self.scoped(|this| this.nested(Self::statement))?;
             let is_label = matches!(kind, StatementKind::Case(..) | StatementKind::Default | StatementKind::Label);
@@ -115,15 +119,6 @@ impl<'a> Parser<'_, 'a> {
 
     fn statement(&mut self) -> Parsed<StatementKind<'a>> {
         let before = self.checkpoint();
-        // nvcc takes a `#pragma` that a macro has left among the tokens, up to the end of its line.
-        while self.eat(sym::HASH) {
-            let tokens = &self.syntax.unit.tokens;
-            self.seek(
-                (self.at()..self.cursor.end())
-                    .find(|&at| tokens[at as usize].has(Flags::LINE_START))
-                    .unwrap_or(self.at()),
-            );
-        }
         while self.eat(sym::EXTENSION) {}
         self.skip_attributes()?;
         let keyword = self.peek();
