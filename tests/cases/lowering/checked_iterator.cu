@@ -13,15 +13,15 @@ struct Iterator {
 };
 struct View {
   const unsigned *data;
-  unsigned size;
+  unsigned long size;
   Iterator begin() const { return {data, data + size, data}; }
   Iterator end() const { return {data, data + size, data + size}; }
 };
 inline unsigned long long compute(unsigned seed) {
-  unsigned values[8];
-  for (unsigned i = 0; i < 8; i++) values[i] = seed + i * i;
+  unsigned values[] = {seed, seed >> 3, seed * 5, 9};
+  const unsigned long skipped = seed % 3;
   unsigned long long hash = 0;
-  for (unsigned value : View{values + 1 + seed % 3, 4}) hash = hash * 31 + value;
+  for (unsigned value : View{values + skipped, 4 - skipped}) hash = hash * 31 + value;
   return hash;
 }
 #pragma clang force_cuda_host_device end
