@@ -2,9 +2,11 @@
 //!
 //! Entries appear by renaming and carry a checksum, so builds share the folder without locks, and a killed
 //! one leaves at most a temporary file. Past the size limit, the entries least recently used are removed.
+//! Entries hold the user's source, so nobody else may read them.
 
 use std::hash::Hash;
 use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, fs};
@@ -12,9 +14,10 @@ use std::{env, fs};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::diag::Failure;
-use crate::files::{TEMPORARY_PREFIX, write_atomically};
+use crate::files::{TEMPORARY_PREFIX, write_privately};
 
-const DEFAULT_LIMIT_MIB: u64 = 2048;
+const DEFAULT_LIMIT: u64 = 2048 << 20;
+const KINDS: [&str; 3] = ["profile", "snapshot", "stub"];
 /// A temporary file this old has lost its writer.
 const ABANDONED: Duration = Duration::from_secs(600);
 
@@ -47,6 +50,7 @@ pub struct Entry {
     pub kind: Option<String>,
     pub size: u64,
     used: SystemTime,
+    is_private: bool,
 }
 
 impl Cache {
@@ -57,9 +61,25 @@ impl Cache {
             Some(value) => value.into(),
             None => dirs::cache_dir()?.join("hdpp"),
         };
-        let mebibytes =
-            env::var("HDPP_CACHE_SIZE").ok().and_then(|text| text.parse().ok()).unwrap_or(DEFAULT_LIMIT_MIB);
-        Some(Self { folder, limit: mebibytes.saturating_mul(1 << 20) })
+        // A build goes on with the default; `hdpp cache stats` reports the fault.
+        Some(Self { folder, limit: Self::configured_limit().unwrap_or(DEFAULT_LIMIT) })
+    }
+
+    /// In bytes. `HDPP_CACHE_SIZE` is in MiB, or has a unit such as `G` or `GiB`.
+    pub fn configured_limit() -> Result<u64, Failure> {
+        let Some(text) = env::var_os("HDPP_CACHE_SIZE").filter(|text| !text.is_empty()) else {
+            return Ok(DEFAULT_LIMIT);
+        };
+        let text = text.to_string_lossy().to_ascii_uppercase();
+        let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+        let shift = match unit.trim() {
+            "K" | "KB" | "KIB" => Some(10),
+            "" | "M" | "MB" | "MIB" => Some(20),
+            "G" | "GB" | "GIB" => Some(30),
+            _ => None,
+        };
+        let bytes = number.parse::<u64>().ok().zip(shift).map(|(number, shift)| number.saturating_mul(1 << shift));
+        bytes.ok_or(Failure::Usage("`HDPP_CACHE_SIZE` must be a size such as 500M or 4G".into()))
     }
 
     pub fn path(&self, key: &Key) -> PathBuf {
@@ -82,8 +102,9 @@ impl Cache {
 
     /// Stores what `fill` writes, which must carry a checksum of its own.
     pub fn store(&self, key: &Key, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
-        _ = fs::create_dir_all(&self.folder);
-        _ = write_atomically(&self.path(key), fill);
+        debug_assert!(KINDS.iter().any(|kind| key.0.ends_with(kind)), "`clear` and `trim` know each kind");
+        _ = fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.folder);
+        _ = write_privately(&self.path(key), fill);
         self.trim();
     }
 
@@ -98,16 +119,13 @@ impl Cache {
             let (name, metadata) = (path.file_name()?.to_str()?, fs::metadata(path).ok()?);
             let is_key =
                 |&(digest, _): &(&str, &str)| digest.len() == 32 && digest.bytes().all(|byte| byte.is_ascii_hexdigit());
-            let kind = name
-                .split_once('.')
-                .filter(is_key)
-                .map(|key| key.1)
-                .filter(|kind| ["profile", "snapshot"].contains(kind));
+            let kind = name.split_once('.').filter(is_key).map(|key| key.1).filter(|kind| KINDS.contains(kind));
             let entry = Entry {
                 path: path.into(),
                 kind: kind.map(String::from),
                 size: metadata.len(),
                 used: metadata.modified().ok()?,
+                is_private: metadata.mode() & 0o077 == 0,
             };
             (kind.is_some() || name.starts_with(TEMPORARY_PREFIX)).then_some(entry)
         };
@@ -120,7 +138,7 @@ impl Cache {
         let mut kept = 0;
         for entry in entries {
             let is_abandoned = entry.kind.is_none() && entry.used.elapsed().is_ok_and(|age| age > ABANDONED);
-            if kept + entry.size > self.limit || is_abandoned {
+            if kept + entry.size > self.limit || is_abandoned || !entry.is_private {
                 _ = fs::remove_file(entry.path);
             } else {
                 kept += entry.size;

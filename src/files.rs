@@ -4,6 +4,8 @@ use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -36,17 +38,33 @@ impl Stamp {
     }
 }
 
-/// Replaces `path` with what `fill` writes, all at once or not at all. Devices and pipes are written in place.
+/// Replaces `path` with what `fill` writes, all at once or not at all. It keeps its mode. Devices and pipes are written
+/// in place.
 pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return fill(&mut File::create(path)?);
+    match fs::metadata(path) {
+        Ok(old) if !old.is_file() => fill(&mut File::create(path)?),
+        old => replace(path, old.ok().map(|old| old.permissions()), fill),
     }
+}
+
+/// The same, for a file that only its owner may read.
+pub fn write_privately(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    replace(path, Some(Permissions::from_mode(0o600)), fill)
+}
+
+fn replace(
+    path: &Path,
+    mode: Option<Permissions>,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut file = tempfile::Builder::new()
         .prefix(TEMPORARY_PREFIX)
-        .permissions(Permissions::from_mode(0o666))
+        .permissions(mode.clone().unwrap_or(Permissions::from_mode(0o666)))
         .tempfile_in(folder)?;
+    // The umask has had its say so far.
+    mode.into_iter().try_for_each(|mode| file.as_file().set_permissions(mode))?;
     fill(file.as_file_mut())?;
     file.persist(&path)?;
     Ok(())
@@ -72,10 +90,23 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Failure> {
 }
 
 pub fn temporary_folder() -> Result<TempDir, Failure> {
-    tempfile::Builder::new().prefix("hdpp-").tempdir().map_err(Failure::io("make a folder in", std::env::temp_dir()))
+    tempfile::Builder::new()
+        .prefix("hdpp-")
+        .permissions(Permissions::from_mode(0o700))
+        .tempdir()
+        .map_err(Failure::io("make a folder in", std::env::temp_dir()))
 }
 
 /// The folder of `path` exactly as it is spelled, final slash included; empty if it has none.
 pub fn spelled_folder(path: &[u8]) -> &[u8] {
     &path[..path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)]
+}
+
+pub fn is_same_file(one: &Path, other: &Metadata) -> bool {
+    fs::metadata(one).is_ok_and(|one| (one.dev(), one.ino()) == (other.dev(), other.ino()))
+}
+
+/// Makes a write past `ulimit -f` fail like any other, where it would end the process.
+pub fn survive_size_limit() -> io::Result<()> {
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false))).map(drop)
 }

@@ -9,6 +9,8 @@ typedef decltype(sizeof 0) size;
 HDPP_HD __attribute__((noreturn)) inline void trap() { asm volatile("trap;"); __builtin_unreachable(); }
 HDPP_HD __attribute__((noreturn)) inline void abort() { trap(); }
 template <class T> HDPP_HD T never() { trap(); }
+// In the host pass, it stands for an intrinsic of the device.
+template <class T, class... Arguments> HDPP_HD T intrinsic(const Arguments &...) { __builtin_abort(); }
 
 // Fault markers: an instruction that `ptxas` rejects, and a comment that shows whether the optimiser keeps the path to it.
 template <unsigned Site> HDPP_HD __attribute__((noreturn, always_inline)) inline void reject() {

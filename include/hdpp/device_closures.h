@@ -36,6 +36,14 @@ template <class N, class T, int = sizeof(Bind<N, T>)> HDPP_HD constexpr auto nam
   return Closure<N>(Is<T>(), static_cast<T &&>(lambda));
 }
 
+// The same for a local class, whose own name comes to mean one of these.
+template <class N> struct Aggregate : decltype(closure_of(static_cast<N *>(nullptr)))::type {};
+template <class N> struct Class : decltype(closure_of(static_cast<N *>(nullptr)))::type {
+  typedef typename decltype(closure_of(static_cast<N *>(nullptr)))::type __hdpp_Base;
+  using __hdpp_Base::__hdpp_Base;
+};
+template <class N, class T, int = sizeof(Bind<N, T>)> struct Local { typedef Aggregate<N> aggregate; typedef Class<N> type; };
+
 } }
 #pragma nv_diagnostic pop
 #pragma GCC diagnostic pop

@@ -143,7 +143,7 @@ fn run(checker: &Checker, tasks: &[Task], sides: &[Side]) -> Result<Vec<Found>, 
     bar.tick();
     let check = |task: &Task| {
         let found = setup::sides(&task.mixed, sides, &task.options, task.language).and_then(|passes| {
-            passes[0].job.refuse_to_replace_input()?;
+            passes[0].job.refuse_to_replace_input(None)?;
             checker.file(&passes)
         });
         bar.inc(1);

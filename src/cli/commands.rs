@@ -27,13 +27,14 @@ pub fn outcome(unit: &Unit, more: &[Diagnostic]) -> Outcome {
 
 pub fn pp(arguments: Vec<OsString>, side: Option<Side>, options: &Options) -> Result<Outcome, Failure> {
     let Setup { job, .. } = setup(Mixed::parse(arguments), side, false, &options.setup())?;
-    job.refuse_to_replace_input()?;
+    job.refuse_to_replace_input(None)?;
     if job.uses_host_preprocessor() && job.reading.include_pch.is_none() && job.reading.plugins.is_empty() {
         return Err(Failure::io("run", &job.compiler)(
             Command::new(&job.compiler).arg("-E").args(&job.arguments).exec(),
         ));
     }
     let Preprocessed { unit, macro_definitions, .. } = job.preprocess()?;
+    job.refuse_to_replace_input(Some(&unit))?;
     let outcome = outcome(&unit, &[]);
     if outcome.status == 0 {
         job.write_dependencies(&unit)?;
@@ -79,8 +80,8 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
         ));
     }
     let output = job.flags.output.as_deref();
-    job.refuse_to_replace_input()?;
     let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
+    job.refuse_to_replace_input(Some(&unit))?;
     if diag::has_errors(&unit.diagnostics) {
         return Ok(outcome(&unit, &[]));
     }

@@ -8,8 +8,9 @@ mod reports;
 mod storage;
 mod validate;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -100,6 +101,12 @@ enum Command {
     /// The process in which `validate` calls the driver
     #[command(hide = true, name = crate::validate::child::COMMAND)]
     DebugLaunch { folder: PathBuf },
+    /// One of nvcc's preprocessing passes, as `--dryrun` lists it
+    #[command(hide = true, name = launch::REPLAY_COMMAND)]
+    DebugPass {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
     #[command(external_subcommand)]
     Nvcc(Vec<OsString>),
 }
@@ -113,6 +120,7 @@ struct CompilerArguments {
 
 pub fn run(mut arguments: Vec<OsString>) -> ExitCode {
     crash::install_hook();
+    crate::files::survive_size_limit().expect("this signal may be handled");
     let mut colour = AutoStream::choice(&std::io::stderr()) != ColorChoice::Never;
     let program = PathBuf::from(arguments.first().cloned().unwrap_or_default());
     let result = if let Some(shim) = Shim::started_as(&program) {
@@ -152,6 +160,7 @@ fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Fail
         Command::Report(command) => reports::report(command, &options),
         Command::Validate(command) => interrupt::deferred(|| validate::validate(command, &options)),
         Command::DebugLaunch { folder } => crate::validate::child::serve(&folder).map(|()| Outcome::default()),
+        Command::DebugPass { arguments } => interrupt::deferred(|| Shim::replay(arguments)),
         Command::Pch(command) => storage::pch(command, &options),
         Command::Cache(command) => storage::cache(command),
         Command::Doctor { flags } => interrupt::deferred(|| doctor::doctor(flags, &options.settings, colour)),
@@ -204,6 +213,10 @@ fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     let mut command = &root;
     while let Some(word) = words.next() {
         let text = word.to_string_lossy();
+        if let Some(path) = word.as_bytes().strip_prefix(b"@").filter(|_| std::ptr::eq(command, &root)) {
+            ours.extend(options_in(OsStr::from_bytes(path).as_ref())?);
+            continue;
+        }
         let is_short = |option: &clap::Arg| option.get_short().is_some_and(|short| text == format!("-{short}"));
         let name = text.trim_start_matches('-').split('=').next().unwrap_or_default();
         let may_be_ours =
@@ -229,4 +242,13 @@ fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     }
     let words = ours.into_iter().chain((!theirs.is_empty()).then(|| "--".into())).chain(theirs);
     Cli::from_arg_matches(&root.try_get_matches_from(words)?)
+}
+
+/// The lines of an `@FILE` before the command. Each is one word, so it may hold what a build tool cannot pass on.
+fn options_in(path: &Path) -> Result<Vec<OsString>, clap::Error> {
+    let unreadable =
+        |error| clap::Error::raw(clap::error::ErrorKind::Io, format!("{}\n", Failure::io("read", path)(error)));
+    let text = std::fs::read_to_string(path).map_err(unreadable)?;
+    let spelled = |line: &str| if line == "-include-pch" { format!("-{line}") } else { line.into() };
+    Ok(text.lines().filter(|line| !line.is_empty()).map(|line| spelled(line).into()).collect())
 }

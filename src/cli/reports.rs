@@ -92,7 +92,7 @@ pub enum GraphFormat {
 pub fn report(command: ReportCommand, options: &Options) -> Result<Outcome, Failure> {
     let passes = |arguments, sides: &[Side]| {
         let passes = setup::sides(&Mixed::parse(arguments), sides, &options.setup(), options.language)?;
-        passes[0].job.refuse_to_replace_input().map(|()| passes)
+        passes[0].job.refuse_to_replace_input(None).map(|()| passes)
     };
     match command {
         ReportCommand::Explain { main, side, all, format, mut arguments } => {

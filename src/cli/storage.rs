@@ -77,7 +77,7 @@ fn create(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failur
     let passes = all_passes(Mixed::parse(arguments), true, &options.setup())?;
     let first = &passes[0].job;
     let output = first.flags.output.clone().ok_or(Failure::Usage("`pch create` needs `-o FILE`".into()))?;
-    first.refuse_to_replace_input()?;
+    first.refuse_to_replace_input(None)?;
     let (mut bytes, mut said, mut made) = (Vec::new(), Vec::new(), Vec::new());
     let mut writer = Writer::new(&mut bytes).map_err(Failure::io("write", &output))?;
     for pass in &passes {
@@ -158,6 +158,7 @@ pub fn cache(command: CacheCommand) -> Result<Outcome, Failure> {
     let CacheCommand::Stats { format } = command else {
         return cache.iter().try_for_each(Cache::clear).map(|()| Outcome::default());
     };
+    Cache::configured_limit()?;
     let statistics = cache.map(|cache| {
         let entries = cache.entries();
         let count = |kind: &str| entries.iter().filter(|entry| entry.kind.as_deref() == Some(kind)).count();

@@ -10,7 +10,7 @@ use crate::diag::{self, Diagnostic, Failure};
 use crate::launch::Outcome;
 use crate::toolchain::gcc::Flags;
 use crate::toolchain::nvcc::Mixed;
-use crate::validate::{Configuration, Plan, child};
+use crate::validate::{Configuration, Plan, architecture_for, child};
 
 #[derive(clap::Args)]
 pub struct ValidateCommand {
@@ -37,7 +37,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn validate(command: ValidateCommand, options: &Options) -> Result<Outcome, Failure> {
-    let ValidateCommand { configuration, timeout, emit, from, format, arguments } = command;
+    let ValidateCommand { configuration, timeout, emit, from, format, mut arguments } = command;
     let (mut outcome, plan) = if let Some(folder) = from {
         (Outcome::default(), Some(Plan::load(&folder)?))
     } else {
@@ -45,15 +45,17 @@ pub fn validate(command: ValidateCommand, options: &Options) -> Result<Outcome, 
         if !has_file && !configuration.is_empty() {
             return Err(Failure::Usage("`--kernel`, `--arg`, `--grid` and `--block` need a file".into()));
         }
-        if emit.is_none() {
-            // With no GPU, the build would be wasted.
-            child::run(None, timeout)?;
+        let device = emit.is_none().then(|| child::run(None, timeout)).transpose()?.map(|run| run.device);
+        if let Some(device) = device.as_ref().filter(|_| !Mixed::parse(arguments.clone()).names_architecture()) {
+            arguments.extend(architecture_for(device)?.map(|name| format!("-arch={name}").into()));
         }
-        if has_file {
+        let (outcome, mut plan) = if has_file {
             Plan::of_file(arguments, configuration.clone(), &options.settings)?
         } else {
             Plan::of_matrix(arguments, &options.settings)?
-        }
+        };
+        plan.iter_mut().try_for_each(|plan| plan.prepare_for(device.as_ref()))?;
+        (outcome, plan)
     };
     match (plan, emit) {
         (None, _) => outcome.status = 1,

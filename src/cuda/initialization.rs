@@ -74,7 +74,7 @@ impl<'a> Analysis<'_, 'a> {
                 }
                 written => written.is_some() || function.is_defaulted(),
             };
-        if !has_no_statement || sema.is_polymorphic(class)? || !sema.virtual_bases(class)?.is_empty() {
+        if !has_no_statement || sema.is_dynamic(class)? {
             return Ok(false);
         }
         if function.key == Key::Destructor {

@@ -22,6 +22,8 @@ pub struct Options {
     /// nvcc itself lets device code call `constexpr` functions.
     pub relaxed_constexpr: bool,
     pub extended_lambda: bool,
+    /// nvcc 12 may write out the argument for an `auto` parameter without its type.
+    pub forgets_argument_types: bool,
     /// The result is source text for plain nvcc, so the implementation's headers stay as they are.
     pub is_rewritten: bool,
 }
@@ -31,7 +33,8 @@ impl Options {
     pub fn of_flags(flags: &Flags, on_throw: OnThrow) -> Self {
         let [relaxed_constexpr, extended_lambda] =
             ["__CUDACC_RELAXED_CONSTEXPR__", "__CUDACC_EXTENDED_LAMBDA__"].map(|name| flags.definition(name).is_some());
-        Self { on_throw, relaxed_constexpr, extended_lambda, is_rewritten: false }
+        let forgets_argument_types = flags.definition("__CUDACC_VER_MAJOR__") == Some("12");
+        Self { on_throw, relaxed_constexpr, extended_lambda, forgets_argument_types, is_rewritten: false }
     }
 }
 
@@ -114,6 +117,11 @@ impl Site {
             | Kind::Accessor(_)
             | Kind::UnfoldedLocal { .. }
             | Kind::Closure(_)
+            | Kind::ClosedType(_)
+            | Kind::LocalClass(_)
+            | Kind::TypedArgument(_)
+            | Kind::DeviceIntrinsic(_)
+            | Kind::OverlappedTail { .. }
             | Kind::LambdaTarget => Action::Edit,
         };
         match action {

@@ -64,6 +64,11 @@ pub fn is_native(name: &str) -> bool {
         .is_some_and(|name| has(NATIVE, name) || is_real(name) || name.strip_suffix('f').is_some_and(is_real))
 }
 
+/// What stands on the device for a variable of the C library. libstdc++ asks this one before it counts without atomics.
+pub fn supplied_value(name: &[u8]) -> Option<&'static str> {
+    (name == b"__libc_single_threaded").then_some("false")
+}
+
 /// The value that `double` has for one of the compiler's macros about `long double`.
 pub fn limit_of_double(name: &[u8]) -> Option<&'static str> {
     Some(match name.strip_prefix(b"__LDBL_")? {

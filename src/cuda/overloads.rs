@@ -63,6 +63,28 @@ impl Overloads {
     }
 }
 
+impl<'a> Analysis<'_, 'a> {
+    /// What plain nvcc makes of a call, if that is something else. It takes declarations of one signature for one function.
+    pub fn verdict_of_nvcc(&self, resolution: &Resolution<'a>) -> Option<Verdict> {
+        let (Verdict::Best(best), Some(Verdict::Ambiguous)) = (resolution.verdict, resolution.plain) else {
+            return resolution.plain;
+        };
+        let twins = resolution.candidates[best].function.and_then(|winner| self.sema.namesakes(pattern(winner)).ok());
+        let twins: Vec<_> = twins.iter().flatten().filter_map(Site::function).collect();
+        let is_twin = |loser: &Function| loser.class().is_none() && twins.iter().any(|twin| twin.name.at == loser.at);
+        let are_one = twins.iter().filter(|twin| is_definition(twin)).count() < 2 && losers(resolution).all(is_twin);
+        resolution.plain.filter(|_| !are_one)
+    }
+}
+
+/// The candidates that have lost for their targets alone.
+fn losers<'r, 'a>(resolution: &'r Resolution<'a>) -> impl Iterator<Item = &'a Function<'a>> + 'r {
+    let candidates = resolution.candidates.iter().filter(|candidate| {
+        matches!(candidate.loss, Some(Loss::Inadmissible | Loss::Pruned(_) | Loss::Beaten(_, Rule::Preference)))
+    });
+    candidates.filter_map(|candidate| candidate.function)
+}
+
 fn pattern<'a>(function: &'a Function<'a>) -> &'a Function<'a> {
     function.specializes().map_or(function, |(template, _)| template)
 }
@@ -150,12 +172,8 @@ impl<'a> Finder<'_, 'a> {
         let Analysis { sema, rules, .. } = self.analysis;
         let (Verdict::Best(best), Some(plain)) = (resolution.verdict, resolution.plain) else { return None };
         let winner = resolution.candidates[best].function;
-        let losers = resolution.candidates.iter().filter(|candidate| {
-            matches!(candidate.loss, Some(Loss::Inadmissible | Loss::Pruned(_) | Loss::Beaten(_, Rule::Preference)))
-        });
         let is_hidden = |function: &Function| self.overloads.hidden.contains(&function.at);
-        let losers: Vec<_> =
-            losers.filter_map(|candidate| candidate.function).filter(|loser| !is_hidden(loser)).collect();
+        let losers: Vec<_> = losers(resolution).filter(|loser| !is_hidden(loser)).collect();
         if losers.is_empty() || winner.is_some_and(is_hidden) {
             return None;
         }

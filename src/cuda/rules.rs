@@ -173,7 +173,10 @@ impl<'u> Rules<'u> {
             _ => return Ok(both(Cause::Implicit)),
         };
         if function.is_defaulted() && matches!(judged.cause, Cause::Default | Cause::Constexpr) {
-            return self.inferred(sema, function);
+            // `constexpr` has given it both targets, and inference takes none away.
+            let inferred = self.inferred(sema, function)?;
+            let keeps_both = judged.cause == Cause::Constexpr && inferred.target != FunctionTarget::Invalid;
+            return Ok(if keeps_both && inferred.target != judged.target { judged } else { inferred });
         }
         if let Home::Namespace(_) = function.home {
             // The toolkit gives the C library its device forms by declaring it again, which clang's own headers do by overloads.
@@ -260,7 +263,12 @@ impl<'u> Rules<'u> {
             return Ok(Preference::HostDevice);
         }
         // The host side infers nothing for its own calls, but it checks the device's too.
-        match preference(self.caller_target(sema, caller)?.target, judged.target, self.side) {
+        let caller = match caller {
+            // The base's constructor decides who may call an inherited one, which itself may call what either side can.
+            Caller::Function(Function { origin: FunctionOrigin::Inherited(_), .. }) => FunctionTarget::HostDevice,
+            _ => self.caller_target(sema, caller)?.target,
+        };
+        match preference(caller, judged.target, self.side) {
             Preference::Never if self.is_inferable(sema, callee, judged)? => Ok(Preference::HostDevice),
             found => Ok(found),
         }
@@ -273,6 +281,11 @@ impl Policy for Rules<'_> {
         let [one, other] = [one, other].map(|syntax| self.declared(syntax, false));
         let is_host = |judged: Judged| judged.target == FunctionTarget::Host || judged.cause == Cause::Constexpr;
         is_host(one) && other.target == FunctionTarget::Device || is_host(other) && one.target == FunctionTarget::Device
+    }
+
+    fn may_specialize(&self, template: &ast::Function, specialization: &ast::Function) -> bool {
+        let written = |syntax: &ast::Function| Some(self.written(syntax.attributes)).filter(|own| !own.is_empty());
+        written(template).unwrap_or(Target::HOST) == written(specialization).unwrap_or(Target::HOST)
     }
 
     /// Plain nvcc ignores regions, so a forced function and a plain one override each other as they do there.

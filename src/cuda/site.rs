@@ -5,7 +5,7 @@
 use super::library::Replacement;
 use crate::outline::DeclId;
 use crate::source::{Owner, Symbol};
-use crate::syntax::ast::{At, Span};
+use crate::syntax::ast::{Access, At, Span};
 
 #[derive(Clone, Debug)]
 pub struct Site {
@@ -84,6 +84,10 @@ pub enum Kind {
     /// A member whose typedef lowers its alignment.
     UnalignedMember {
         alignment: u64,
+    },
+    /// The `;` after a member with `[[no_unique_address]]` that ends in up to this many bytes of empty subobjects.
+    OverlappedTail {
+        most: u64,
     },
     /// A scalar member of a temporary that has a destructor, to which a reference is bound.
     ShortLivedTemporary,
@@ -171,6 +175,14 @@ pub enum Kind {
     /// The targets that are written on a lambda which nvcc would refuse for them.
     LambdaTarget,
     UnfitClosure(ClosureFault),
+    /// The declaration of a member type that is in a kernel's name, and that has this access.
+    ClosedType(Access),
+    /// The definition of a local class that is in a kernel's name.
+    LocalClass(Box<LocalClass>),
+    /// In the host pass: the name of a local constant of this type, as the argument for an `auto` parameter.
+    TypedArgument(String),
+    /// In the host pass: the name of one of the device's intrinsics, with its result, in a call that the host never makes.
+    DeviceIntrinsic(String),
     /// Something that a launch hands to a kernel.
     HostObject {
         name: String,
@@ -311,6 +323,15 @@ pub struct Closure {
     pub host_result: Option<String>,
 }
 
+#[derive(Clone, Debug)]
+pub struct LocalClass {
+    pub name: Option<Symbol>,
+    pub is_aggregate: bool,
+    pub has_declarator: bool,
+    /// What tells its instantiations apart.
+    pub arguments: Vec<TemplateArgument>,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Place {
     #[default]
@@ -379,6 +400,8 @@ pub enum HostObject {
     VirtualTable,
     Function,
     LongDouble,
+    /// nvcc lays out its members with `[[no_unique_address]]` otherwise than the host compiler.
+    Overlap,
 }
 
 impl Kind {
@@ -390,7 +413,7 @@ impl Kind {
     /// Of two sites with one span, the one with less depth is the outer.
     pub fn depth(&self) -> u8 {
         match self {
-            Self::Target(_, Gain::Unchecked) | Self::HostOverride | Self::DeadEnd { .. } => 0,
+            Self::Target(_, Gain::Unchecked) | Self::HostOverride | Self::DeadEnd { .. } | Self::ClosedType(_) => 0,
             Self::Target(..) | Self::Accessor(_) | Self::BoundsCheck | Self::LocalArray | Self::ShortLivedTemporary => {
                 1
             }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
 use crate::diag::Failure;
+use crate::files::is_same_file;
 use crate::pp::{Preprocessor, StoredPath, Unit};
 use crate::snapshot;
 use crate::toolchain::HostCompiler;
@@ -181,12 +182,15 @@ impl Job {
         output.status.success().then_some(output.stdout).ok_or_else(failed)
     }
 
-    pub fn refuse_to_replace_input(&self) -> Result<(), Failure> {
-        let output = self.flags.output.as_ref().and_then(|path| path.canonicalize().ok());
-        if output.is_some() && output == self.input.canonicalize().ok() {
-            return Err(Failure::Usage(format!("the output would replace the input `{}`", self.input.display())));
+    /// With `unit`, its headers count too.
+    pub fn refuse_to_replace_input(&self, unit: Option<&Unit>) -> Result<(), Failure> {
+        let old = self.flags.output.as_ref().and_then(|path| path.metadata().ok()).filter(|old| old.is_file());
+        let headers =
+            unit.iter().flat_map(|unit| unit.sources.files.iter().map(|file| unit.sources.names.path(file.path)));
+        match old.and_then(|old| [&*self.input].into_iter().chain(headers).find(|path| is_same_file(path, &old))) {
+            Some(input) => Err(Failure::Usage(format!("the output would replace the input `{}`", input.display()))),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// Writes to the output file, or else to the standard output.

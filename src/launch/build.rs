@@ -8,7 +8,9 @@ use std::process::Stdio;
 
 use super::gate::{self, Verdict};
 use super::handover::{Folder, Handover, Verification, passes};
-use super::{AuditMode, Outcome, Settings, StandIn, crash, exit_status, find_nvcc, interrupt, messages, stub};
+use super::{
+    AuditMode, Outcome, Settings, StandIn, crash, dependencies, exit_status, find_nvcc, interrupt, messages, stub,
+};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::toolchain::nvcc::Call;
 
@@ -41,7 +43,7 @@ pub(super) fn build_through(
 ) -> Result<Outcome, Failure> {
     let (nvcc, settings) = (find_nvcc(nvcc)?, &Settings { prune: settings.prune && call.compiles, ..settings.clone() });
     // Such a cache starts the host compiler itself, and no shim.
-    let gates_passes = call.makes_only_device_code() || cache.is_some();
+    let gates_passes = call.makes_only_device_code() || cache.is_some() || call.is_dry_run;
     let verification = Verification { nvcc: nvcc.clone().into(), flags: call.language_flags.clone(), gates_passes };
     let verification = call.compiles.then_some(verification);
     let handover = Handover { verification, colour, traced, ..Handover::new(call.host_compiler.as_deref(), settings)? };
@@ -90,7 +92,11 @@ impl Build {
         if !errors.is_empty() {
             return Ok((Outcome { messages: (verdict.warnings + &errors).into(), status: 1 }, true));
         }
-        let mut said = self.handover.name_real_programs(folder.path(), &output.stderr);
+        let replay = self.call.is_dry_run.then(|| self.handover.replay_command()).transpose()?;
+        let mut said = self.handover.name_real_programs(folder.path(), &output.stderr, replay.as_deref());
+        if let Some(path) = self.call.dependency_file().filter(|_| output.status.success()) {
+            dependencies::add_own_program(&path)?;
+        }
         said.extend(verdict.warnings.bytes());
         if gate::has_closed(folder.path()) {
             said.extend(verdict.doubts.bytes());

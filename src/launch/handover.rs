@@ -20,6 +20,7 @@ use crate::job::Job;
 use crate::toolchain::{HostCompiler, nvcc};
 
 const VARIABLE: &str = "HDPP_HANDOVER";
+pub const REPLAY_COMMAND: &str = "debug-pass";
 const SETTINGS_FILE: &str = "handover.json";
 const PROGRAMS: [&str; 2] = ["gcc", "g++"];
 
@@ -110,9 +111,18 @@ impl Handover {
         read_json(&folder.join(SETTINGS_FILE))
     }
 
+    /// The start of a command line that runs one pass as its shim would.
+    pub fn replay_command(&self) -> Result<Vec<u8>, Failure> {
+        let hdpp = env::current_exe().map_err(Failure::io("find", "hdpp"))?;
+        let json = serde_json::to_vec(self).expect("a handover is plain data");
+        let words = [hdpp.as_os_str().as_encoded_bytes(), REPLAY_COMMAND.as_bytes(), &json];
+        Ok(shlex::bytes::try_join(words).expect("paths and JSON hold no null byte"))
+    }
+
     /// Puts the real programs into the steps that `--dryrun` or `-v` lists, wherever a shim would only hand on.
     /// CMake takes its linker from that list, and sccache the compiler that it sends to other machines.
-    pub fn name_real_programs(&self, folder: &Path, messages: &[u8]) -> Vec<u8> {
+    /// `replay` stands for the shim in a pass, if the folder will be gone when that runs.
+    pub fn name_real_programs(&self, folder: &Path, messages: &[u8], replay: Option<&[u8]>) -> Vec<u8> {
         let rename = |line: &[u8]| {
             let (name, real) = PROGRAMS.iter().zip(&self.programs).find_map(|(name, real)| {
                 let name = format!("#$ \"{}\"/{name} ", folder.display());
@@ -120,7 +130,8 @@ impl Handover {
             })?;
             let has = |text: &[u8]| memchr::memmem::find(line, text).is_some();
             let needs_shim = has(b" -D__CUDACC__ ") || has(b".cudafe1.cpp") && super::stub::is_wanted(folder);
-            let real = shlex::bytes::try_quote(real.as_encoded_bytes()).ok().filter(|_| !needs_shim)?;
+            let real =
+                if needs_shim { replay?.into() } else { shlex::bytes::try_quote(real.as_encoded_bytes()).ok()? };
             Some([b"#$ ", &*real, b" ", &line[name.len()..]].concat())
         };
         messages.split_inclusive(|&byte| byte == b'\n').flat_map(|line| rename(line).unwrap_or(line.into())).collect()

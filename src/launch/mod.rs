@@ -7,6 +7,7 @@
 mod build;
 pub mod cached;
 pub mod crash;
+mod dependencies;
 mod gate;
 mod handover;
 pub mod interrupt;
@@ -15,6 +16,7 @@ mod lowered;
 mod messages;
 mod pruning;
 pub mod ptx;
+mod respelling;
 mod shim;
 mod stand_in;
 mod stub;
@@ -26,6 +28,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 
 pub use build::build;
+pub use handover::REPLAY_COMMAND;
 use handover::{Folder, Handover, Mode, Pass};
 pub use locate::{find_nvcc, names_nvcc};
 pub use lowered::Lowered;

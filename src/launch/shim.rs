@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::gate::{self, Pending, Verdict};
-use super::handover::{Handover, Mode, Pass};
-use super::{Lowered, Outcome, crash, pruning, stub};
+use super::handover::{Folder, Handover, Mode, Pass};
+use super::{Lowered, Outcome, crash, pruning, respelling, stub};
 use crate::cuda::site::Kind;
 use crate::cuda::{Index, Side};
 use crate::diag::{self, Diagnostic, Failure, Severity};
@@ -35,6 +35,19 @@ impl Shim {
         Handover::join(program).map(|(handover, folder, real)| Self { handover, folder, real })
     }
 
+    /// Runs a pass with no launcher around it, so it gives its own verdict. The first argument is the handover.
+    pub fn replay(mut arguments: Vec<OsString>) -> Result<Outcome, Failure> {
+        let handover = arguments.first().and_then(|json| serde_json::from_slice(json.as_encoded_bytes()).ok());
+        let handover: Handover = handover.ok_or(Failure::Usage("this is no step that `--dryrun` has listed".into()))?;
+        let folder = Folder::new(&handover)?;
+        let shim = Self { real: handover.compiler().into(), folder: folder.path().into(), handover };
+        let mut outcome = shim.answer(arguments.split_off(1))?;
+        let Verdict { errors, warnings, doubts } = Verdict::of_all(folder.path())?;
+        outcome.status |= u8::from(!errors.is_empty());
+        outcome.messages.extend((warnings + &errors + &doubts).bytes());
+        Ok(outcome)
+    }
+
     pub fn wants_colour(&self) -> bool {
         self.handover.colour
     }
@@ -51,7 +64,10 @@ impl Shim {
             if self.handover.mode == Mode::Lower && !gate::is_open(&self.folder)? {
                 return Ok(STOPPED);
             }
-            stub::edit(&self.folder, &arguments)?;
+            if let Some(source) = respelling::host_source(&arguments).filter(|_| self.handover.mode == Mode::Lower) {
+                respelling::mend(source)?;
+                stub::edit(&self.folder, source)?;
+            }
             return Err(Failure::io("run", &self.real)(Command::new(&self.real).args(arguments).exec()));
         }
         let job = Job::new(self.real.clone(), arguments, self.handover.settings.reading.clone())?;
@@ -143,11 +159,10 @@ impl Shim {
             (name.clone(), diag::render(&[lowered.diagnostic(finding, Severity::Error)], &index.unit.sources))
         };
         let notes: Vec<_> = lowered.program.withheld.iter().map(note).collect();
-        let names_closure = lowered
-            .program
-            .sites
-            .iter()
-            .any(|site| matches!(&site.kind, Kind::Closure(closure) if closure.arguments.is_some()));
+        let names_closure = lowered.program.sites.iter().any(|site| match &site.kind {
+            Kind::Closure(closure) => closure.arguments.is_some(),
+            kind => matches!(kind, Kind::LocalClass(_)),
+        });
         if names_closure || !notes.is_empty() { stub::prepare(&self.folder, &notes) } else { Ok(()) }
     }
 }

@@ -87,7 +87,7 @@ impl StandIn {
                     return Err(Failure::io("run", nvcc)(command.exec()));
                 }
                 let output = command.stdout(Stdio::inherit()).output().map_err(Failure::io("run", nvcc))?;
-                let messages = Handover::read(&self.folder)?.name_real_programs(&self.folder, &output.stderr);
+                let messages = Handover::read(&self.folder)?.name_real_programs(&self.folder, &output.stderr, None);
                 Ok(Outcome { messages, status: exit_status(output.status) })
             }
         }

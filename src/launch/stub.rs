@@ -32,13 +32,12 @@ pub fn is_wanted(folder: &Path) -> bool {
     folder.join(NOTES).exists()
 }
 
-/// Edits the stubs that these arguments of the host compiler compile, if any and if a pass has asked for it.
-pub fn edit(folder: &Path, arguments: &[OsString]) -> Result<(), Failure> {
-    let source = arguments.iter().find(|word| word.as_encoded_bytes().ends_with(b".cudafe1.cpp"));
-    let Some(path) = source.filter(|_| is_wanted(folder)).map(|source| Path::new(source).with_extension("stub.c"))
-    else {
+/// Edits the stubs that go with this file of the host's code, if a pass has asked for it.
+pub fn edit(folder: &Path, source: &Path) -> Result<(), Failure> {
+    if !is_wanted(folder) {
         return Ok(());
-    };
+    }
+    let path = source.with_extension("stub.c");
     let text = String::from_utf8_lossy(&fs::read(&path).map_err(Failure::io("read", &path))?).into_owned();
     if text.contains(QUALIFIER) {
         return Ok(());

@@ -13,7 +13,7 @@ use foldhash::fast::FixedState;
 
 use super::Emitter;
 use super::targets::HOST_DEVICE;
-use crate::cuda::site::{Closure, Kind, Place, Site, Sort, TemplateArgument, This};
+use crate::cuda::site::{Closure, Kind, LocalClass, Place, Site, Sort, TemplateArgument, This};
 use crate::source::Symbol;
 use crate::syntax::ast::Span;
 
@@ -80,6 +80,25 @@ impl Emitter<'_> {
         }
     }
 
+    /// The class moves into another, and its name goes to one that derives from it.
+    pub(super) fn local_class(&mut self, span: Span, class: &LocalClass) {
+        let (outer, name) = (format!("__hdpp_Local{}", self.place_of(span)), class.name.map(|name| self.text(name)));
+        let inner = name.clone().unwrap_or("Unnamed".into());
+        let alias = name.unwrap_or(format!("{outer}_"));
+        if class.name.is_none() {
+            self.edits.insert_after(span.start, &inner);
+        }
+        let local =
+            format!("::__hdpp::closures::Local<{}, typename {outer}::{inner}>", self.name_of(span, &class.arguments));
+        let (form, rest) =
+            (if class.is_aggregate { "aggregate" } else { "type" }, if class.has_declarator { &alias } else { "" });
+        self.edits.wrap(
+            span,
+            &format!("struct {outer} {{"),
+            &format!("; }}; using {alias} = typename {local}::{form}; {rest}"),
+        );
+    }
+
     /// In `make` there is no `this`, so a parameter stands for it.
     fn this(&mut self, this: &This, body: Span) {
         if let Some(copy) = this.copy {
@@ -97,16 +116,20 @@ impl Emitter<'_> {
         }
     }
 
-    /// A type that is the same in both passes, and another for each lambda and each instantiation of one.
-    fn name_of(&self, span: Span, arguments: &[TemplateArgument]) -> String {
+    /// A number that is the same in both passes, and another for each place in the source.
+    fn place_of(&self, span: Span) -> u64 {
         let (sources, loc) = (&self.index.unit.sources, self.index.unit.tokens[span.start as usize].loc);
         let positions = [loc.pos].into_iter().chain(sources.backtrace(loc).map(|expansion| expansion.call.pos));
         let places: Vec<_> = positions
             .map(|pos| sources.presumed(pos))
             .map(|place| (sources.names.get(place.name), place.line, place.column))
             .collect();
-        let mut name =
-            format!("::__hdpp::closures::Name<{}ull, ::__hdpp::closures::Unit", FixedState::default().hash_one(places));
+        FixedState::default().hash_one(places)
+    }
+
+    /// A type that is the same in both passes, and another for each lambda and each instantiation of one.
+    fn name_of(&self, span: Span, arguments: &[TemplateArgument]) -> String {
+        let mut name = format!("::__hdpp::closures::Name<{}ull, ::__hdpp::closures::Unit", self.place_of(span));
         for &TemplateArgument { name: own, sort, is_pack } in arguments {
             let (own, dots) = (self.text(own), if is_pack { "..." } else { "" });
             let argument = match sort {

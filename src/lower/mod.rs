@@ -29,7 +29,7 @@ pub use trace::{TRACE_VARIABLE, trace};
 use crate::cuda::site::{Kind, Site};
 use crate::cuda::{Action, DeviceProgram, Index, Options};
 use crate::source::Owner;
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{Access, Span};
 
 /// What stands where a site is refused if it is live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -215,6 +215,28 @@ impl Emitter<'_> {
             Kind::LambdaTarget => {
                 self.edits.remove(span);
                 "this target goes: nvcc would refuse it here"
+            }
+            &Kind::ClosedType(access) => {
+                self.edits.insert_first(span.start, "public:");
+                self.edits.append(span.end - 1, if access == Access::Private { "private:" } else { "protected:" });
+                "this type becomes public, since nvcc's host code has to name it"
+            }
+            Kind::LocalClass(class) => {
+                self.local_class(span, class);
+                "this class gains a name that nvcc's host code can spell"
+            }
+            Kind::TypedArgument(ty) => {
+                self.edits.wrap(span, &format!("static_cast<{ty}>("), ")");
+                "this argument's type is written out, or nvcc might take it for an `int`"
+            }
+            Kind::DeviceIntrinsic(result) => {
+                self.edits.replace(span, &format!("::__hdpp::intrinsic<{result}>"));
+                "the host compiler does not know this intrinsic, and the host never calls it"
+            }
+            &Kind::OverlappedTail { most } => {
+                let tail = format!("::__hdpp::overlap::Tail<decltype({}), {most}>::bytes", self.spell(Span::token(at)));
+                (0..most).for_each(|byte| self.edits.append(span.start, &format!("char : {tail} > {byte} ? 8 : 0;")));
+                "padding follows this member, or nvcc would put the next one into its end"
             }
             kind => unreachable!("{kind:?} is never edited"),
         };

@@ -19,8 +19,10 @@ pub(super) fn edit(index: &Index, overloads: &Overloads, edits: &mut Edits) {
         ids.into_iter().filter_map(|id| Some((&index.tree.decls[id], index.tree.decls[id].function()?)))
     };
     let (hidden, mut removed) = (with_dependants(index, &overloads.hidden), BTreeSet::new());
-    let has_c_linkage: BTreeSet<_> =
-        declarations(&hidden).filter(|(decl, _)| has_c_linkage(index, decl)).map(|(decl, _)| decl.name.sym).collect();
+    let has_c_linkage: BTreeSet<_> = declarations(&hidden)
+        .filter(|(decl, _)| index.tree.has_c_linkage(decl.name.at, &index.unit.sources.names) && !index.is_member(decl))
+        .map(|(decl, _)| decl.name.sym)
+        .collect();
     for (decl, function) in declarations(&hidden) {
         let cursor = index.cursor(decl.context, decl.name.at);
         let is_fixed =
@@ -84,15 +86,6 @@ fn with_dependants(index: &Index, hidden: &BTreeSet<u32>) -> BTreeSet<u32> {
         all.extend(index.named(decl.name.sym).iter().filter(depends).map(|&id| index.tree.decls[id].name.at));
     }
     all
-}
-
-fn has_c_linkage(index: &Index, decl: &Decl) -> bool {
-    let cursor = index.cursor(decl.context, decl.tokens.start);
-    let specifies_c =
-        |at: u32| cursor.sym_at(at) == sym::EXTERN && index.unit.sources.names.get(cursor.sym_at(at + 1)) == b"\"C\"";
-    let start = decl.tokens.start;
-    (start.saturating_sub(2)..decl.name.at).any(specifies_c)
-        || cursor.enclosing_brace(start).is_some_and(|brace| specifies_c(brace.saturating_sub(2)))
 }
 
 /// The parenthesis that opens the function's parameters.

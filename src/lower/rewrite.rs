@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
+use memchr::{memchr_iter, memmem};
 
 use super::Edits;
 use super::edits::TokenEdit;
@@ -44,6 +45,8 @@ struct Rewriter<'a> {
     /// The real path of the output's folder.
     folder: Option<PathBuf>,
     calls: HashMap<Pos, Pos>,
+    /// The outermost macro call of each use of `__COUNTER__`, ascending.
+    counters: Vec<Pos>,
     patches: BTreeMap<InclusionId, Vec<Patch>>,
 }
 
@@ -56,7 +59,12 @@ pub fn rewrite(
     folder: &Path,
 ) -> Result<Vec<u8>, Diagnostic> {
     let calls = unit.macro_calls.iter().map(|call| (call.start, call.end)).collect();
+    let counter = unit.sources.names.find(b"__COUNTER__");
+    let counters = unit.sources.expansions.iter().filter(|expansion| Some(expansion.name) == counter);
+    let mut counters: Vec<Pos> = counters.map(|expansion| expansion.site).collect();
+    counters.sort();
     let mut rewriter = Rewriter {
+        counters,
         unit,
         edits: [host_edits, edits],
         folder: folder.canonicalize().ok(),
@@ -78,6 +86,11 @@ pub fn rewrite(
 
 fn readable(text: &str) -> String {
     text.replace(HOST_DEVICE, "__host__ __device__").replace(DEVICE, "__device__").replace(HOST, "__host__")
+}
+
+/// The macro that stands for the `#pragma once` of an inlined header.
+fn once_guard(path: &Path) -> String {
+    format!("HDPP_ONCE_{:016X}", xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_bytes()))
 }
 
 fn is_balanced(text: &str) -> bool {
@@ -122,6 +135,12 @@ impl Rewriter<'_> {
             b"\n",
         ]
         .concat()
+    }
+
+    /// Directives that advance `__COUNTER__` as the text would, which a side no longer expands.
+    fn counting(&self, span: Span) -> Vec<u8> {
+        let [first, end] = [span.start, span.end].map(|pos| self.counters.partition_point(|&site| site < pos));
+        b"\n#if __COUNTER__\n#endif".repeat(end - first)
     }
 
     fn item(&self, at: u32) -> Item {
@@ -243,13 +262,15 @@ impl Rewriter<'_> {
             .collect();
         let source = self.source(run.span);
         let (wrapper, conditional) = ONLY[1 - side as usize];
-        let text = if run.tokens.clone().all(|at| self.edits[1 - side as usize].is_removed(at)) {
-            source.iter().copied().filter(|&byte| byte == b'\n').collect()
-        } else if is_balanced(&parentheses) {
-            [wrapper.as_bytes(), b"(", source, b")"].concat()
-        } else {
-            let [start, end] = [run.span.start, run.span.end].map(|pos| self.line_directive(pos, false));
-            [conditional.as_bytes(), &*start, source, b"\n#endif\n", &end].concat()
+        let (counting, is_unread) =
+            (self.counting(run.span), run.tokens.clone().all(|at| self.edits[1 - side as usize].is_removed(at)));
+        let [start, end] = [run.span.start, run.span.end].map(|pos| self.line_directive(pos, false));
+        let text = match &counting[..] {
+            [] if is_unread => source.iter().copied().filter(|&byte| byte == b'\n').collect(),
+            _ if is_unread => [&*counting, b"\n", &end].concat(),
+            [] if is_balanced(&parentheses) => [wrapper.as_bytes(), b"(", source, b")"].concat(),
+            [] => [conditional.as_bytes(), &*start, source, b"\n#endif\n", &end].concat(),
+            _ => [conditional.as_bytes(), &*start, source, b"\n#else", &counting, b"\n#endif\n", &end].concat(),
         };
         self.patch(run.span.start, run.span.end, text);
     }
@@ -258,7 +279,7 @@ impl Rewriter<'_> {
     fn expand(&mut self, item: Item) {
         let [start, end] = [item.span.start, item.span.end].map(|pos| self.line_directive(pos, false));
         let [host, device] = self.edits.map(|edits| match edits.by_token.range(item.tokens.clone()).next() {
-            Some(_) => self.expansion(&item, edits, &start),
+            Some(_) => [self.expansion(&item, edits, &start), self.counting(item.span)].concat(),
             None => [&start, self.source(item.span)].concat(),
         });
         let text = [b"\n#ifdef __CUDA_ARCH__\n", &*device, b"\n#else\n", &host, b"\n#endif\n", &end].concat();
@@ -378,6 +399,35 @@ impl Rewriter<'_> {
         }
     }
 
+    /// The real path of the folder that the file is in.
+    fn home(&self, id: InclusionId) -> Option<PathBuf> {
+        let sources = &self.unit.sources;
+        let folder = sources.names.path(sources.files[sources.inclusions[id].file].path).parent()?;
+        Path::new(".").join(folder).canonicalize().ok()
+    }
+
+    /// The directive, if a `__has_include("…")` in it would look beside another file now.
+    fn with_moved_tests(&self, id: InclusionId, directive: &Directive) -> Option<Vec<u8>> {
+        const TEST: &[u8] = b"__has_include";
+        memmem::find(&directive.words, TEST)
+            .filter(|_| memchr_iter(b'"', &directive.words).count().is_multiple_of(2))?;
+        let (home, folder) = (self.home(id)?, self.folder.as_ref()?);
+        let (mut text, mut parts) = (Vec::new(), self.source(directive.span).split(|&byte| byte == b'"'));
+        while let Some(before) = parts.next() {
+            text.extend(before);
+            let Some(name) = parts.next() else { break };
+            let is_tested =
+                before.trim_ascii_end().strip_suffix(b"(").is_some_and(|rest| rest.trim_ascii_end().ends_with(TEST));
+            let [old, new] = [&home, folder].map(|folder| folder.join(std::ffi::OsStr::from_bytes(name)));
+            text.extend(match (is_tested && old != new, old.is_file(), new.is_file()) {
+                (true, true, _) => [b"\"", old.as_os_str().as_bytes(), b"\""].concat(),
+                (true, false, true) => [b"<", name, b">"].concat(),
+                _ => [b"\"", name, b"\""].concat(),
+            });
+        }
+        Some(text)
+    }
+
     /// What a directive becomes now that its file has moved, if it cannot stay.
     fn rewrite_directive(&mut self, id: InclusionId, directive: &Directive, inlined: &Inlined) -> Option<Vec<u8>> {
         let (unit, sources) = (self.unit, &self.unit.sources);
@@ -386,9 +436,10 @@ impl Rewriter<'_> {
         if directive.words.starts_with(b"pragma GCC system_header") && in_header {
             return Some(self.line_directive(end, true));
         } else if directive.words.starts_with(b"pragma once") && in_header {
-            return Some(self.line_directive(end, false));
+            let guard = once_guard(&self.real_path(sources.inclusions[id].file));
+            return Some([format!("#define {guard}\n").as_bytes(), &self.line_directive(end, false)].concat());
         } else if !directive.words.starts_with(b"include") {
-            return None;
+            return self.with_moved_tests(id, directive);
         }
         let entered = inlined.inclusions.iter().find(|&&child| sources.inclusions[child].included_at == Some(start));
         if let Some(&child) = entered {
@@ -402,15 +453,20 @@ impl Rewriter<'_> {
             .iter()
             .find(|include| include.span.start == start)
             .map(|include| self.real_path(include.file));
-        let home = sources.names.path(sources.files[sources.inclusions[id].file].path).parent()?;
-        let home = Path::new(".").join(home).canonicalize().ok()?;
+        let home = self.home(id)?;
         let beside = directive
             .quoted
             .as_ref()
             .map(|name| home.join(std::ffi::OsStr::from_bytes(name)))
             .filter(|path| path.is_file());
         let path = match (included, beside) {
-            (Some(path), _) if inlined.once.contains(&path) => return Some(self.line_directive(end, false)),
+            // The host may have skipped the group in which the header is inlined.
+            (Some(path), _) if inlined.once.contains(&path) => {
+                let test = format!("#ifndef {}\n#include \"", once_guard(&path));
+                let parts =
+                    [test.as_bytes(), path.as_os_str().as_bytes(), b"\"\n#endif\n", &self.line_directive(end, false)];
+                return Some(parts.concat());
+            }
             (Some(path), _) if directive.words.starts_with(b"include_next") => path,
             _ if self.folder.as_ref() == Some(&home) => return None,
             (_, Some(path)) => path,

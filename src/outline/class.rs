@@ -1,8 +1,10 @@
 //! Class and enumeration specifiers ([class.pre], [dcl.enum]).
 
-use super::{Class, DeclKind, Head, Meaning, Name, NameKind, Parsed, Parser, Qualifier, ScopeKind, Templated, Tokens};
+use super::{
+    Class, DeclKind, Head, Meaning, Name, NameKind, Parsed, Parser, Qualifier, ScopeId, ScopeKind, Templated, Tokens,
+};
 use crate::lex::{Kind, Token};
-use crate::source::sym;
+use crate::source::{Symbol, sym};
 
 impl Parser<'_> {
     /// A class's definition or an elaborated name. With `may_declare`, `class X;` is a declaration.
@@ -108,8 +110,11 @@ impl Parser<'_> {
         }
         self.declare(Head { template: Templated::No, ..head }, &name, Meaning::TYPE);
         if self.eat(sym::L_BRACE) {
+            let scope = (scoped && name.kind == NameKind::Identifier)
+                .then(|| self.tree.scopes.open(self.home(&name), self.context, ScopeKind::Block, name.sym, false));
             while !self.eat(sym::R_BRACE) {
-                self.enumerator(scoped)?;
+                let enumerator = self.enumerator(scope)?;
+                self.tree.enumerators.entry(name.sym).or_default().push(enumerator);
                 if self.peek() != sym::R_BRACE {
                     self.expect(sym::COMMA)?;
                 }
@@ -119,15 +124,17 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn enumerator(&mut self, scoped: bool) -> Parsed<()> {
+    /// `scope` is that of a scoped enumeration.
+    fn enumerator(&mut self, scope: Option<ScopeId>) -> Parsed<Symbol> {
         let head = Head { start: self.at(), template: Templated::No };
         let name = self.name()?;
         self.skip_attributes()?;
         self.default_argument(false)?;
-        if !scoped {
-            self.declare(head, &name, Meaning::VALUE);
+        match scope {
+            Some(scope) => self.tree.scopes.declare_only_in(scope, name.sym, Meaning::VALUE, name.at),
+            None => self.declare(head, &name, Meaning::VALUE),
         }
-        self.add(head, name, DeclKind::Enumerator);
-        Ok(())
+        self.add(head, name.clone(), DeclKind::Enumerator);
+        Ok(name.sym)
     }
 }

@@ -45,11 +45,15 @@ impl Parser<'_> {
             }
             (sym::TEMPLATE, _) | (sym::EXTERN | sym::INLINE | sym::STATIC, sym::TEMPLATE) => self.template(head)?,
             (sym::EXTERN, _) if self.cursor().kind_at(self.at() + 1) == Kind::String => {
+                let outer = self.tree.linkage(self.at());
+                self.tree.linkages.push((self.at(), Some(self.ahead(1))));
                 self.seek(self.at() + 2);
-                match self.peek() {
-                    sym::L_BRACE => _ = self.braced_declarations(self.context)?,
-                    _ => self.nested(self.context, |this| this.declaration(head))?,
-                }
+                let parsed = match self.peek() {
+                    sym::L_BRACE => self.braced_declarations(self.context).map(drop),
+                    _ => self.nested(self.context, |this| this.declaration(head)),
+                };
+                self.tree.linkages.push((self.at(), outer));
+                parsed?
             }
             (sym::USING, _) => self.using(head)?,
             (sym::CONCEPT, _) if head.template == Templated::Template && self.ahead(2) == sym::EQUAL => {
@@ -105,7 +109,8 @@ impl Parser<'_> {
 
     fn using(&mut self, head: Head) -> Parsed<()> {
         self.bump();
-        let directive = self.eat(sym::NAMESPACE) || self.eat(sym::ENUM);
+        let is_enum = self.eat(sym::ENUM);
+        let directive = is_enum || self.eat(sym::NAMESPACE);
         loop {
             let typename = self.eat(sym::TYPENAME);
             let mut name = self.declarator_name()?;
@@ -123,6 +128,9 @@ impl Parser<'_> {
             let meaning = if typename { Meaning::TYPE } else { self.meaning(&name) };
             let target = self.tree.scopes.qualify(self.context, name.qualifier, name.sym);
             name.qualifier = Qualifier::None;
+            for enumerator in self.tree.enumerators.get(&name.sym).filter(|_| is_enum).cloned().unwrap_or_default() {
+                self.declare(head, &Name { sym: enumerator, ..name.clone() }, Meaning::VALUE);
+            }
             if !directive && !meaning.is_empty() {
                 self.declare(head, &name, meaning);
                 if let Qualifier::Scope(scope) = target {
@@ -160,6 +168,9 @@ impl Parser<'_> {
                 && self.is_class_name(&typed.declarator.name)
             {
                 typed.declarator.name.kind = NameKind::Constructor;
+            }
+            for at in typed.declarator.bindings.clone().step_by(2) {
+                self.tree.scopes.declare(self.scope(), self.tokens[at as usize].sym, Meaning::VALUE, at);
             }
             let name = typed.declarator.name.clone();
             let (meaning, kind) = match typed.signature() {

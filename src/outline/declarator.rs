@@ -49,7 +49,10 @@ impl Parser<'_> {
                 self.expect(sym::R_PAREN)?;
             }
             // A structured binding.
-            sym::L_BRACKET if form == Form::Named => _ = self.group(sym::L_BRACKET)?,
+            sym::L_BRACKET if form == Form::Named => {
+                let brackets = self.group(sym::L_BRACKET)?;
+                declarator.bindings = brackets.start + 1..brackets.end - 1;
+            }
             _ if form == Form::Named || form == Form::Optional && self.at_identifier() => {
                 declarator.name = self.declarator_name()?;
             }

@@ -29,7 +29,7 @@ bitflags! {
 pub enum ScopeKind {
     Namespace,
     Class,
-    /// A function's body.
+    /// A function's body, or the braces of a scoped enumeration.
     Block,
     TemplateParameters,
 }
@@ -126,11 +126,16 @@ impl Scopes {
         self.update(home, name, |entry| entry.scope = Some(target));
     }
 
-    pub(super) fn declare(&mut self, home: ScopeId, name: Symbol, meaning: Meaning, at: u32) {
+    /// For a name that says nothing of its spelling elsewhere.
+    pub(super) fn declare_only_in(&mut self, home: ScopeId, name: Symbol, meaning: Meaning, at: u32) {
         self.update(home, name, |entry| {
             entry.since = if entry.meaning.is_empty() && entry.scope.is_none() { at } else { entry.since };
             entry.meaning |= meaning;
         });
+    }
+
+    pub(super) fn declare(&mut self, home: ScopeId, name: Symbol, meaning: Meaning, at: u32) {
+        self.declare_only_in(home, name, meaning, at);
         if !meaning.contains(Meaning::PARAMETER) {
             self.anywhere.resize(self.anywhere.len().max(name.index() + 1), Meaning::empty());
             self.anywhere[name.index()] |= meaning;
@@ -149,7 +154,9 @@ impl Scopes {
 
     fn find(&self, context: ScopeId, qualifier: Qualifier, name: Symbol, admits: fn(&Entry) -> bool) -> Option<Entry> {
         match qualifier {
-            Qualifier::None => self.chain(context).filter_map(|scope| self.entries.get(&(scope, name))).copied().find(admits),
+            Qualifier::None => {
+                self.chain(context).filter_map(|scope| self.entries.get(&(scope, name))).copied().find(admits)
+            }
             Qualifier::Scope(scope) => self.entries.get(&(scope, name)).copied(),
             Qualifier::Dependent | Qualifier::Unknown => None,
         }

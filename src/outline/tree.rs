@@ -6,7 +6,7 @@ use bitflags::bitflags;
 use smallvec::SmallVec;
 
 use super::scope::{ScopeId, Scopes};
-use crate::source::{Symbol, Table, define_id, sym};
+use crate::source::{Interner, Symbol, Table, define_id, sym};
 
 define_id!(DeclId);
 
@@ -20,8 +20,22 @@ pub struct Tree {
     pub scopes: Scopes,
     /// Each opening of a namespace, with its tokens up to the name.
     pub namespaces: Vec<(ScopeId, Tokens)>,
+    /// By the name of an enumeration: the enumerators of all that have it.
+    pub enumerators: hashbrown::HashMap<Symbol, Vec<Symbol>>,
+    /// From each token on, the string of the innermost linkage specification.
+    pub(super) linkages: Vec<(u32, Option<Symbol>)>,
     /// For each bracket, the index of its partner; for one that has none, the number of tokens.
     pub(super) partners: Vec<u32>,
+}
+
+impl Tree {
+    pub(super) fn linkage(&self, at: u32) -> Option<Symbol> {
+        self.linkages[..self.linkages.partition_point(|&(from, _)| from <= at)].last()?.1
+    }
+
+    pub fn has_c_linkage(&self, at: u32, names: &Interner) -> bool {
+        self.linkage(at).is_some_and(|string| names.get(string) == b"\"C\"")
+    }
 }
 
 #[derive(Debug)]
@@ -163,6 +177,8 @@ bitflags! {
 
 #[derive(Clone, Debug, Default)]
 pub struct Declarator {
+    /// The names of a structured binding, with the commas between them.
+    pub bindings: Tokens,
     pub name: Name,
     /// From the name outwards: `*f()` is a function, then a pointer.
     pub chunks: Vec<Chunk>,

@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use crate::lex::{Kind, Token, literal};
-use crate::source::{Loc, Symbol, sym};
+use crate::source::{Expansion, ExpansionId, Loc, Symbol, sym};
 
 const MAX_DEPTH: usize = 1024;
 
@@ -158,6 +158,11 @@ impl Evaluator<'_, '_> {
         }
         if name.kind != Kind::Identifier || parenthesized && self.pp.next_unexpanded().sym != sym::R_PAREN {
             return Err((self.token.loc, "`defined` takes one macro name".into()));
+        }
+        // A name that pasting may have made stands in no file, so a snapshot learns only here that it was asked about.
+        if name.loc.expansion != ExpansionId::NONE {
+            let sources = &mut self.pp.unit.sources;
+            sources.expansions.push(Expansion { name: name.sym, call: name.loc, site: sources.site(name.loc) });
         }
         Ok(self.pp.macros.is_defined(name.sym).into())
     }

@@ -42,7 +42,7 @@ pub fn rule(unit: &Unit, input: &Path, flags: &DependencyFlags) -> Vec<u8> {
     text
 }
 
-fn for_make(mut name: &[u8]) -> Vec<u8> {
+pub fn for_make(mut name: &[u8]) -> Vec<u8> {
     while let Some(rest) = name.strip_prefix(b"./") {
         name = rest;
     }

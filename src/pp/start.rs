@@ -47,7 +47,7 @@ impl<'a> Preprocessor<'a> {
         Ok(Self {
             plugins: plugins.collect::<Result<_, _>>()?,
             strict: profile.value("__STRICT_ANSI__").is_some(),
-            headers: Headers::new(flags, &profile.search_path, dialect.trigraphs, !modes.clang),
+            headers: Headers::new(flags, profile, dialect.trigraphs, !modes.clang),
             registry,
             file: OpenFile {
                 lexer,
@@ -166,6 +166,29 @@ impl<'a> Preprocessor<'a> {
     fn predefine(&mut self) {
         self.define_builtins();
         self.read_text(BUILT_IN, self.host.profile.predefined.clone().into_bytes(), Flags::BUILTIN);
+        self.read_text(COMMAND_LINE, self.command_line(), Flags::empty());
+    }
+
+    /// Gives these macros the definitions that the compiler and the command line have for them now.
+    pub fn predefine_again(&mut self, names: &[&str]) {
+        if names.is_empty() {
+            return;
+        }
+        let is_wanted = |line: &&[u8]| {
+            let name = line.split(|byte| b" (\n".contains(byte)).nth(1);
+            names.iter().any(|wanted| Some(wanted.as_bytes()) == name)
+        };
+        let all = [self.host.profile.predefined.as_bytes(), &self.command_line()].concat();
+        let mut text: Vec<u8> = names.iter().flat_map(|name| format!("#undef {name}\n").into_bytes()).collect();
+        text.extend(all.split_inclusive(|&byte| byte == b'\n').filter(is_wanted).flatten());
+        let waiting = self.open_file(self.file.inclusion, None);
+        let waiting = std::mem::replace(&mut self.file, waiting);
+        self.read_text(COMMAND_LINE, text, Flags::BUILTIN);
+        self.file = waiting;
+    }
+
+    /// The directives that its flags stand for.
+    fn command_line(&self) -> Vec<u8> {
         let mut text = self.host.profile.driver_defined.clone().into_bytes();
         for flag in &self.flags.macros {
             let (MacroFlag::Define(operand) | MacroFlag::Undefine(operand)) = flag;
@@ -179,7 +202,7 @@ impl<'a> Preprocessor<'a> {
                 MacroFlag::Undefine(_) => [b"#undef ", name, b"\n"].concat(),
             });
         }
-        self.read_text(COMMAND_LINE, text, Flags::empty());
+        text
     }
 
     fn read_text(&mut self, name: &str, text: Vec<u8>, origin: Flags) {

@@ -76,11 +76,8 @@ impl Preprocessor<'_> {
                         ExpansionId::NONE => Token { loc: Loc { expansion: call.expansion, ..token.loc }, ..token },
                         _ => token,
                     }));
-                    // GNU: `, ## __VA_ARGS__` pastes nothing, and loses the comma if the arguments are left out.
+                    // GNU: `, ## __VA_ARGS__` pastes nothing.
                     if after_paste && is_variadic(token, call) && out[start - 1].sym == sym::COMMA {
-                        if call.omits_variadic {
-                            out[start - 1] = placemarker(token.loc);
-                        }
                         if start == out.len() {
                             out.push(placemarker(token.loc));
                         }
@@ -95,6 +92,15 @@ impl Preprocessor<'_> {
                         self.substitute_range(at..at + token.sym.index(), call, out);
                     }
                     at += token.sym.index();
+                }
+                // GNU: the comma of `, ## __VA_ARGS__` goes if the arguments are left out, before anything is pasted to it.
+                _ if token.sym == sym::COMMA
+                    && pastes
+                    && call.omits_variadic
+                    && self.macros.tokens[at].kind == Kind::Parameter
+                    && is_variadic(self.macros.tokens[at], call) =>
+                {
+                    out.push(placemarker(token.loc))
                 }
                 _ => out.push(Token { flags: (token.flags - Flags::PASTE) | seam, ..token }),
             }

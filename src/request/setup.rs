@@ -13,8 +13,6 @@ use crate::toolchain::gcc::Language;
 use crate::toolchain::nvcc::{self, Mixed};
 
 const PRELUDE: &str = "cuda_runtime.h";
-/// nvcc 13's default.
-const DEFAULT_ARCHITECTURE: u32 = 75;
 
 /// hdpp's own options, as far as they shape a job.
 pub struct Options {
@@ -112,6 +110,14 @@ fn cuda_passes(job: &Job, mixed: &Mixed, options: &Options) -> Result<Vec<Setup>
     let pass = |mut added: Vec<OsString>| {
         // As under nvcc, the prelude is read first, but the user's folders are searched first.
         added.retain(|word| word != "-include" && word != PRELUDE && word != "-x" && word != "c++");
+        for word in &mut added {
+            let name = ["-D__CUDA_ARCH__=", "-D__CUDA_ARCH_LIST__="]
+                .into_iter()
+                .find(|name| word.to_string_lossy().starts_with(name));
+            name.zip(mixed.retired_architecture)
+                .into_iter()
+                .for_each(|(name, number)| *word = format!("{name}{number}0").into());
+        }
         let prelude = if options.prelude == Prelude::None { &[][..] } else { &["-include", PRELUDE] };
         let names_language = |at: usize| at > 0 && job.arguments[at - 1] == "-x";
         let user = job
@@ -132,7 +138,7 @@ fn cuda_passes(job: &Job, mixed: &Mixed, options: &Options) -> Result<Vec<Setup>
 /// What stands in for nvcc's flags where there is no toolkit: those of the host pass, then of each device pass.
 fn own_flags(mixed: &Mixed) -> Vec<Vec<OsString>> {
     let mut architectures = mixed.architectures();
-    architectures.extend(architectures.is_empty().then_some(DEFAULT_ARCHITECTURE));
+    architectures.extend(architectures.is_empty().then_some(nvcc::OLDEST_ARCHITECTURE));
     let list: Vec<String> = architectures.iter().map(|number| format!("{number}0")).collect();
     let mut flags =
         vec!["-D__CUDACC__".into(), "-D__NVCC__".into(), format!("-D__CUDA_ARCH_LIST__={}", list.join(","))];

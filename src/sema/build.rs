@@ -126,7 +126,7 @@ impl<'a> Sema<'a> {
     }
 
     pub(super) fn scope(&self, parent: Env<'a>, kind: ScopeKind<'a>) -> Env<'a> {
-        self.alloc(Scope { parent: Some(parent), kind })
+        Scope::new(Some(parent), kind, self.arena)
     }
 
     pub(super) fn with_local(&self, parent: Env<'a>, name: Symbol, entity: Entity<'a>) -> Env<'a> {

@@ -47,8 +47,9 @@ mod prelude {
 }
 
 /// How deep queries may nest. A level of a recursive template takes up to four.
-const MAX_DEPTH: u32 = 4096;
-/// How many instantiations of function templates may lead to another.
+const MAX_DEPTH: u32 = 8192;
+const DEEP: u32 = 256;
+/// How many instantiations may lead to another.
 const MAX_INSTANTIATION_DEPTH: u32 = 1024;
 /// How many queries one unit may make.
 const MAX_STEPS: u64 = 5_000_000;
@@ -64,11 +65,15 @@ pub struct Sema<'a> {
     pub checks_assertions: Cell<bool>,
     context: Cell<Context<'a>>,
     depth: Cell<u32>,
+    /// How many specializations there were when the queries now running began to nest deeply.
+    specializations_before: Cell<usize>,
     steps: Cell<u64>,
     fundamentals: Vec<Ty<'a>>,
     tables: Tables<'a>,
     constants: constant::Store<'a>,
     journal: overload::Journal<'a>,
+    attributed_fields: RefCell<Vec<&'a Field<'a>>>,
+    deduced_arguments: RefCell<Vec<(ast::Span, Ty<'a>)>>,
 }
 
 /// Where the code being checked stands.
@@ -99,6 +104,10 @@ struct Tables<'a> {
     out_of_line: Table<(Home<'a>, Key), &'a [Site<'a>]>,
     /// Unnamed classes and enumerations, by their token and the class or function around them.
     unnamed: Table<(At, Option<Env<'a>>), Entity<'a>>,
+    /// The names and indices of an enumeration's enumerators, sorted, by its token.
+    enumerators: Table<At, &'a [(Symbol, usize)]>,
+    /// The scope that a structured binding outside a block would leave in one, by its token.
+    bindings: Table<At, (&'a Variable<'a>, Env<'a>)>,
     /// Classes that only an elaborated type specifier declares.
     elaborated: Table<Symbol, &'a Class<'a>>,
     specializations: Table<(&'a Template<'a>, Args<'a>), Answer<Entity<'a>>>,
@@ -106,6 +115,8 @@ struct Tables<'a> {
     template_ids: Table<(&'a Template<'a>, Args<'a>), Answer<Entity<'a>>>,
     substitutions: Table<(&'a Function<'a>, Args<'a>), Answer<&'a Function<'a>>>,
     inherited: Table<(&'a Class<'a>, &'a Function<'a>), &'a Function<'a>>,
+    /// The members whose access has made a substitution fail, by the token of their name.
+    denied: Table<At, ()>,
     /// Templates that have passed the limit of depth, by the token of their name.
     runaways: Table<At, ()>,
 }
@@ -119,6 +130,10 @@ impl<K, V> Default for Table<K, V> {
 impl<K: Eq + Hash, V: Copy> Table<K, V> {
     fn get(&self, key: &K) -> Option<V> {
         self.0.borrow().get(key).copied()
+    }
+
+    fn len(&self) -> usize {
+        self.0.borrow().len()
     }
 
     fn insert(&self, key: K, value: V) -> V {
@@ -141,7 +156,7 @@ impl<K: Eq + Hash, V: Copy> Table<K, V> {
 
 impl<'a> Sema<'a> {
     pub fn new(syntax: Syntax<'a>, arena: &'a Bump, policy: &'a dyn Policy, standard: u32) -> Self {
-        let global = &*arena.alloc(Scope { parent: None, kind: ScopeKind::Namespace(NamespaceId::default()) });
+        let global = Scope::new(None, ScopeKind::Namespace(NamespaceId::default()), arena);
         let mut sema = Self {
             syntax,
             arena,
@@ -150,11 +165,14 @@ impl<'a> Sema<'a> {
             checks_assertions: Cell::new(false),
             context: Cell::new(Context { caller: Caller::None, scope: global, is_tentative: false }),
             depth: Cell::new(0),
+            specializations_before: Cell::new(0),
             steps: Cell::new(0),
             fundamentals: Vec::new(),
             tables: Tables::default(),
             constants: constant::Store::default(),
             journal: overload::Journal::default(),
+            attributed_fields: RefCell::default(),
+            deduced_arguments: RefCell::default(),
         };
         sema.tables.namespaces.insert(NamespaceId::default(), global);
         sema.fundamentals =
@@ -164,8 +182,14 @@ impl<'a> Sema<'a> {
 
     /// Runs one level of a recursion, within the limits.
     fn nested<T>(&self, at: At, work: impl FnOnce() -> Answer<T>) -> Answer<T> {
-        if self.depth.get() == MAX_DEPTH {
-            return undecided(at, "templates or expressions nest past the limit");
+        let specializations = || self.tables.specializations.len() + self.tables.substitutions.len();
+        match self.depth.get() {
+            DEEP => self.specializations_before.set(specializations()),
+            MAX_DEPTH if specializations() - self.specializations_before.get() > MAX_INSTANTIATION_DEPTH as usize => {
+                return runaway(at, "templates nest past the limit");
+            }
+            MAX_DEPTH => return undecided(at, "templates or expressions nest past the limit"),
+            _ => {}
         }
         if self.steps.replace(self.steps.get() + 1) >= MAX_STEPS {
             return undecided(at, "the unit has passed the limit of steps");

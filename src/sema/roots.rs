@@ -22,6 +22,9 @@ impl<'a> Sema<'a> {
                 })
                 .map(|()| Vec::new());
         }
+        if let Kind::Bindings(syntax, names) = declaration.kind {
+            return Ok(vec![Defined::Variable(self.namespace_bindings(syntax, names, site.env)?.0)]);
+        }
         let is_template = |head: &ast::TemplateHead| !head.parameters.is_empty();
         let is_plain_template =
             with_templates && site.function().is_some() && site.name().is_some_and(|name| !name.is_qualified());
@@ -135,8 +138,9 @@ impl<'a> Sema<'a> {
                 return Ok(Some(function));
             }
         }
-        let is_alike =
-            |function: &&'a Function<'a>| function.site.is_some_and(|own| !self.policy.are_distinct(self, &own, &site));
+        let is_alike = |function: &&'a Function<'a>| {
+            function.syntax().zip(site.function()).is_some_and(|(own, other)| self.policy.may_specialize(own, other))
+        };
         if specializations.iter().any(is_alike) {
             specializations.retain(|function| is_alike(&&**function));
         }

@@ -69,6 +69,8 @@ pub enum Construct<'a> {
     Default(&'a ast::Expr<'a>),
     /// A member of an object.
     Member(&'a Field<'a>),
+    /// An object of this class, whose dynamic type is not known, is converted to a virtual base.
+    VirtualBase(&'a Class<'a>),
     /// The value of a variable with static storage, or of a part of it, is read or assigned.
     Access(&'a Variable<'a>),
     /// An operator or a conversion that computes with GNU's complex numbers.
@@ -167,6 +169,23 @@ impl<'s, 'a> Uses<'s, 'a> {
                 }),
                 _ => Ok(()),
             }
+        })
+    }
+
+    /// What the arguments of its attributes use. Only the compiler evaluates them, on no function's behalf.
+    pub fn of_attributes(sema: &'s Sema<'a>, function: &'a Function<'a>) -> Vec<Use<'a>> {
+        Self::collect(sema, function.at, |uses| {
+            uses.is_folded = true;
+            let attributes = function.syntax().map_or(&[][..], |syntax| syntax.attributes);
+            for argument in attributes.iter().flat_map(|attribute| attribute.arguments) {
+                let ast::ArgumentKind::Expr(syntax) = argument.kind else { continue };
+                let context = Context { caller: Caller::None, scope: function.env, is_tentative: false };
+                match sema.within(context, || sema.expr(syntax, function.env)) {
+                    Ok(value) => uses.expr(value),
+                    Err(fail) => uses.add(Used::Failed(fail, argument.span), argument.span.start),
+                }
+            }
+            Ok(())
         })
     }
 
@@ -363,6 +382,13 @@ impl<'s, 'a> Uses<'s, 'a> {
                     if is_local { Used::Construct(Construct::LocalStatic(variable)) } else { Used::Variable(variable) },
                     at,
                 )
+            }
+            ExprKind::Base(derived, index)
+                if let Some(class) = derived.ty.pointee().unwrap_or(derived.ty).class()
+                    && self.sema.definition(class).is_ok_and(|definition| definition.bases[index].is_virtual)
+                    && !matches!(derived.kind, ExprKind::Variable(own) if self.sema.variable_type(own).is_ok_and(Ty::is_class)) =>
+            {
+                self.add(Used::Construct(Construct::VirtualBase(class)), at)
             }
             ExprKind::Field(_, field) => self.add(Used::Construct(Construct::Member(field)), at),
             ExprKind::Runtime(_)

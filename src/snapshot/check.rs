@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use hashbrown::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::diag::describe;
@@ -13,24 +14,30 @@ const TELLING: [&str; 6] =
     ["`__CUDACC__`", "`__CUDA_ARCH__`", "`__VERSION__`", "`__cplusplus`", "the macro", "plugins"];
 
 /// Each setting that differs, the most telling first.
-pub fn differences(stored: &Configuration, current: &Configuration) -> Vec<String> {
+pub fn differences<'c>(stored: &'c Configuration, current: &'c Configuration) -> Vec<&'c String> {
+    let added = current.keys().filter(|&key| !stored.contains_key(key));
+    let mut keys: Vec<_> = stored.keys().filter(|&key| stored.get(key) != current.get(key)).chain(added).collect();
+    keys.sort_by_key(|key| TELLING.iter().position(|part| key.contains(part)).unwrap_or(TELLING.len()));
+    keys
+}
+
+pub fn change(key: &str, stored: &Configuration, current: &Configuration) -> String {
     let show = |value: Option<&String>| match value {
         None => "undefined".into(),
         Some(value) if value.is_empty() => "empty".into(),
         Some(value) => format!("`{value}`"),
     };
-    let added = current.keys().filter(|&key| !stored.contains_key(key));
-    let mut keys: Vec<&String> =
-        stored.keys().filter(|&key| stored.get(key) != current.get(key)).chain(added).collect();
-    keys.sort_by_key(|key| TELLING.iter().position(|part| key.contains(part)).unwrap_or(TELLING.len()));
-    keys.into_iter()
-        .map(|key| format!("{key} was {} and is now {}", show(stored.get(key)), show(current.get(key))))
-        .collect()
+    format!("{key} was {} and is now {}", show(stored.get(key)), show(current.get(key)))
 }
 
 /// Checks the files and the compiler's answers, and brings the files' stamps up to date.
-pub fn inputs(image: &mut Image, preprocessor: &mut Preprocessor) -> Result<(), String> {
+pub fn inputs(image: &mut Image, preprocessor: &mut Preprocessor, is_named: bool) -> Result<(), String> {
     let headers = &mut image.summary.headers;
+    // Files with one text are one to `#pragma once` if they have one time too. A named snapshot holds no times.
+    let once: HashSet<u64> = headers.files.iter().filter(|file| file.once && !is_named).map(|file| file.hash).collect();
+    let mut seen = HashSet::new();
+    let twins: HashSet<u64> =
+        headers.files.iter().map(|file| file.hash).filter(|&hash| once.contains(&hash) && !seen.insert(hash)).collect();
     for file in &mut headers.files {
         let Some(path) = file.found_at.as_ref().filter(|_| file.text.is_none()).map(|(path, _)| path.path()) else {
             continue;
@@ -39,7 +46,7 @@ pub fn inputs(image: &mut Image, preprocessor: &mut Preprocessor) -> Result<(), 
         if stamp.is_none() || stamp != file.stamp {
             let bytes = pp::read_file(path)
                 .map_err(|error| format!("cannot read `{}`: {}", path.display(), describe(&error)))?;
-            if (bytes.len() as u64, xxh3_64(&bytes)) != (file.size, file.hash) {
+            if (bytes.len() as u64, xxh3_64(&bytes)) != (file.size, file.hash) || twins.contains(&file.hash) {
                 return Err(format!("`{}` has changed", path.display()));
             }
         }

@@ -7,6 +7,7 @@
 mod automatic;
 mod check;
 mod format;
+mod macros;
 mod show;
 
 use std::path::Path;
@@ -16,7 +17,7 @@ pub use format::{Origin, Writer, write_one};
 pub use show::Description;
 
 use crate::diag::Failure;
-use crate::pp::{Preprocessor, StoredPath};
+use crate::pp::{Configuration, Preprocessor, StoredPath};
 
 fn warning_flags(preprocessor: &Preprocessor) -> String {
     let flags = preprocessor.flags();
@@ -55,12 +56,20 @@ pub fn include(preprocessor: &mut Preprocessor, path: &Path) -> Result<Vec<Store
 /// Restores the pass of a snapshot file that fits `preprocessor`, or says why none does.
 pub fn restore(preprocessor: &mut Preprocessor, bytes: &[u8], is_named: bool) -> Result<Origin, String> {
     let current = origin(preprocessor, Vec::new());
-    let passes = format::read(bytes)?
-        .into_iter()
-        .map(|pass| (check::differences(&pass.origin.configuration, &current.configuration), pass));
-    let (differences, pass) = passes.min_by_key(|(differences, _)| differences.len()).ok_or("it is empty")?;
-    if let Some(difference) = differences.first() {
-        return Err(format!("it was made with other flags, plugins or compiler: {difference}"));
+    let count = |stored: &Configuration| {
+        let all = check::differences(stored, &current.configuration);
+        (all.iter().filter(|key| macros::name(key).is_none()).count(), all.len())
+    };
+    let pass =
+        format::read(bytes)?.into_iter().min_by_key(|pass| count(&pass.origin.configuration)).ok_or("it is empty")?;
+    let stored = &pass.origin.configuration;
+    let differences = check::differences(stored, &current.configuration);
+    let changed: Vec<&str> = differences.iter().filter_map(|key| macros::name(key)).collect();
+    let mut image = if is_named { pass.checked_image() } else { pass.image() }?;
+    let asked = if changed.is_empty() { Vec::new() } else { macros::asked(&changed, &image, stored) };
+    if let Some(key) = differences.iter().find(|key| macros::name(key).is_none_or(|name| asked.contains(&name))) {
+        let change = check::change(key, stored, &current.configuration);
+        return Err(format!("it was made with other flags, plugins or compiler: {change}"));
     }
     let flags = warning_flags(preprocessor);
     if let Some(stored) = pass.origin.warning_flags.as_ref().filter(|&stored| *stored != flags) {
@@ -70,8 +79,8 @@ pub fn restore(preprocessor: &mut Preprocessor, bytes: &[u8], is_named: bool) ->
     if let Some(header) = pass.origin.forced_includes.iter().find(|&header| given.next() != Some(header)) {
         return Err(format!("it was made with `-include {}`", header.path().display()));
     }
-    let mut image = if is_named { pass.checked_image() } else { pass.image() }?;
-    check::inputs(&mut image, preprocessor)?;
+    check::inputs(&mut image, preprocessor, is_named)?;
     preprocessor.restore(image).map_err(|failure| failure.to_string())?;
+    preprocessor.predefine_again(&changed);
     Ok(pass.origin)
 }

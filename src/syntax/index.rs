@@ -102,12 +102,22 @@ impl<'a> Index<'a> {
         self.unqualified.reserve(self.outlines.len() / 2);
         for &(decl, entry) in &self.outlines {
             let before = decl.tokens.start.wrapping_sub(1);
+            let namespace = self.groups[entry.group].namespace;
+            let mut file = |key| self.unqualified.entry((namespace, key)).or_default().add(entry);
             match decl.kind {
                 DeclKind::Using if using_keyword(decl, cursor) == sym::NAMESPACE => {
                     self.directives.push(entry);
                     continue;
                 }
-                DeclKind::Using if using_keyword(decl, cursor) == sym::ENUM => continue,
+                DeclKind::Using if using_keyword(decl, cursor) == sym::ENUM => {
+                    let names = tree.enumerators.get(&decl.name.sym).into_iter().flatten();
+                    names.for_each(|&name| file(Key::Identifier(name)));
+                    continue;
+                }
+                DeclKind::Variable(ref variable) => {
+                    let names = variable.typed.declarator.bindings.clone().step_by(2);
+                    names.for_each(|at| file(Key::Identifier(cursor.sym_at(at))))
+                }
                 DeclKind::Enumerator if cursor.sym_at(before) == sym::L_BRACE => {
                     let key = (self.groups[entry.group].span.start..before).rfind(|&at| cursor.sym_at(at) == sym::ENUM);
                     in_scoped_enum = key.is_some_and(|at| matches!(cursor.sym_at(at + 1), sym::CLASS | sym::STRUCT));
@@ -118,11 +128,10 @@ impl<'a> Index<'a> {
                 continue;
             }
             let Some(key) = key(decl, cursor, unit) else { continue };
-            let listing = match decl.name.qualifier {
-                Qualifier::None => self.unqualified.entry((self.groups[entry.group].namespace, key)).or_default(),
-                _ => self.qualified.entry(key).or_default(),
-            };
-            listing.add(entry);
+            match decl.name.qualifier {
+                Qualifier::None => file(key),
+                _ => self.qualified.entry(key).or_default().add(entry),
+            }
         }
     }
 }

@@ -12,6 +12,7 @@ mod dump;
 mod index;
 mod oracle;
 mod parser;
+pub mod shortcut;
 pub mod walk;
 
 use std::cell::OnceCell;
@@ -134,6 +135,15 @@ impl<'a> Syntax<'a> {
             decl.template == outline::Templated::No && named.iter().any(|at| decl.tokens.contains(at))
         };
         if named.is_empty() { Vec::new() } else { self.select(holds) }
+    }
+
+    /// The enumerators of all enumerations that are called `name`.
+    pub fn enumerators_of(&self, name: Symbol) -> &'a [Symbol] {
+        self.tree.enumerators.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn has_c_linkage(&self, at: ast::At) -> bool {
+        self.tree.has_c_linkage(at, &self.unit.sources.names)
     }
 
     pub fn members(&self, lazy: &'a Lazy<'a, &'a [Declaration<'a>]>) -> &'a [Declaration<'a>] {

@@ -18,23 +18,25 @@ use super::nvcc::{self, Mixed};
 use super::response;
 use crate::diag::Failure;
 
-/// The starts of those flags for the host compiler's profile that g++ and clang share, and that headers test.
+/// The starts of the flags for the host compiler's profile that headers may test. The others may be clang's alone.
 const PROFILE: &[&str] = &[
     "-std=",
     "-O",
-    "-march=",
-    "-mcpu=",
-    "-mavx",
-    "-msse",
-    "-mfma",
+    "-m",
     "-pthread",
     "--sysroot=",
-    "-fPIC",
+    "-fPI",
+    "-fpi",
     "-ffast-math",
+    "-ffinite-math-only",
+    "-fno-math-errno",
     "-fno-exceptions",
     "-fno-rtti",
     "-fsigned-char",
     "-funsigned-char",
+    "-fshort-wchar",
+    "-fsanitize=address",
+    "-fsanitize=thread",
 ];
 
 #[derive(Deserialize)]
@@ -74,14 +76,21 @@ impl Entry {
             return Ok(None);
         }
         let fault = |failure: Failure| self.fault(&failure.to_string());
-        let mut mixed = Mixed::parse(self.expand(words).map_err(fault)?);
+        let is_nvcc = names_program(&words, "nvcc");
+        let words = self.expand(words).map_err(fault)?;
+        let mut mixed = if is_nvcc { Mixed::parse_as_nvcc(words) } else { Mixed::parse(words) };
         let flags = Flags::parse(mixed.gcc).map_err(fault)?;
         mixed.gcc = self.preprocessor_flags(&flags);
         let (profile, others): (Vec<_>, Vec<_>) = flags.profile.into_iter().partition(|flag| {
-            flag == "-fopenmp" || PROFILE.iter().any(|start| flag.as_bytes().starts_with(start.as_bytes()))
+            let starts_with = |start: &&str| flag.as_bytes().starts_with(start.as_bytes());
+            flag == "-fopenmp" || PROFILE.iter().any(starts_with) && flag != "-mllvm" || is_nvcc && starts_with(&"-f")
         });
         mixed.gcc.extend(profile.into_iter().chain([self.file.clone().into()]));
-        mixed.modes.extend(others.iter().find_map(|flag| clang_architecture(flag)));
+        if let Some(name) = others.iter().find_map(|flag| clang_architecture(flag)) {
+            mixed.retired_architecture =
+                name["sm_".len()..].parse().ok().filter(|&own| own < nvcc::OLDEST_ARCHITECTURE);
+            mixed.modes.extend(mixed.retired_architecture.is_none().then(|| vec![format!("-arch={name}").into()]));
+        }
         mixed.modes.extend(others.iter().any(|flag| flag == "-fgpu-rdc").then(|| vec!["-rdc=true".into()]));
         mixed.host_compiler = mixed.host_compiler.map(|program| self.resolve_if_present(&program));
         Ok(Some(Compilation { mixed, others }))
@@ -96,6 +105,8 @@ impl Entry {
     fn is_cuda(&self, words: &[OsString]) -> bool {
         let is_named = |pair: &[OsString]| pair[0] == "-x" && (pair[1] == "cu" || pair[1] == "cuda");
         Flags::default().language_of(&self.file, Path::new("g++")) == Language::Cuda
+            || names_program(words, "nvcc_wrapper")
+                && Flags::default().language_of(&self.file, Path::new("gcc")) == Language::Cxx
             || words.windows(2).any(is_named)
             || words.iter().any(|word| matches!(word.to_str(), Some("-xcuda" | "-x=cu" | "--x=cu")))
     }
@@ -152,9 +163,15 @@ impl Entry {
     }
 }
 
-/// nvcc's spelling of clang's flag for an architecture.
-fn clang_architecture(flag: &OsStr) -> Option<Vec<OsString>> {
+/// A launcher and its options may stand before the program.
+fn names_program(words: &[OsString], name: &str) -> bool {
+    words.iter().any(|word| !word.as_bytes().starts_with(b"-") && Path::new(word).file_name() == Some(name.as_ref()))
+}
+
+/// The first architecture that this flag of clang's names.
+fn clang_architecture(flag: &OsStr) -> Option<&str> {
     let (name, list) = flag.to_str()?.split_once('=')?;
-    let first = list.split(',').next().filter(|first| first.starts_with("sm_"))?;
-    matches!(name, "--cuda-gpu-arch" | "--offload-arch").then(|| vec![format!("-arch={first}").into()])
+    list.split(',')
+        .next()
+        .filter(|first| first.starts_with("sm_") && matches!(name, "--cuda-gpu-arch" | "--offload-arch"))
 }

@@ -71,6 +71,8 @@ enum Form {
     Joined,
     /// The value is the rest of the word, or else the next word.
     JoinedOrNext,
+    /// The value is the next word.
+    Next,
 }
 
 #[derive(Clone, Copy)]
@@ -84,7 +86,7 @@ enum Action {
 }
 
 use Action::{Forward, Ignore, Profile, Set, Unsupported};
-use Form::{Alone, Joined, JoinedOrNext};
+use Form::{Alone, Joined, JoinedOrNext, Next};
 
 /// The first matching row counts.
 const TABLE: &[(&str, Form, Action)] = &[
@@ -130,6 +132,36 @@ const TABLE: &[(&str, Form, Action)] = &[
     ("-l", JoinedOrNext, Ignore),
     ("-Xlinker", JoinedOrNext, Ignore),
     ("-Xassembler", JoinedOrNext, Ignore),
+    ("-z", Next, Ignore),
+    ("-u", Next, Ignore),
+    ("-e", Next, Ignore),
+    ("-T", Next, Ignore),
+    ("-aux-info", Next, Ignore),
+    ("-dumpbase", Next, Ignore),
+    ("-dumpbase-ext", Next, Ignore),
+    ("-dumpdir", Next, Ignore),
+    ("--entry", Next, Ignore),
+    ("--force-link", Next, Ignore),
+    ("--for-linker", Next, Ignore),
+    ("--for-assembler", Next, Ignore),
+    ("--library-directory", Next, Ignore),
+    ("--dumpbase", Next, Ignore),
+    ("--dumpdir", Next, Ignore),
+    ("-wrapper", Next, Profile),
+    ("-specs", Next, Profile),
+    ("--specs", Next, Profile),
+    ("--machine", Next, Profile),
+    ("--prefix", Next, Profile),
+    ("-iprefix", Next, Unsupported),
+    ("-iwithprefix", Next, Unsupported),
+    ("-iwithprefixbefore", Next, Unsupported),
+    ("-imultilib", Next, Unsupported),
+    ("-imultiarch", Next, Unsupported),
+    ("--include-prefix", Next, Unsupported),
+    ("--include-with-prefix", Next, Unsupported),
+    ("--include-with-prefix-before", Next, Unsupported),
+    ("--include-with-prefix-after", Next, Unsupported),
+    ("--assert", Next, Unsupported),
     ("-B", JoinedOrNext, Profile),
     ("-isysroot", JoinedOrNext, Profile),
     ("--sysroot", JoinedOrNext, Profile),
@@ -155,6 +187,19 @@ const TABLE: &[(&str, Form, Action)] = &[
     ("-fmodules", Joined, Unsupported),
 ];
 
+/// Other spellings, whose value follows `=` or is the next word.
+const ALIASES: [(&str, &str); 9] = [
+    ("--std", "-std="),
+    ("--define-macro", "-D"),
+    ("--undefine-macro", "-U"),
+    ("--include-directory", "-I"),
+    ("--include-directory-after", "-idirafter"),
+    ("--include", "-include"),
+    ("--imacros", "-imacros"),
+    ("--language", "-x"),
+    ("--output", "-o"),
+];
+
 impl Flags {
     pub fn parse(arguments: impl IntoIterator<Item = OsString>) -> Result<Self, Failure> {
         let mut flags = Self::default();
@@ -177,13 +222,20 @@ impl Flags {
     /// Applies one flag and returns those that it forwards.
     fn apply(&mut self, word: OsString, rest: &mut VecDeque<OsString>) -> Result<Vec<OsString>, Failure> {
         let bytes = word.as_bytes();
+        let mut parts = bytes.splitn(2, |&byte| byte == b'=');
+        let name = parts.next().unwrap_or_default();
+        if let Some((long, short)) = ALIASES.iter().find(|(long, _)| long.as_bytes() == name) {
+            let value = parts.next().map(|value| OsStr::from_bytes(value).into()).or_else(|| rest.pop_front());
+            let value = value.ok_or_else(|| Failure::Usage(format!("`{long}` needs a value")))?;
+            return Ok(vec![[OsStr::new(short), &value].join(OsStr::new(""))]);
+        }
         let row = TABLE.iter().find(|(name, form, _)| match form {
-            Alone => bytes == name.as_bytes(),
+            Alone | Next => bytes == name.as_bytes(),
             _ => bytes.starts_with(name.as_bytes()),
         });
         let &(name, form, action) = row.unwrap_or(&("", Joined, Profile));
         let mut next = None;
-        if form == JoinedOrNext && bytes.len() == name.len() {
+        if matches!(form, JoinedOrNext | Next) && bytes.len() == name.len() {
             next = Some(rest.pop_front().ok_or_else(|| Failure::Usage(format!("`{name}` needs a value")))?);
         }
         let value = next.clone().unwrap_or_else(|| OsStr::from_bytes(&bytes[name.len()..]).into());

@@ -7,7 +7,7 @@ mod profile;
 mod response;
 mod standard_headers;
 
-pub use profile::HostCompiler;
+pub use profile::{HostCompiler, Profile};
 pub use standard_headers::is_implementation_header;
 
 /// The name and text of each header in `include/hdpp`.

@@ -18,6 +18,8 @@ pub(super) enum Role {
     Compiles(&'static str),
     /// nvcc compiles nothing.
     Stops,
+    /// nvcc only lists its steps.
+    DryRun,
     /// Another spelling of this gcc flag; its value is a list.
     Gcc(&'static str),
     /// Its value holds gcc flags.
@@ -30,8 +32,10 @@ pub(super) enum Role {
     Run,
     /// It concerns only steps after preprocessing.
     Other,
-    /// gcc has it too.
+    /// gcc has it too, and the next two.
     Shared,
+    Dependencies,
+    DependencyOutput,
 }
 
 /// Short name, long name, whether a value follows, and what it means to us.
@@ -51,7 +55,7 @@ const TABLE: &[(&str, &str, bool, Role)] = &[
     ("-E", "--preprocess", false, Role::Stops),
     ("-M", "--generate-dependencies", false, Role::Stops),
     ("-MM", "--generate-nonsystem-dependencies", false, Role::Stops),
-    ("-dryrun", "--dryrun", false, Role::Stops),
+    ("-dryrun", "--dryrun", false, Role::DryRun),
     ("", "--include-path", true, Role::Gcc("-I")),
     ("-isystem", "--system-include", true, Role::Gcc("-isystem")),
     ("", "--define-macro", true, Role::Gcc("-D")),
@@ -83,10 +87,10 @@ const TABLE: &[(&str, &str, bool, Role)] = &[
     ("-Xcicc", "", true, Role::Other),
     ("-Xcudafe", "", true, Role::Other),
     ("-Xfatbin", "", true, Role::Other),
-    ("-MF", "--dependency-output", true, Role::Shared),
+    ("-MF", "--dependency-output", true, Role::DependencyOutput),
     ("-MT", "--dependency-target-name", true, Role::Shared),
-    ("-MD", "--generate-dependencies-with-compile", false, Role::Shared),
-    ("-MMD", "--generate-nonsystem-dependencies-with-compile", false, Role::Shared),
+    ("-MD", "--generate-dependencies-with-compile", false, Role::Dependencies),
+    ("-MMD", "--generate-nonsystem-dependencies-with-compile", false, Role::Dependencies),
     ("-MP", "--generate-dependency-targets", false, Role::Shared),
     ("-x", "--x", true, Role::Shared),
     ("-odir", "--output-directory", true, Role::Run),
@@ -113,6 +117,67 @@ const TABLE: &[(&str, &str, bool, Role)] = &[
     ("-src-in-ptx", "--source-in-ptx", false, Role::Run),
     ("-Werror", "--Werror", true, Role::Run),
     ("-diag-error", "--diag-error", true, Role::Run),
+    ("-Wdefault-stream-launch", "--Wdefault-stream-launch", false, Role::Other),
+    ("-Wext-lambda-captures-this", "--Wext-lambda-captures-this", false, Role::Other),
+    ("-Wmissing-launch-bounds", "--Wmissing-launch-bounds", false, Role::Other),
+    ("-Wno-deprecated-gpu-targets", "--Wno-deprecated-gpu-targets", false, Role::Other),
+    ("-brief-diag", "--brief-diagnostics", true, Role::Other),
+    ("-diag-warn", "--diag-warn", true, Role::Other),
+    ("-err-no", "--display-error-number", false, Role::Other),
+    ("-no-err-no", "--no-display-error-number", false, Role::Other),
+    ("-ftz", "--ftz", true, Role::Other),
+    ("-prec-div", "--prec-div", true, Role::Other),
+    ("-prec-sqrt", "--prec-sqrt", true, Role::Other),
+    ("-restrict", "--restrict", false, Role::Other),
+    ("-extra-device-vectorization", "--extra-device-vectorization", false, Role::Other),
+    ("-keep-device-functions", "--keep-device-functions", false, Role::Other),
+    ("-device-stack-protector", "--device-stack-protector", true, Role::Other),
+    ("-device-entity-has-hidden-visibility", "--device-entity-has-hidden-visibility", true, Role::Other),
+    ("-static-global-template-stub", "--static-global-template-stub", true, Role::Other),
+    ("-fdevice-sanitize", "--fdevice-sanitize", true, Role::Other),
+    ("-frandom-seed", "--frandom-seed", true, Role::Other),
+    ("-ftemplate-backtrace-limit", "--ftemplate-backtrace-limit", true, Role::Other),
+    ("-ftemplate-depth", "--ftemplate-depth", true, Role::Other),
+    ("-jtd", "--jump-table-density", true, Role::Other),
+    ("-nohdinitlist", "--no-host-device-initializer-list", false, Role::Other),
+    ("-nohdmoveforward", "--no-host-device-move-forward", false, Role::Other),
+    ("-noeh", "--no-exceptions", false, Role::Other),
+    ("-forward-unknown-opts", "--forward-unknown-opts", false, Role::Other),
+    ("-forward-unknown-to-host-linker", "--forward-unknown-to-host-linker", false, Role::Other),
+    ("-ldir", "--libdevice-directory", true, Role::Other),
+    ("-noprof", "--dont-use-profile", false, Role::Other),
+    ("-target-dir", "--target-directory", true, Role::Other),
+    ("-no-align-double", "--no-align-double", false, Role::Other),
+    ("-Wno-deprecated-declarations", "--Wno-deprecated-declarations", false, Role::Other),
+    ("-Wreorder", "--Wreorder", false, Role::Other),
+    ("-skip-ptx-semantics-check", "--skip-ptx-semantics-check", false, Role::Other),
+    ("-ewp", "--extensible-whole-program", false, Role::Other),
+    ("-astoolspatch", "--compile-as-tools-patch", false, Role::Other),
+    ("-arbin", "--archiver-binary", true, Role::Run),
+    ("-aug-hls", "--augment-host-linker-script", false, Role::Run),
+    ("-hls", "--host-linker-script", true, Role::Run),
+    ("-compress-mode", "--compress-mode", true, Role::Run),
+    ("-no-compress", "--no-compress", false, Role::Run),
+    ("-cudart", "--cudart", true, Role::Run),
+    ("-cudadevrt", "--cudadevrt", true, Role::Run),
+    ("-dQ", "--version-ident", true, Role::Run),
+    ("-e", "--entries", true, Role::Run),
+    ("-nodlink", "--no-device-link", false, Role::Run),
+    ("-opt-info", "--optimization-info", true, Role::Run),
+    ("-res-usage", "--resource-usage", false, Role::Run),
+    ("-reloc-ptx", "--relocatable-ptx", false, Role::Run),
+    ("-r", "--relocatable-link", false, Role::Run),
+    ("-jobserver", "--jobserver", false, Role::Run),
+    ("-v", "--verbose", false, Role::Run),
+    ("-shared", "--shared", false, Role::Run),
+    ("", "--optimize", true, Role::Gcc("-O")),
+    ("", "--library", true, Role::Run),
+    ("", "--library-path", true, Role::Run),
+    ("", "--machine", true, Role::Other),
+    ("", "--m64", false, Role::Other),
+    ("", "--debug", false, Role::Other),
+    ("", "--profile", false, Role::Other),
+    ("", "--disable-warnings", false, Role::Other),
 ];
 
 /// One flag with its value, or one other word.
@@ -136,6 +201,9 @@ pub(super) fn next_argument(words: &mut VecDeque<OsString>) -> Option<Argument> 
     Some(Argument { words: [word].into_iter().chain(next).collect(), role: row.map(|row| row.3), value })
 }
 
+/// Of nvcc 13, whose default it is too.
+pub const OLDEST_ARCHITECTURE: u32 = 75;
+
 pub const FLAG_VARIABLES: [&str; 2] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
 /// What the launcher needs to know of a call of nvcc.
@@ -145,12 +213,15 @@ pub struct Call {
     pub arguments: Vec<OsString>,
     pub host_compiler: Option<PathBuf>,
     pub compiles: bool,
+    pub is_dry_run: bool,
     /// Device code is optimised at link time, so `ptxas` sees it only then.
     pub link_time_optimized: bool,
     pub output: Option<PathBuf>,
     /// The flags that decide what the source means, and so none that names an input, a phase or an architecture.
     pub language_flags: Vec<OsString>,
     extension: Option<&'static str>,
+    writes_dependencies: bool,
+    dependency_output: Option<PathBuf>,
     files: response::Reader,
     expands_files: bool,
 }
@@ -202,6 +273,9 @@ impl Call {
                 Some(Role::Output) => self.output = Some(value.into()),
                 Some(Role::Compiles(extension)) => self.extension = Some(extension),
                 Some(Role::Stops) => self.compiles = false,
+                Some(Role::DryRun) => self.is_dry_run = true,
+                Some(Role::DependencyOutput) => self.dependency_output = Some(value.into()),
+                Some(Role::Dependencies) => self.writes_dependencies = true,
                 Some(Role::Target | Role::Run | Role::Shared) => {}
                 None if words[0] == "-" || !words[0].as_bytes().starts_with(b"-") && is_input(&words[0]) => {}
                 _ => self.language_flags.extend(words.iter().cloned()),
@@ -211,8 +285,14 @@ impl Call {
         Ok((kept, changed))
     }
 
+    /// The file that `-MD` writes, if it or the output is named.
+    pub fn dependency_file(&self) -> Option<PathBuf> {
+        let path = self.dependency_output.clone().or_else(|| Some(self.output.as_ref()?.with_extension("d")));
+        path.filter(|_| self.writes_dependencies && self.compiles && !self.is_dry_run)
+    }
+
     pub fn makes_object(&self) -> bool {
-        self.compiles && self.extension == Some("o")
+        self.compiles && !self.is_dry_run && self.extension == Some("o")
     }
 
     pub fn makes_only_device_code(&self) -> bool {
@@ -241,6 +321,8 @@ pub struct Mixed {
     /// Flags that only nvcc knows, each with its value.
     pub modes: Vec<Vec<OsString>>,
     pub host_compiler: Option<PathBuf>,
+    /// The number of an architecture that clang builds for, and that nvcc may no longer know.
+    pub retired_architecture: Option<u32>,
 }
 
 impl Mixed {
@@ -251,7 +333,7 @@ impl Mixed {
                 Some(Role::Compiles(_)) if words[0] == "-dc" || words[0] == "--device-c" => {
                     mixed.modes.push(vec!["-rdc=true".into()])
                 }
-                Some(Role::Compiles(_) | Role::Other | Role::Run) => {}
+                Some(Role::Compiles(_) | Role::Other | Role::Run | Role::DryRun) => {}
                 _ if words.len() == 1 && value.is_empty() && !matches!(role, Some(Role::Mode | Role::Target)) => {
                     mixed.gcc.extend(words)
                 }
@@ -268,7 +350,11 @@ impl Mixed {
                     };
                     for value in values {
                         let joined = || vec![OsString::from_vec([flag.as_bytes(), value.as_bytes()].concat())];
-                        mixed.gcc.extend(if flag.ends_with('=') { joined() } else { vec![flag.into(), value.clone()] });
+                        mixed.gcc.extend(if flag.ends_with(['=', 'O']) {
+                            joined()
+                        } else {
+                            vec![flag.into(), value.clone()]
+                        });
                     }
                 }
                 _ => mixed.gcc.extend(words),
@@ -277,10 +363,39 @@ impl Mixed {
         mixed
     }
 
+    /// For a command of nvcc's own, in which the flags that gcc has too take lists, as in `-DA,B` and `-I=a`.
+    pub fn parse_as_nvcc(arguments: Vec<OsString>) -> Self {
+        const LONG: [(&str, &str); 5] = [
+            ("-D", "--define-macro"),
+            ("-U", "--undefine-macro"),
+            ("-I", "--include-path"),
+            ("-isystem", "--system-include"),
+            ("-include", "--pre-include"),
+        ];
+        let (mut words, mut spelled) = (VecDeque::from(arguments), Vec::new());
+        while let Some(Argument { words: own, .. }) = next_argument(&mut words) {
+            let long =
+                LONG.iter().find_map(|(short, long)| Some((long, own[0].as_bytes().strip_prefix(short.as_bytes())?)));
+            match long {
+                Some((long, [])) => spelled.push(long.into()),
+                Some((long, [b'=', value @ ..] | value)) => {
+                    spelled.extend([long.into(), OsStr::from_bytes(value).into()])
+                }
+                None => spelled.push(own[0].clone()),
+            }
+            spelled.extend(own.into_iter().skip(1));
+        }
+        Self::parse(spelled)
+    }
+
     /// The numbers of the architectures that are named, such as 90 for `-arch=sm_90a`, ascending.
     pub fn architectures(&self) -> Vec<u32> {
         let numbers: BTreeSet<u32> = self.modes.iter().filter_map(|mode| architecture(mode)).collect();
         numbers.into_iter().collect()
+    }
+
+    pub fn names_architecture(&self) -> bool {
+        self.modes.iter().any(|mode| is_flag(mode, &["arch", "gpu-arch", "gen"]))
     }
 
     /// The builds that these flags stand for: the one for all their architectures, and one for each alone.

@@ -1,13 +1,15 @@
 //! What the host compiler knows and hdpp must ask: its macros, search path and `__has_builtin` answers.
 //!
 //! One run of `-E -dD -v` answers all of it, including the questions that common headers put
-//! (`questions.txt`). Any other question costs a run of its own. Answers are cached per compiler and flags.
+//! (`questions.txt`). Any other question costs a run of its own. Answers are cached per compiler and flags,
+//! unless the compiler is behind a wrapper, which may consult anything.
 
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::fmt::Write as _;
-use std::io::Write as _;
+use std::fs::File;
+use std::io::{Read, Write as _};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -41,6 +43,9 @@ hdpp_unicode u""
 #undef u
 "#;
 
+/// A folder that stands for the user's, and does not exist.
+const USERS_FOLDERS: &str = "/nonexistent/hdpp";
+
 /// Variables that change the compiler's answers.
 const ENVIRONMENT: [&str; 5] = ["C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "GCC_EXEC_PREFIX", "COMPILER_PATH", "SDKROOT"];
 
@@ -53,10 +58,14 @@ pub struct Profile {
     /// Headers that it includes unasked, such as `stdc-predef.h`.
     pub preincludes: Vec<PathBuf>,
     pub search_path: Vec<PathBuf>,
+    /// The `-I` folders that a wrapper puts before the user's, and those that it puts after them.
+    pub wrapper_dirs: [Vec<PathBuf>; 2],
+    /// Folders that would be on the search path if they existed.
+    missing_dirs: Vec<PathBuf>,
     /// The operators that it has, and `trigraphs`, `elifdef`, `raw` and `unicode` if it has those.
     features: Vec<String>,
     answers: BTreeMap<String, String>,
-    /// Of the search path; an upgrade behind a wrapper script changes them.
+    /// Of the search path and the missing folders.
     stamps: Vec<Option<Stamp>>,
 }
 
@@ -89,7 +98,23 @@ impl Profile {
     }
 
     fn current_stamps(&self) -> Vec<Option<Stamp>> {
-        self.search_path.iter().map(|dir| Stamp::of_path(dir)).collect()
+        self.search_path.iter().chain(&self.missing_dirs).map(|dir| Stamp::of_path(dir)).collect()
+    }
+
+    fn read_log(&mut self, log: &str) {
+        let is_front_end =
+            |line: &&str| line.contains(USERS_FOLDERS) && (line.contains("/cc1") || line.contains(" -cc1 "));
+        let words = log.lines().find(is_front_end).and_then(shlex::split).unwrap_or_default();
+        let mut added = words.windows(2).filter(|pair| pair[0] == "-I").map(|pair| PathBuf::from(&pair[1]));
+        self.wrapper_dirs =
+            [added.by_ref().take_while(|dir| dir != Path::new(USERS_FOLDERS)).collect(), added.collect()];
+        let dirs = log.lines().skip_while(|line| !line.starts_with("#include <...>")).skip(1);
+        let dirs = dirs.map_while(|line| line.strip_prefix(' ')).map(PathBuf::from);
+        self.search_path = dirs.filter(|dir| !self.wrapper_dirs.iter().flatten().any(|own| own == dir)).collect();
+        let missing =
+            log.lines().filter_map(|line| line.strip_prefix("ignoring nonexistent directory \"")?.strip_suffix('"'));
+        self.missing_dirs = missing.map(PathBuf::from).collect();
+        self.stamps = self.current_stamps();
     }
 
     fn read_output(&mut self, output: &str) {
@@ -119,6 +144,14 @@ impl Profile {
     }
 }
 
+/// Whether the program is gcc or clang itself, and neither a script nor a link to something like ccache.
+fn is_driver(program: &Path) -> bool {
+    let (real, mut magic) = (program.canonicalize().unwrap_or_default(), [0; 4]);
+    let name = real.file_name().unwrap_or_default().to_string_lossy();
+    name.split('-').any(|part| ["gcc", "g++", "cc", "c++", "clang", "clang++"].contains(&part))
+        && File::open(&real).and_then(|mut file| file.read_exact(&mut magic)).is_ok_and(|()| magic == *b"\x7fELF")
+}
+
 pub struct HostCompiler {
     program: PathBuf,
     language: Language,
@@ -140,7 +173,7 @@ impl HostCompiler {
         // `-march=native` means something else on each machine that shares the cache.
         let portable = !flags.iter().any(|flag| flag.as_encoded_bytes().ends_with(b"=native"));
         let key = Key::of("profile", (&program, Stamp::of_path(&program), &arguments, ENVIRONMENT.map(env::var_os)));
-        let cache = cache.filter(|_| portable).map(|cache| (cache.clone(), key));
+        let cache = cache.filter(|_| portable && is_driver(&program)).map(|cache| (cache.clone(), key));
         let stored = cache.as_ref().and_then(|(cache, key)| serde_json::from_slice::<Profile>(&cache.read(key)?).ok());
         let mut compiler = Self { program, language, arguments, cache, profile: Profile::default() };
         match stored.filter(|profile| profile.stamps == profile.current_stamps()) {
@@ -164,11 +197,9 @@ impl HostCompiler {
             }
             source += "#endif\n";
         }
-        let (output, log) = self.run(&source, &["-dD", "-v"])?;
+        let (output, log) = self.run(&source, &["-dD", "-v", "-I", USERS_FOLDERS])?;
         self.profile.read_output(&output);
-        let dirs = log.lines().skip_while(|line| !line.starts_with("#include <...>")).skip(1);
-        self.profile.search_path = dirs.map_while(|line| line.strip_prefix(' ')).map(PathBuf::from).collect();
-        self.profile.stamps = self.profile.current_stamps();
+        self.profile.read_log(&log);
         self.store();
         Ok(())
     }

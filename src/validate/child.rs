@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::argument::Argument;
 use super::driver::{Device, Driver, Fault};
+use super::module::Module;
 use crate::diag::Failure;
 use crate::files::{read_json, temporary_folder, write_json};
 use crate::launch::ptx::entries;
@@ -27,7 +28,7 @@ const PROGRESS: &str = "progress.json";
 
 #[derive(Serialize, Deserialize)]
 pub struct Launch {
-    pub ptx: String,
+    pub module: Module,
     pub entry: String,
     pub grid: u32,
     pub block: u32,
@@ -53,7 +54,8 @@ pub struct Run {
 
 impl Launch {
     pub fn check_arguments(&self) -> Result<(), Failure> {
-        let sizes = entries(&self.ptx).into_iter().find(|entry| entry.name == self.entry).map(|entry| entry.parameters);
+        let sizes =
+            entries(&self.module.ptx).into_iter().find(|entry| entry.name == self.entry).map(|entry| entry.parameters);
         let sizes = sizes.ok_or_else(|| Failure::Other(format!("the PTX has no kernel `{}`", self.entry)))?;
         if sizes.iter().copied().eq(self.arguments.iter().map(Argument::size)) {
             return Ok(());
@@ -62,9 +64,9 @@ impl Launch {
         Err(Failure::Usage(format!("the kernel has {wanted}; give one `--arg` for each, such as u32:7 or out:8")))
     }
 
-    fn perform(&self, driver: &Driver, started: impl FnOnce()) -> Result<Vec<Vec<u8>>, Fault> {
+    fn perform(&self, driver: &Driver, device: &Device, started: impl FnOnce()) -> Result<Vec<Vec<u8>>, Fault> {
         self.check_arguments().map_err(|failure| failure.to_string())?;
-        driver.load(&self.ptx)?;
+        driver.load(&self.module.image(device), self.module.stack_size())?;
         let (mut values, mut buffers) = (Vec::new(), Vec::new());
         for argument in &self.arguments {
             let buffer = match argument {
@@ -94,10 +96,10 @@ pub fn serve(folder: &Path) -> Result<(), Failure> {
     let launch: Option<Launch> = read_json(&folder.join(REQUEST))?;
     let (path, mut progress) = (folder.join(PROGRESS), Progress::default());
     let result = Driver::open().and_then(|(driver, device)| {
-        progress.device = Some(device);
+        progress.device = Some(device.clone());
         _ = write_json(&path, &progress);
         progress.is_running = true;
-        launch.map_or(Ok(Vec::new()), |launch| launch.perform(&driver, || _ = write_json(&path, &progress)))
+        launch.map_or(Ok(Vec::new()), |launch| launch.perform(&driver, &device, || _ = write_json(&path, &progress)))
     });
     write_json(&path, &Progress { result: Some(result), ..progress })
 }

@@ -30,7 +30,13 @@ struct RawDevice {
 #[expect(improper_ctypes, reason = "the shim only hands the library back to `find`")]
 unsafe extern "C" {
     fn hdpp_shim_open(find: Find, library: &Library, about: &mut RawDevice, fault: &mut RawFault) -> c_int;
-    fn hdpp_shim_load(ptx: *const c_char, log: *mut u8, log_size: usize, fault: &mut RawFault) -> c_int;
+    fn hdpp_shim_load(
+        image: *const u8,
+        stack_size: usize,
+        log: *mut u8,
+        log_size: usize,
+        fault: &mut RawFault,
+    ) -> c_int;
     fn hdpp_shim_allocate(contents: *const u8, size: usize, address: &mut Address, fault: &mut RawFault) -> c_int;
     fn hdpp_shim_variable(name: *const c_char, address: &mut Address, size: &mut usize, fault: &mut RawFault) -> c_int;
     fn hdpp_shim_launch(
@@ -129,10 +135,12 @@ impl Driver {
         Ok((Self(()), Device { name: text(&raw.name), architecture, driver }))
     }
 
-    pub fn load(&self, ptx: &str) -> Result<(), Fault> {
-        let (ptx, mut log) = (c_string(ptx)?, vec![0; LOG_SIZE + 1]);
+    /// `image` is PTX or a cubin.
+    pub fn load(&self, image: &[u8], stack_size: Option<usize>) -> Result<(), Fault> {
+        assert!(image.ends_with(b"\0"), "the driver reads PTX up to a null byte");
+        let (stack_size, mut log) = (stack_size.unwrap_or(0), vec![0; LOG_SIZE + 1]);
         // SAFETY: `log` has room for `LOG_SIZE` bytes.
-        checked(|fault| unsafe { hdpp_shim_load(ptx.as_ptr(), log.as_mut_ptr(), LOG_SIZE, fault) })
+        checked(|fault| unsafe { hdpp_shim_load(image.as_ptr(), stack_size, log.as_mut_ptr(), LOG_SIZE, fault) })
             .map_err(|fault| Fault { log: text(&log), ..fault })
     }
 

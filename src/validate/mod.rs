@@ -7,6 +7,7 @@ mod argument;
 pub mod child;
 mod driver;
 mod matrix;
+mod module;
 mod report;
 mod trace;
 
@@ -16,14 +17,15 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use argument::Argument;
+use module::Module;
+pub use module::architecture_for;
 pub use report::Report;
 use serde::{Deserialize, Serialize};
 
 use crate::diag::Failure;
-use crate::files::{read_json, write_json, write_output};
+use crate::files::{read_json, write_json};
 use crate::launch::{Outcome, Settings};
 
-const PTX_FILE: &str = "module.ptx";
 const PREDICTIONS_FILE: &str = "predictions.json";
 
 /// Which kernel of a file to launch, and how.
@@ -60,7 +62,7 @@ impl Configuration {
 }
 
 pub struct Plan {
-    ptx: String,
+    module: Module,
     predictions: Predictions,
 }
 
@@ -89,14 +91,19 @@ impl Plan {
         trace::build(arguments, configuration, settings)
     }
 
+    /// Adds machine code if the driver may be older than the toolkit. With no device, any driver may be.
+    pub fn prepare_for(&mut self, device: Option<&driver::Device>) -> Result<(), Failure> {
+        if device.is_none_or(|device| self.module.is_newer_than(device)) { self.module.assemble() } else { Ok(()) }
+    }
+
     pub fn save(&self, folder: &Path) -> Result<(), Failure> {
         fs::create_dir_all(folder).map_err(Failure::io("make", folder))?;
-        write_output(Some(&folder.join(PTX_FILE)), |out| out.write_all(self.ptx.as_bytes()))?;
+        self.module.save(folder)?;
         write_json(&folder.join(PREDICTIONS_FILE), &self.predictions)
     }
 
     pub fn load(folder: &Path) -> Result<Self, Failure> {
-        Ok(Self { predictions: read_json(&folder.join(PREDICTIONS_FILE))?, ptx: read_ptx(&folder.join(PTX_FILE))? })
+        Ok(Self { predictions: read_json(&folder.join(PREDICTIONS_FILE))?, module: Module::load(folder)? })
     }
 
     pub fn run(self, configuration: Configuration, timeout: Duration) -> Result<Report, Failure> {
@@ -104,12 +111,8 @@ impl Plan {
             Predictions::Matrix { .. } if !configuration.is_empty() => {
                 Err(Failure::Usage("the matrix takes no `--kernel`, `--arg`, `--grid` or `--block`".into()))
             }
-            Predictions::Matrix { rows } => matrix::run(self.ptx, rows, timeout),
-            Predictions::Trace(predictions) => predictions.run(self.ptx, configuration, timeout),
+            Predictions::Matrix { rows } => matrix::run(self.module, rows, timeout),
+            Predictions::Trace(predictions) => predictions.run(self.module, configuration, timeout),
         }
     }
-}
-
-fn read_ptx(path: &Path) -> Result<String, Failure> {
-    Ok(String::from_utf8_lossy(&fs::read(path).map_err(Failure::io("read", path))?).into_owned())
 }

@@ -10,9 +10,6 @@ enum { HDPP_DRIVER_CONSTANTS(CONSTANT) };
 #define POINTER(name, symbol, parameters) static unsigned(*name) parameters;
 HDPP_DRIVER_FUNCTIONS(POINTER)
 
-/* Recursion gives a kernel no static bound, and the driver's default is only 1 KiB. */
-enum { STACK_BYTES = 16 << 10 };
-
 struct hdpp_fault {
   const char *call;
   const char *name; /* null if the driver has none for the code */
@@ -55,8 +52,8 @@ int hdpp_shim_open(hdpp_function (*find)(const void *, const char *), const void
   return 0;
 }
 
-/* The JIT compiler's complaints go to `log`. */
-int hdpp_shim_load(const char *ptx, char *log, size_t log_size, struct hdpp_fault *fault) {
+/* The JIT compiler's complaints go to `log`. A `stack_size` of 0 leaves that to the driver. */
+int hdpp_shim_load(const void *image, size_t stack_size, char *log, size_t log_size, struct hdpp_fault *fault) {
   int device;
   struct CUctx_st *context;
   unsigned options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -64,8 +61,8 @@ int hdpp_shim_load(const char *ptx, char *log, size_t log_size, struct hdpp_faul
   TRY(cuDeviceGet, &device, 0);
   TRY(cuDevicePrimaryCtxRetain, &context, device);
   TRY(cuCtxSetCurrent, context);
-  TRY(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, STACK_BYTES);
-  TRY(cuModuleLoadDataEx, &module, ptx, 2, options, values);
+  if (stack_size) TRY(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, stack_size);
+  TRY(cuModuleLoadDataEx, &module, image, 2, options, values);
   return 0;
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::argument::Scalar;
 use super::child::{self, Launch};
 use super::report::{Buffer, Findings, Function, Report};
-use super::{Argument, Built, Configuration, Plan, read_ptx};
+use super::{Argument, Built, Configuration, Module, Plan};
 use crate::cuda::{Language, Side};
 use crate::diag::Failure;
 use crate::files::temporary_folder;
@@ -47,7 +47,7 @@ pub fn build(
         return Ok((outcome, None));
     }
     let predictions = super::Predictions::Trace(Predictions { prediction, configuration });
-    Ok((outcome, Some(Plan { ptx: read_ptx(&ptx)?, predictions })))
+    Ok((outcome, Some(Plan { module: Module::of_ptx(&ptx)?, predictions })))
 }
 
 /// Without its template arguments and qualifiers.
@@ -84,13 +84,13 @@ fn choose_entry(ptx: &str, wanted: Option<&str>) -> Result<(String, String), Fai
 }
 
 impl Predictions {
-    pub fn run(self, ptx: String, configuration: Configuration, timeout: Duration) -> Result<Report, Failure> {
+    pub fn run(self, module: Module, configuration: Configuration, timeout: Duration) -> Result<Report, Failure> {
         let Configuration { kernel, values, grid, block } = configuration.or(&self.configuration);
-        let (entry, name) = choose_entry(&ptx, kernel.as_deref())?;
+        let (entry, name) = choose_entry(&module.ptx, kernel.as_deref())?;
         let kernels = named(&self.prediction.kernels, &name, |kernel| &kernel.name);
         let variables = (!self.prediction.functions.is_empty()).then(|| TRACE_VARIABLE.into()).into_iter().collect();
         let launch =
-            Launch { ptx, entry, grid: grid.unwrap_or(1), block: block.unwrap_or(1), arguments: values, variables };
+            Launch { module, entry, grid: grid.unwrap_or(1), block: block.unwrap_or(1), arguments: values, variables };
         launch.check_arguments()?;
         let run = child::run(Some(&launch), timeout)?;
         let mut contents = run.result.iter().flatten();

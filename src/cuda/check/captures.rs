@@ -2,6 +2,7 @@
 
 use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{FunctionTarget, Side};
+use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, Use, Used};
 use crate::source::sym;
 
@@ -31,6 +32,20 @@ impl<'a> Checker<'_, 'a> {
             .function()
             .is_some_and(|outer| rules.target(sema, outer).is_ok_and(|judged| judged.target == FunctionTarget::Host));
         let Some(closure) = class.closure().filter(|_| is_made_on_host) else { return };
+        // The resolver lets a nested lambda's default take all that it might need, which is no use yet.
+        let (mut open, mut named) = (vec![uses], Vec::new());
+        while let Some(uses) = open.pop() {
+            for used in uses {
+                match used.what {
+                    Used::Lambda(call) => open
+                        .extend(self.graph.position(Defined::Function(call)).map(|node| &*self.graph.nodes[node].uses)),
+                    Used::Construct(Construct::InLambda(variable)) if sema.spelling(used.at) != b"[" => {
+                        named.push((used.at, variable))
+                    }
+                    _ => {}
+                }
+            }
+        }
         for capture in closure
             .captures
             .iter()
@@ -41,14 +56,15 @@ impl<'a> Checker<'_, 'a> {
             let is_folded = capture.variable.is_some()
                 && capture.ty.non_reference().is_const()
                 && capture.ty.non_reference().is_scalar();
-            let first_use = uses.iter().find(|used| !is_folded && matches!(used.what, Used::Construct(Construct::InLambda(variable)) if variable == capture.variable));
+            let first_use =
+                named.iter().filter(|&&(_, own)| !is_folded && own == capture.variable).map(|&(at, _)| at).min();
             let Some(at) = closure
                 .syntax
                 .captures
                 .iter()
                 .find(|written| written.name == name)
                 .map(|written| written.at)
-                .or(first_use.map(|used| used.at))
+                .or(first_use)
             else {
                 continue;
             };

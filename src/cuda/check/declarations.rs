@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Checker, Rule};
 use crate::cuda::{Cause, FunctionTarget, Node, Target};
+use crate::sema::Policy;
 use crate::sema::model::{Function, Site};
 use crate::sema::roots::Defined;
 use crate::sema::uses::Uses;
@@ -27,7 +28,7 @@ pub const GUIDE_TARGET: Rule = Rule::error(
 );
 pub const REDEFINITION: Rule = Rule::error(
     "redefinition",
-    "Two declarations of one signature and one target both have a body, or differ in their result.",
+    "Two declarations of one signature and one target both have a body, both stand in a class, or differ in their result.",
     "to have a version for each side, mark one `__host__` and the other `__device__`",
 );
 
@@ -68,12 +69,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn check_specialization(&mut self, template: &'a Function<'a>, syntax: &ast::Function) {
-        let written = |syntax: &ast::Function| {
-            Some(self.analysis.rules.written(syntax.attributes))
-                .filter(|written| !written.is_empty())
-                .unwrap_or(Target::HOST)
-        };
-        if template.syntax().is_some_and(|own| written(own) != written(syntax)) {
+        if template.syntax().is_some_and(|own| !self.analysis.rules.may_specialize(own, syntax)) {
             let message = format!("this is not written with the target of the template `{}`", self.name(template));
             self.report(
                 &SPECIALIZATION_TARGET,
@@ -94,8 +90,9 @@ impl<'a> Checker<'_, 'a> {
             .filter_map(Site::function)
             .map(|syntax| (syntax.name, self.analysis.rules.declared(syntax, false).target))
             .collect();
-        for (index, &(name, target)) in declared.iter().enumerate() {
-            let earlier = &declared[..index];
+        // A declaration that is refused has no part in what follows.
+        let mut earlier: Vec<(&ast::Name, FunctionTarget)> = Vec::new();
+        for (name, target) in declared {
             // A definition outside its scope has to match something, and a class has one destructor.
             let may_overload = !name.is_qualified() && function.key != Key::Destructor;
             let is_twin = |other| {
@@ -121,6 +118,8 @@ impl<'a> Checker<'_, 'a> {
                     message,
                     vec![(other.at, "the earlier declaration is here".into())],
                 );
+            } else {
+                earlier.push((name, target));
             }
         }
     }
@@ -133,7 +132,7 @@ impl<'a> Checker<'_, 'a> {
         };
         let plain: Vec<_> =
             sites.iter().filter_map(|&site| Some((site, site.function().filter(|syntax| is_plain(syntax))?))).collect();
-        let (mut results, mut bodies) = (HashMap::new(), HashMap::new());
+        let (mut results, mut bodies, mut members) = (HashMap::new(), HashMap::new(), HashMap::new());
         for (site, syntax) in plain {
             let Ok(result) = sema.declared_result(function, site) else { continue };
             let (at, target) = (syntax.name.at, rules.declared(syntax, false).target);
@@ -141,6 +140,12 @@ impl<'a> Checker<'_, 'a> {
             let (other, why) = match *results.entry(target).or_insert((at, result)) {
                 (first, known) if known != result => (first, "was declared with another result"),
                 _ if has_body && let Some(first) = bodies.insert(target, at) => (first, "already has a body"),
+                _ if function.class().is_some()
+                    && !syntax.name.is_qualified()
+                    && let Some(first) = members.insert(target, at) =>
+                {
+                    (first, "is already a member")
+                }
                 _ => continue,
             };
             let note = (other, "the earlier declaration is here".into());

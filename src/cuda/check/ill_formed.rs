@@ -3,15 +3,15 @@
 //! hdpp is no full compiler, so it reports only what the targets have caused and a few faults that are
 //! certain. Anything else that looks ill-formed counts as undecided, and is left to nvcc.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::references::DEVICE_IO;
 use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{FunctionTarget, Side};
 use crate::outline::Cursor;
-use crate::sema::model::{Fail, FailKind, fault};
-use crate::sema::overload::{Resolution, Verdict};
-use crate::sema::uses::{Construct, Use, Used};
+use crate::sema::model::{Caller, Fail, FailKind, fault};
+use crate::sema::overload::{Loss, Resolution, Verdict};
+use crate::sema::uses::{Construct, How, Use, Used};
 use crate::source::sym;
 use crate::syntax::ast::Span;
 
@@ -29,7 +29,7 @@ pub const SYNTAX: Rule =
     Rule::error("syntax", "A bracket has no partner, or the file ends inside a declaration.", "add what is missing");
 pub const LIMIT: Rule = Rule::error(
     "limit",
-    "Templates or expressions nest, or a constant takes steps, past hdpp's limits.",
+    "Templates nest, or a constant takes steps, past the limits that compilers have by default.",
     "look for a recursion that has no end",
 );
 
@@ -45,7 +45,7 @@ impl<'a> Checker<'_, 'a> {
         let is_certain = fault::ALL.contains(&fail.why) && is_own && (!is_templated || fail.why == fault::ASSERTION);
         match fail.kind {
             FailKind::Dependent => {}
-            _ if fail.is_limit() => {
+            FailKind::Runaway => {
                 self.report(&LIMIT, span.start, fail.why.into(), vec![(fail.at, "it is passed here".into())])
             }
             _ if is_certain && self.set == RuleSet::Clang => {
@@ -98,16 +98,15 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn check_resolutions(&mut self) {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
         let resolutions = if self.set == RuleSet::Clang { sema.take_resolutions() } else { return };
-        let mut explained = HashSet::new();
+        let (mut explained, mut deleted) = (HashSet::new(), HashMap::new());
         for resolution in &resolutions {
-            let (Verdict::NoneViable | Verdict::Ambiguous, Some(Verdict::Best(plain))) =
-                (resolution.verdict, resolution.plain)
-            else {
-                continue;
+            let candidates = &resolution.candidates;
+            let plain = match (resolution.verdict, resolution.plain) {
+                (Verdict::NoneViable | Verdict::Ambiguous, Some(Verdict::Best(plain))) => Some(&candidates[plain]),
+                (Verdict::NoneViable, Some(_)) => candidates.iter().find(|one| one.loss == Some(Loss::Inadmissible)),
+                _ => None,
             };
-            let Some(callee) = resolution.candidates[plain].function else {
-                continue;
-            };
+            let Some(callee) = plain.and_then(|candidate| candidate.function) else { continue };
             let (Ok(caller), Ok(judged)) = (rules.caller_target(sema, resolution.caller), rules.target(sema, callee))
             else {
                 continue;
@@ -121,6 +120,7 @@ impl<'a> Checker<'_, 'a> {
             {
                 continue;
             }
+            explained.insert(resolution.at);
             let name = self.name(callee);
             let message = format!(
                 "`{name}` is {}, and cannot be called from code that is {}",
@@ -128,8 +128,19 @@ impl<'a> Checker<'_, 'a> {
                 caller.target.spelling()
             );
             let rule = if self.analysis.does_io(callee) { &DEVICE_IO } else { &NO_VIABLE_TARGET };
-            self.report(rule, resolution.at, message, vec![(callee.at, format!("`{name}` is declared here"))]);
-            explained.insert(resolution.at);
+            let finding = (rule, message, vec![(callee.at, format!("`{name}` is declared here"))]);
+            match resolution.caller {
+                Caller::Function(caller) if caller.is_defaulted() => _ = deleted.insert(caller, finding),
+                _ => self.report(finding.0, resolution.at, finding.1, finding.2),
+            }
+        }
+        // A defaulted function that cannot be written is deleted, which is no fault until it is used.
+        for used in self.graph.nodes.iter().filter(|_| !deleted.is_empty()).flat_map(|node| node.uses.iter()) {
+            if let Used::Function(function, How::Call) = used.what
+                && let Some((rule, why, notes)) = deleted.get(function).cloned()
+            {
+                self.report(rule, used.at, format!("`{}` is deleted: {why}", self.name(function)), notes);
+            }
         }
         self.checked.findings.retain(|found| found.rule.name != ILL_FORMED.name || !explained.contains(&found.at));
         self.doubts.retain(|(fail, _)| !explained.contains(&fail.at));

@@ -29,7 +29,7 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn check_local_static(&mut self, within: Within<'a>, variable: &'a Variable<'a>) {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
         let is_plain_static = variable.has(Specifier::STATIC) && !rules.is_device_variable(variable);
-        if !is_plain_static || !within.is_device_only() || !self.is_own(variable.at) {
+        if !is_plain_static || within.is_pattern || !within.is_device_only() || !self.is_own(variable.at) {
             return;
         }
         if let Ok(Some(&Expr {

@@ -20,7 +20,7 @@ pub const KERNEL_LAUNCH: Rule = Rule::error(
 pub const KERNEL_PARAMETER: Rule = Rule::warning(
     "kernel-parameter",
     "A kernel's parameter is a reference or has a vtable, so it holds an address that is the host's.",
-    "pass a value without virtual functions, or a pointer to device memory",
+    "pass a value without virtual functions or bases, or a pointer to device memory",
 );
 
 impl<'a> Checker<'_, 'a> {
@@ -52,7 +52,7 @@ impl<'a> Checker<'_, 'a> {
             let why = match sema.variable_type(parameter) {
                 Ok(ty) if ty.is_dependent() => continue,
                 Ok(ty) if ty.is_reference() => "is a reference",
-                Ok(ty) if ty.class().is_some_and(|class| sema.is_polymorphic(class) == Ok(true)) => "has a vtable",
+                Ok(ty) if ty.class().is_some_and(|class| sema.is_dynamic(class) == Ok(true)) => "has a vtable",
                 _ => continue,
             };
             self.report(
@@ -94,6 +94,10 @@ impl<'a> Checker<'_, 'a> {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
         let Used::Function(callee, how @ (How::Call | How::Launch)) = used.what else { return };
         let is_kernel = rules.target(sema, callee).is_ok_and(|judged| judged.target == FunctionTarget::Kernel);
+        // Such a declaration is refused, and says nothing of how the function is to be called.
+        if is_kernel && callee.syntax().is_some_and(|syntax| rules.written(syntax.attributes) != Target::GLOBAL) {
+            return;
+        }
         let is_written_both = rules
             .target(sema, within.function)
             .is_ok_and(|judged| judged.cause == Cause::Written && judged.target == FunctionTarget::HostDevice);

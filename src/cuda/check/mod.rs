@@ -130,6 +130,8 @@ struct Within<'a> {
     target: FunctionTarget,
     /// Its node, if this side compiles it.
     emitted: Option<usize>,
+    /// It is a template with its parameters left open.
+    is_pattern: bool,
 }
 
 impl Within<'_> {
@@ -209,8 +211,12 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         let Ok(judged) = rules.target(sema, function) else { return };
-        let within =
-            Within { function, target: judged.target, emitted: index.filter(|&index| self.emitted.has(index)) };
+        let within = Within {
+            function,
+            target: judged.target,
+            emitted: index.filter(|&index| self.emitted.has(index)),
+            is_pattern: index.is_none(),
+        };
         self.check_kernel(within);
         self.check_parameters(within);
         self.show_to_plugins(within);

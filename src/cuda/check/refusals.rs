@@ -177,6 +177,9 @@ impl Site {
                     HostObject::Heap => "whose elements are in the host's memory",
                     HostObject::VirtualTable => "whose virtual table is the host's",
                     HostObject::Function => "whose code is at an address of the host's",
+                    HostObject::Overlap => {
+                        "whose `[[no_unique_address]]` members nvcc lays out otherwise for the device"
+                    }
                     HostObject::LongDouble => "which the device takes for a `double`",
                 };
                 (&HOST_OBJECT_LAUNCH, format!("a kernel is handed {name}, {why}"), None)

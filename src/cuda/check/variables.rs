@@ -1,7 +1,7 @@
 //! Variables that device code cannot reach, and memory spaces that cannot be.
 
 use super::{Checker, Rule, RuleSet, Within};
-use crate::cuda::{FunctionTarget, Side};
+use crate::cuda::{FunctionTarget, Side, library};
 use crate::sema::model::{Answer, Bound, Expr, ExprKind, Home, Storage, Type, Variable};
 use crate::sema::uses::{Construct, How, Use, Used};
 use crate::syntax::ast::Specifier;
@@ -109,7 +109,9 @@ impl<'a> Checker<'_, 'a> {
     /// A constant is copied to the device if a device variable could have its initializer.
     fn is_on_device(&self, variable: &'a Variable<'a>) -> Answer<bool> {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
-        if self.analysis.has_memory_space(variable) {
+        let is_supplied =
+            self.analysis.unit.forcing.infers && library::supplied_value(sema.text(variable.name)).is_some();
+        if is_supplied || self.analysis.has_memory_space(variable) {
             return Ok(true);
         }
         if variable.home == Home::Block {
@@ -174,6 +176,7 @@ impl<'a> Checker<'_, 'a> {
                 format!("`{}` {why}", self.analysis.sema.variable_name(variable)),
                 Vec::new(),
             ),
+            None if within.is_some_and(|within| within.is_pattern) => {}
             None => self.check_initializer(variable),
         }
     }

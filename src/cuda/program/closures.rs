@@ -20,7 +20,7 @@ use crate::source::sym;
 use crate::syntax::ast::{self, Access, At, CaptureBy, ExprKind, FunctionBody, Key, Span, Specifier, StatementKind};
 use crate::syntax::walk::{Node, Walk};
 
-type Classes<'a> = HashSet<&'a Class<'a>>;
+pub type Classes<'a> = HashSet<&'a Class<'a>>;
 
 pub fn add_arguments<'a>(arguments: &'a [Arg<'a>], classes: &mut Classes<'a>) {
     flatten(arguments).filter_map(Arg::ty).for_each(|ty| add_type(ty, classes));
@@ -39,7 +39,7 @@ pub fn add_type<'a>(ty: Ty<'a>, classes: &mut Classes<'a>) {
 }
 
 /// The functions and lambdas whose bodies hold the class, innermost first.
-fn parents<'a>(class: &'a Class<'a>) -> impl Iterator<Item = &'a Function<'a>> {
+pub fn parents<'a>(class: &'a Class<'a>) -> impl Iterator<Item = &'a Function<'a>> {
     std::iter::successors(class.env.function(), |inner| inner.class().filter(|_| inner.is_lambda())?.env.function())
 }
 
@@ -279,7 +279,7 @@ impl<'a> Builder<'_, 'a> {
         });
         let mut named = Classes::new();
         for &class in &self.launched {
-            for scope in class.env.chain() {
+            for scope in class.env.frames() {
                 if let ScopeKind::Template(_, arguments) = scope.kind {
                     add_arguments(arguments, &mut named);
                 }
@@ -382,7 +382,7 @@ impl<'a> Builder<'_, 'a> {
             .index
             .holder(class.at, |decl| decl.variable().is_some() || decl.function().is_some())
             .map(|id| &self.index.tree.decls[id]);
-        let has_this = class.env.chain().any(|scope| matches!(scope.kind, ScopeKind::This(_)));
+        let has_this = class.env.frames().any(|scope| matches!(scope.kind, ScopeKind::This(_)));
         let place = match (class.env.function(), holder) {
             (None, Some(decl)) if !is_named && (has_this || decl.function().is_some()) => Place::Before {
                 declaration: decl.tokens.start,
@@ -451,9 +451,9 @@ fn body_of(lambda: &ast::Lambda) -> Span {
 }
 
 /// The template parameters in scope. A parameter of type `auto` stands for the one that it invents.
-fn template_arguments<'a>(class: &'a Class<'a>) -> Vec<TemplateArgument> {
+pub fn template_arguments<'a>(class: &'a Class<'a>) -> Vec<TemplateArgument> {
     let mut all = Vec::new();
-    for scope in class.env.chain() {
+    for scope in class.env.frames() {
         match scope.kind {
             ScopeKind::Template(parameters, _) => {
                 let named = parameters.iter().filter(|own| own.name != sym::EMPTY && !ast::is_invented(own.name));

@@ -12,6 +12,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::uses::{Edge, Examined, Examiner, reach_of, without_parentheses};
 use super::{Builder, Standing};
+use crate::cuda::library;
 use crate::cuda::site::{Absence, Accessor, ConstantUse, Image, Kind, Reach, Site};
 use crate::cuda::{Analysis, FunctionTarget};
 use crate::outline::{Decl, DeclId, NameUse, Qualifier};
@@ -120,8 +121,7 @@ impl<'a> Examiner<'_, '_, 'a> {
             _ if rules.owner(variable.at) != Owner::Implementation => None,
             _ if limit.is_some() => limit,
             _ if !self.found.is_lowered => None,
-            // libstdc++ asks this before it counts references without atomics.
-            b"__libc_single_threaded" => Some(Kind::SuppliedObject("false")),
+            name if let Some(value) = library::supplied_value(name) => Some(Kind::SuppliedObject(value)),
             b"nothrow" if !self.builder.replaces_allocation(2) => {
                 Some(Kind::SuppliedObject("::__hdpp::nothrow::tag< ::std::nothrow_t>()"))
             }

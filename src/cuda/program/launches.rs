@@ -28,6 +28,8 @@ struct Conduct<'a> {
     calls: Vec<(&'a Function<'a>, bool)>,
     members: HashSet<&'a Field<'a>>,
     captures: HashSet<&'a Variable<'a>>,
+    /// The classes in whose objects it looks up a virtual base.
+    finds_virtual_base: HashSet<&'a Class<'a>>,
 }
 
 /// A parameter, or a subobject of one.
@@ -109,6 +111,7 @@ impl<'a> Builder<'_, 'a> {
                 Used::Function(callee, how) if callee.class().is_some() => conduct
                     .calls
                     .push((callee, matches!(how, How::VirtualCall(_)) && !is_devirtualized(self.analysis.sema, used))),
+                Used::Construct(Construct::VirtualBase(class)) => _ = conduct.finds_virtual_base.insert(class),
                 Used::Construct(Construct::Member(field)) => _ = conduct.members.insert(field),
                 Used::Construct(Construct::InLambda(Some(variable))) => _ = conduct.captures.insert(variable),
                 _ => {}
@@ -138,7 +141,9 @@ impl<'a> Builder<'_, 'a> {
                 Some(class) => self.misuse(class, &|| &*conduct),
                 None => part.ty.innermost().is(Fundamental::LongDouble).then_some(HostObject::LongDouble),
             };
-            if let Some(what) = what.filter(|&what| what == HostObject::LongDouble || is_named()) {
+            if let Some(what) =
+                what.filter(|&what| matches!(what, HostObject::LongDouble | HostObject::Overlap) || is_named())
+            {
                 let name = format!("`{}`, of type `{}`", part.name, sema.show_type(part.ty.unqualified()));
                 found.push((Kind::HostObject { name, what }, part.lambda.unwrap_or(launch)));
             } else if let Some(class) = class.filter(|class| class.closure().is_some()) {
@@ -174,11 +179,16 @@ impl<'a> Builder<'_, 'a> {
             let hierarchy = sema.hierarchy(class).unwrap_or_default();
             conduct().calls.iter().filter(move |(callee, _)| callee.class().is_some_and(|own| hierarchy.contains(&own)))
         };
-        if sema.is_polymorphic(class) == Ok(true) {
+        if class.closure().is_none() && self.has_displaced_member(class) == Ok(true) {
+            return Some(HostObject::Overlap);
+        }
+        if sema.is_dynamic(class) == Ok(true) {
             // A copy that the kernel makes has the device's table.
             let is_copied =
                 own_calls().any(|(callee, _)| callee.key == Key::Constructor && callee.class() == Some(class));
-            return (!is_copied && own_calls().any(|&(_, is_virtual)| is_virtual)).then_some(HostObject::VirtualTable);
+            let is_read = own_calls().any(|&(_, is_virtual)| is_virtual)
+                || conduct().finds_virtual_base.iter().any(|&own| own == class || sema.derives(class, own) == Ok(true));
+            return (is_read && !is_copied).then_some(HostObject::VirtualTable);
         }
         let is_standard = |class: &Class, names: &[&[u8]]| {
             rules.owner(class.at) == Owner::Implementation && names.contains(&sema.text(class.name))

@@ -10,8 +10,10 @@
 mod closures;
 mod constants;
 mod constructs;
+mod kernel_names;
 mod launches;
 mod names;
+mod overlap;
 mod reach;
 mod rows;
 mod sides;
@@ -115,7 +117,9 @@ impl DeviceProgram {
             builder.find_reach();
             builder.add_device_sites();
             builder.check_launches();
+            builder.add_overlaps();
         }
+        builder.add_kernel_names();
         builder.add_closures();
         builder.finish()
     }
@@ -255,6 +259,9 @@ impl<'b, 'a> Builder<'b, 'a> {
         let key = (site.at, site.span, discriminant(&site.kind), site.kind.callee().map(|callee| callee.declared_at));
         let known = self.sites.entry(key).or_insert_with(|| site.clone());
         let differs = matches!((&known.kind, &site.kind), (Kind::Rows(one), Kind::Rows(other)) if one != other);
+        if let (Kind::OverlappedTail { most }, &Kind::OverlappedTail { most: other }) = (&mut known.kind, &site.kind) {
+            *most = other.max(*most);
+        }
         if known.reach < site.reach {
             *known = site;
         }

@@ -7,11 +7,11 @@ use super::{Builder, Standing};
 use crate::cuda::family::says_virtual;
 use crate::cuda::site::{Gain, Kind, Reach};
 use crate::cuda::{Analysis, Cause, FunctionTarget, Side, Target};
-use crate::outline::{Body, Decl, DeclId, Specifier};
+use crate::outline::{Body, Decl, DeclId, NameKind, Specifier};
 use crate::sema::model::Function;
 use crate::sema::uses::{How, Use, Used};
 use crate::source::{Owner, sym};
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{ExprKind, Span};
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn find_crossings(&mut self) {
@@ -26,7 +26,12 @@ impl<'a> Builder<'_, 'a> {
         }
         crossing.extend(self.shared_virtuals());
         for id in crossing {
-            if side == Side::Device {
+            let decl = &index.tree.decls[id];
+            let stays_on_host =
+                decl.name.kind == NameKind::Destructor && !index.unit.forcing.infers && !index.is_forced(decl);
+            if side == Side::Device && stays_on_host && index.written_on(decl).is_empty() {
+                self.gain(id, Gain::Family);
+            } else if side == Side::Device {
                 self.reach_declaration(id);
             } else if device_templates.contains(&id) {
                 self.gain(id, Gain::DeviceTemplate);
@@ -37,6 +42,7 @@ impl<'a> Builder<'_, 'a> {
         }
         if side == Side::Host {
             self.add_device_calls();
+            self.add_intrinsics();
         }
     }
 
@@ -161,17 +167,46 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// The virtual functions with no written target that may have one, in a family with one that is written host-device.
+    /// A destructor overrides whatever its target.
     fn shared_virtuals(&self) -> Vec<DeclId> {
         let index = self.index;
-        let decls = index.own.iter().filter(|_| self.is_opted_in).map(|&id| &index.tree.decls[id]);
+        let is_destructor = |decl: &Decl| decl.name.kind == NameKind::Destructor;
+        let decls =
+            index.own.iter().map(|&id| &index.tree.decls[id]).filter(|decl| self.is_opted_in || is_destructor(decl));
         let written = decls.filter(|decl| index.written_on(decl) == Target::HOST | Target::DEVICE);
         let is_open = |&id: &DeclId| {
             index.function(id).is_some_and(|(decl, function)| {
+                let may_be_both =
+                    index.unit.forcing.infers || index.is_forced(decl) || function.typed.has(Specifier::CONSTEXPR);
+                let has_code = !matches!(function.body, Body::Defaulted | Body::Deleted);
                 index.written_on(decl).is_empty()
-                    && (index.unit.forcing.infers || index.is_forced(decl) || function.typed.has(Specifier::CONSTEXPR))
+                    && (self.is_opted_in && may_be_both || is_destructor(decl) && has_code)
             })
         };
         written.flat_map(|decl| index.family(decl)).filter(is_open).collect()
+    }
+
+    /// nvcc gives the host compiler no declaration of the intrinsics, so a forced function cannot even name one.
+    fn add_intrinsics(&mut self) {
+        let Analysis { sema, rules, unit, .. } = self.analysis;
+        let mut sites = Vec::new();
+        for node in self.graph.nodes.iter().filter(|node| unit.has_regions() && !node.is_emitted) {
+            let nest = std::iter::successors(node.defined.function(), |inner| {
+                inner.class().filter(|_| inner.is_lambda())?.env.function()
+            });
+            for used in node.uses.iter().filter(|_| nest.clone().last().is_some_and(|caller| self.is_forced(caller))) {
+                if let Used::Function(callee, How::Call) = used.what
+                    && rules.regions.is_in_toolkit(callee.at)
+                    && self.is_written_device_only(callee)
+                    && self.definition(callee).is_none()
+                    && let Some(ExprKind::Call(name, _)) = used.expr.and_then(|expr| Some(expr.syntax?.kind))
+                    && let Ok(result) = sema.result_type(callee)
+                {
+                    sites.push(self.site(Kind::DeviceIntrinsic(sema.show_type(result)), used.written, name.span));
+                }
+            }
+        }
+        sites.into_iter().for_each(|site| self.add(site));
     }
 
     /// nvcc lets a template call a `__device__` function from the host, where the program then exits.

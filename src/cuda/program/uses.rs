@@ -270,6 +270,7 @@ impl<'a> Examiner<'_, '_, 'a> {
             | Construct::Default(_)
             | Construct::LocalStatic(_)
             | Construct::Access(_)
+            | Construct::VirtualBase(_)
             | Construct::Destruction(_)
             | Construct::InLambda(_) => {}
         }

@@ -22,7 +22,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::start::COMMAND_LINE;
 use crate::files::{Stamp, spelled_folder};
 use crate::source::{File, FileId, Owner, Sources, Symbol, Table, Text};
-use crate::toolchain::{self, gcc};
+use crate::toolchain::{self, Profile, gcc};
 
 const MAX_FILE_SIZE: u64 = 1 << 28;
 
@@ -76,7 +76,8 @@ pub struct Headers {
 }
 
 impl Headers {
-    pub fn new(flags: &gcc::Flags, compiler_dirs: &[PathBuf], trigraphs: bool, is_gcc: bool) -> Self {
+    pub fn new(flags: &gcc::Flags, profile: &Profile, trigraphs: bool, is_gcc: bool) -> Self {
+        let (compiler_dirs, [before, after]) = (&profile.search_path, &profile.wrapper_dirs);
         let cpath = std::env::var_os("CPATH").filter(|value| !value.is_empty());
         let cpath: Vec<PathBuf> = cpath.iter().flat_map(std::env::split_paths).collect();
         // A folder counts once, and as a system folder if it is one at all.
@@ -92,7 +93,7 @@ impl Headers {
         let mut seen = HashSet::new();
         let system = chain(&[&flags.system_dirs, compiler_dirs, &flags.after_dirs], true, &mut seen);
         let quoted = chain(&[&flags.quote_dirs], false, &mut seen.clone());
-        let user = chain(&[&flags.include_dirs, &cpath], false, &mut seen);
+        let user = chain(&[before, &flags.include_dirs, after, &cpath], false, &mut seen);
         let implementation_dirs =
             compiler_dirs.iter().flat_map(|dir| [Some(dir.clone()), fs::canonicalize(dir).ok()]).flatten().collect();
         let (angled, dirs) = (quoted.len(), [quoted, user, system].concat());

@@ -20,7 +20,12 @@ pub fn divergent(own: Vec<Call>, other: &[Call]) -> Vec<Call> {
     let (ours, theirs) = (by_site(&own), by_site(other));
     let instead = |call: &Call| {
         let (ours, theirs) = (&ours[&site(call)], theirs.get(&site(call))?);
-        let has = |calls: &[&Call], call: &Call| calls.iter().any(|one| one.callee == call.callee);
+        let has = |calls: &[&Call], call: &Call| {
+            calls.iter().any(|one| match (&one.callee, &call.callee) {
+                (Some(one), Some(other)) => one.is_same(other),
+                (one, other) => one == other,
+            })
+        };
         if has(theirs, call) || ours.iter().chain(theirs).any(|one| one.verdict == Verdict::Undecided) {
             return None;
         }

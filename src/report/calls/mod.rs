@@ -10,11 +10,11 @@ use serde::Serialize;
 pub use text::Listing;
 
 use super::Place;
-use crate::cuda::{Analysis, CallGraph, FunctionTarget, Side};
+use crate::cuda::{Analysis, CallGraph, FunctionTarget, Node, Side};
 use crate::sema::model::{Caller, Fail, FailKind, Function};
 use crate::sema::overload::Verdict as Ranked;
 use crate::sema::roots::Defined;
-use crate::sema::uses::{How, Used};
+use crate::sema::uses::{How, Used, Uses};
 use crate::syntax::ast::{At, Key, Span};
 
 /// One call, in one instantiation.
@@ -59,6 +59,16 @@ pub struct Named {
     pub line: Option<u32>,
     /// None if hdpp cannot tell.
     pub target: Option<FunctionTarget>,
+    /// Where it is first declared, unless the toolkit does that, which has other declarations for each side.
+    #[serde(skip)]
+    declared: Option<Place>,
+}
+
+impl Named {
+    /// Whether the other side's function is this one, though its definition may stand elsewhere.
+    fn is_same(&self, other: &Self) -> bool {
+        self == other || self.name == other.name && self.declared == other.declared
+    }
 }
 
 /// How a function is used.
@@ -112,7 +122,18 @@ impl<'a> Analysis<'_, 'a> {
             Defined::Variable(variable) => (self.sema.variable_name(variable), Some(self.place(variable.at))),
         };
         let target = self.rules.caller_target(self.sema, defined.as_caller()).ok().map(|judged| judged.target);
-        Named { name, line: place.as_ref().map(|place| place.line), file: place.map(|place| place.file), target }
+        let at = match defined {
+            Defined::Function(function) => function.at,
+            Defined::Variable(variable) => variable.at,
+        };
+        let declared = (!self.rules.regions.is_in_toolkit(at)).then(|| self.place(at));
+        Named {
+            name,
+            line: place.as_ref().map(|place| place.line),
+            file: place.map(|place| place.file),
+            target,
+            declared,
+        }
     }
 
     pub(crate) fn reason(&self, fail: Fail) -> Reason {
@@ -120,9 +141,11 @@ impl<'a> Analysis<'_, 'a> {
     }
 
     pub(crate) fn calls(&self, graph: &CallGraph<'a>) -> Vec<Call> {
+        let of_attributes = |node: &Node<'a>| Some(Uses::of_attributes(self.sema, node.defined.function()?));
+        let in_attributes: Vec<_> = graph.nodes.iter().map(|node| of_attributes(node).unwrap_or_default()).collect();
         let mut alternatives = HashMap::new();
         for resolution in self.sema.take_resolutions() {
-            let Some(plain) = resolution.plain else { continue };
+            let Some(plain) = self.verdict_of_nvcc(&resolution) else { continue };
             let callee = if let Ranked::Best(index) = plain { resolution.candidates[index].function } else { None };
             let chosen =
                 if let Ranked::Best(index) = resolution.verdict { resolution.candidates[index].function } else { None };
@@ -138,9 +161,9 @@ impl<'a> Analysis<'_, 'a> {
         for &(fail, span) in &graph.failures {
             calls.extend(self.unresolved(fail, span));
         }
-        for node in &graph.nodes {
+        for (node, in_attributes) in graph.nodes.iter().zip(&in_attributes) {
             let (caller, first): (Caller, _) = (node.defined.as_caller(), calls.len());
-            for used in node.uses.iter() {
+            for used in in_attributes.iter().chain(node.uses.iter()) {
                 let nvcc = |at, chosen| alternatives.get(&(caller, at, chosen)).cloned();
                 match used.what {
                     Used::Function(_, How::Vtable) | Used::Variable(_) | Used::Lambda(_) | Used::Construct(_) => {}

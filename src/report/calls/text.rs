@@ -46,7 +46,7 @@ fn write_call(f: &mut fmt::Formatter, call: &Call) -> fmt::Result {
     Ok(())
 }
 
-fn callee_text(Named { name, file, line, target }: &Named) -> String {
+fn callee_text(Named { name, file, line, target, .. }: &Named) -> String {
     let place = file.as_ref().zip(*line).map_or("built in".into(), |(file, line)| short_place(file, line));
     let target = target.map(|target| format!("{target}, ")).unwrap_or_default();
     format!("{} ({target}{place})", shorten(name, NAME_WIDTH))

@@ -45,6 +45,9 @@ pub struct Site {
     /// The file's real path.
     #[serde(skip)]
     pub path: Arc<Path>,
+    /// The column in characters, where `place` counts bytes.
+    #[serde(skip)]
+    pub character: usize,
 }
 
 fn label<S: Serializer>(severity: &Severity, serializer: S) -> Result<S::Ok, S::Error> {
@@ -121,6 +124,10 @@ impl<'a> Writer<'a> {
     pub fn site(&mut self, loc: Loc) -> Site {
         let place = Place::of(self.sources, loc);
         let path = self.real_paths.entry_ref(place.file.as_str()).or_insert_with(|| real_path(place.file.as_ref()));
-        Site { path: path.clone(), place }
+        let pos = self.sources.written(loc);
+        let (inclusion, length) = (self.sources.inclusion(pos), place.column as usize - 1);
+        let before = self.sources.text(inclusion).logical().get(inclusion.offset(pos) - length..inclusion.offset(pos));
+        let character = before.map_or(length, |before| String::from_utf8_lossy(before).chars().count()) + 1;
+        Site { path: path.clone(), place, character }
     }
 }

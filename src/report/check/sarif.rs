@@ -5,29 +5,44 @@
 use serde_json::{Value, json};
 
 use super::Report;
-use super::message::{Message, Remark};
+use super::message::{Message, Remark, Site};
 use crate::cuda::check::{RULES, Rule};
+use crate::diag::Severity;
 
 impl Report {
     pub fn sarif(&self) -> Value {
         let rules: Vec<_> = RULES.iter().copied().map(descriptor).collect();
+        // What has no place is about the run, and no result.
+        let (placed, others): (Vec<_>, Vec<_>) = self.messages().partition(|message| message.remark.site.is_some());
+        let notification =
+            |message: &&Message| json!({ "level": message.severity.label(), "message": text(&message.remark.message) });
         json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",
             "runs": [{
                 "tool": { "driver": { "name": "hdpp", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
-                "results": self.messages().map(result).collect::<Vec<_>>(),
+                "invocations": [{
+                    "executionSuccessful": others.iter().all(|message| message.severity != Severity::Error),
+                    "toolExecutionNotifications": others.iter().map(notification).collect::<Vec<_>>(),
+                }],
+                "columnKind": "unicodeCodePoints",
+                "results": placed.into_iter().map(result).collect::<Vec<_>>(),
                 "properties": self.summary,
             }],
         })
     }
 }
 
+/// A single brace would open a placeholder.
+fn text(message: &str) -> Value {
+    json!({ "text": message.replace('{', "{{").replace('}', "}}") })
+}
+
 fn descriptor(rule: &Rule) -> Value {
     json!({
         "id": rule.name,
-        "shortDescription": { "text": rule.summary },
-        "help": { "text": rule.help },
+        "shortDescription": text(rule.summary),
+        "help": text(rule.help),
         "defaultConfiguration": { "level": rule.severity.label() },
     })
 }
@@ -37,12 +52,12 @@ fn result(message: &Message) -> Value {
     let related = |(id, note): (usize, &Remark)| {
         let mut related = location(note).unwrap_or_else(|| json!({}));
         related["id"] = json!(id);
-        related["message"] = json!({ "text": note.message });
+        related["message"] = text(&note.message);
         related
     };
     let mut result = json!({
         "level": message.severity.label(),
-        "message": { "text": message.remark.message },
+        "message": text(&message.remark.message),
         "locations": Vec::from_iter(location(&message.remark)),
         "relatedLocations": message.notes.iter().enumerate().map(related).collect::<Vec<_>>(),
         "properties": { "sides": message.sides },
@@ -54,11 +69,11 @@ fn result(message: &Message) -> Value {
 }
 
 fn location(remark: &Remark) -> Option<Value> {
-    let place = &remark.site.as_ref()?.place;
+    let Site { place, character, .. } = remark.site.as_ref()?;
     Some(json!({
         "physicalLocation": {
             "artifactLocation": { "uri": uri(&place.file) },
-            "region": { "startLine": place.line.max(1), "startColumn": place.column },
+            "region": { "startLine": place.line.max(1), "startColumn": character },
         },
     }))
 }

@@ -36,7 +36,7 @@ impl<'a> Analysis<'_, 'a> {
             arguments: resolution.arguments.iter().map(|argument| self.sema.show_expr_type(argument)).collect(),
             candidates: resolution.candidates.iter().map(|candidate| describer.candidate(candidate)).collect(),
             choice: choice(resolution.verdict),
-            nvcc: resolution.plain.map(choice),
+            nvcc: self.verdict_of_nvcc(resolution).map(choice),
         }
     }
 
@@ -200,6 +200,7 @@ impl<'a> Describer<'_, 'a> {
                 format!("{} converts better for {other}", operand_name(self.argument(winner, operand))),
             ),
             Result => (Rule::BetterResult, format!("the result of {other} converts better")),
+            Constructor => (Rule::Constructor, format!("it is a conversion function, and {other} is a constructor")),
             NonTemplate => (Rule::NonTemplate, format!("it is a template, and {other} is not")),
             MoreSpecialized => (Rule::MoreSpecialized, format!("{other} is the more specialized template")),
             MoreConstrained => (Rule::MoreConstrained, format!("{other} is more constrained")),

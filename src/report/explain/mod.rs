@@ -175,6 +175,8 @@ pub enum Rule {
     BetterConversion,
     /// The other conversion function's result converts better.
     BetterResult,
+    /// It is a conversion function, and the other is a constructor.
+    Constructor,
     /// It is a template, and the other is not.
     NonTemplate,
     /// The other is the more specialized template.

@@ -120,7 +120,9 @@ impl<'a> Search<'_, 'a> {
         let mut seen: HashSet<_> = open.iter().copied().collect();
         while let Some(defined) = open.pop() {
             let uses = match defined {
-                Defined::Function(function) => Uses::of_function(sema, function),
+                Defined::Function(function) => {
+                    [Uses::of_attributes(sema, function), Uses::of_function(sema, function)].concat()
+                }
                 Defined::Variable(variable) => Uses::of_variable(sema, variable),
             };
             let is_inner = |used: &Defined<'a>| matches!(used, Defined::Function(function) if declarations.iter().any(|outer| outer.span.contains(function.at)));

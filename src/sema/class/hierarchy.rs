@@ -24,7 +24,7 @@ impl<'a> Sema<'a> {
     }
 
     /// Whether `base` is a proper base of `class`.
-    pub(in crate::sema) fn derives(&self, class: &'a Class<'a>, base: &'a Class<'a>) -> Answer<bool> {
+    pub fn derives(&self, class: &'a Class<'a>, base: &'a Class<'a>) -> Answer<bool> {
         Ok(class != base && self.is_complete(class)? && self.hierarchy(class)?.contains(&base))
     }
 

@@ -175,6 +175,10 @@ impl<'a> Sema<'a> {
                     .for_each(|enumerator| visit(Key::Identifier(enumerator.name)));
             }
             Kind::Using(name, _) if inherits_constructors(name) => visit(Key::Constructor),
+            Kind::UsingEnum(name) => {
+                let enumerators = name.identifier().map_or(&[][..], |name| self.syntax.enumerators_of(name));
+                enumerators.iter().for_each(|&name| visit(Key::Identifier(name)))
+            }
             Kind::Guide(syntax) => syntax.name.identifier().into_iter().for_each(|name| visit(Key::Guide(name))),
             Kind::Class(&ast::Class { name, .. })
             | Kind::Function(&ast::Function { name, .. })
@@ -253,8 +257,15 @@ impl<'a> Sema<'a> {
                     _ => {}
                 }
             }
+            let has_attributes = |field: &&&Field| field.syntax.is_some_and(|syntax| !syntax.attributes.is_empty());
+            self.attributed_fields.borrow_mut().extend(fields.iter().filter(has_attributes));
             Ok(self.slice(&fields))
         })
+    }
+
+    /// Those with attributes, among the fields that have been asked for so far.
+    pub fn attributed_fields(&self) -> Vec<&'a Field<'a>> {
+        self.attributed_fields.borrow().clone()
     }
 
     pub fn field_type(&self, field: &'a Field<'a>) -> Answer<Ty<'a>> {

@@ -10,12 +10,13 @@ impl<'a> Sema<'a> {
             .try_fold(true, |holds, (_, ty)| Ok(holds && self.nested(class.at, || test(ty))?))
     }
 
-    fn is_dynamic(&self, class: &'a Class<'a>) -> Answer<bool> {
+    /// Whether its objects point to a virtual table.
+    pub fn is_dynamic(&self, class: &'a Class<'a>) -> Answer<bool> {
         Ok(self.is_polymorphic(class)? || !self.virtual_bases(class)?.is_empty())
     }
 
     /// [dcl.init.aggr]
-    pub(in crate::sema) fn is_aggregate(&self, ty: Ty<'a>) -> Answer<bool> {
+    pub fn is_aggregate(&self, ty: Ty<'a>) -> Answer<bool> {
         let Some(class) = ty.class() else { return Ok(ty.is_array() || ty.is_vector()) };
         let disqualifies = |site: Site| {
             site.function().is_none_or(|syntax| {

@@ -184,6 +184,16 @@ impl<'a> Sema<'a> {
         })
     }
 
+    /// Where a function that has no declaration counts as defined: an inherited constructor at the using-declaration.
+    pub(in crate::sema) fn implied_at(&self, function: &'a Function<'a>) -> At {
+        let class = function.class().filter(|_| matches!(function.origin, FunctionOrigin::Inherited(_)));
+        let sites = class.and_then(|class| self.member_sites(class, Key::Constructor).ok());
+        let using = |site: Site| {
+            if let ast::DeclarationKind::Using(name, _) = site.declaration.kind { Some(name.at) } else { None }
+        };
+        sites.and_then(|mut sites| sites.find_map(using)).unwrap_or(function.at)
+    }
+
     pub fn destructor(&self, class: &'a Class<'a>) -> Answer<&'a Function<'a>> {
         let declared = self.entities(Home::Class(class), Key::Destructor)?;
         let mut chosen = None;
@@ -342,11 +352,7 @@ impl<'a> Sema<'a> {
         let (Some(class), false) = (function.class(), is_user_provided) else { return Ok(false) };
         self.memo(&function.is_trivial, function.at, || {
             let Some(special) = self.special(function)? else { return Ok(false) };
-            let is_dynamic = if special == Destructor {
-                self.is_virtual(function)?
-            } else {
-                self.is_polymorphic(class)? || !self.virtual_bases(class)?.is_empty()
-            };
+            let is_dynamic = if special == Destructor { self.is_virtual(function)? } else { self.is_dynamic(class)? };
             if is_dynamic
                 || special == DefaultConstructor && self.fields(class)?.iter().any(|field| field.has_initializer())
             {

@@ -160,8 +160,9 @@ impl<'a> Machine<'_, 'a> {
             return ill_formed(at, "this function is not `constexpr`");
         }
         if self.depth == MAX_CALL_DEPTH {
-            return undecided(at, "calls in a constant expression nest past the limit");
+            return runaway(at, "calls in a constant expression nest past the limit");
         }
+        self.turn(at)?;
         // The arguments come first: most calls that are no constants are found out without the body.
         let mut addresses = List::new();
         for argument in arguments {

@@ -29,6 +29,10 @@ use crate::sema::roots::Defined;
 
 /// How many statements and initializers one evaluation may run.
 const MAX_STEPS: u32 = 1 << 20;
+/// A checker goes on for long enough to tell an endless loop from a long one.
+const MAX_CHECKED_STEPS: u32 = 1 << 25;
+/// clang takes at least one of its steps for each, and allows as many.
+const MAX_TURNS: u32 = 1 << 20;
 const MAX_CALL_DEPTH: u32 = 512;
 
 /// The values of variables. That of a reference is its referent's address.
@@ -116,6 +120,7 @@ struct Machine<'s, 'a> {
     frame: Frame<'a>,
     depth: u32,
     steps: u32,
+    turns: u32,
     /// The variable whose initializer this is, and its storage.
     subject: Option<(&'a Variable<'a>, Rc<Object<'a>>)>,
     /// What ends with a block that is open, and what with a full-expression.
@@ -137,6 +142,7 @@ impl<'s, 'a> Machine<'s, 'a> {
             frame: Frame::default(),
             depth: 0,
             steps: 0,
+            turns: 0,
             subject: None,
             scoped: Vec::new(),
             temporaries: Vec::new(),
@@ -169,10 +175,13 @@ impl<'s, 'a> Machine<'s, 'a> {
 
     fn step(&mut self, at: At) -> Answer<()> {
         self.steps += 1;
-        if self.steps > MAX_STEPS {
-            undecided(at, "a constant expression has passed the limit of steps")
-        } else {
-            Ok(())
-        }
+        let most = if self.sema.checks_assertions.get() { MAX_CHECKED_STEPS } else { MAX_STEPS };
+        if self.steps > most { undecided(at, "a constant expression has passed the limit of steps") } else { Ok(()) }
+    }
+
+    /// Counts a call, or one round of a loop.
+    fn turn(&mut self, at: At) -> Answer<()> {
+        self.turns += 1;
+        if self.turns > MAX_TURNS { runaway(at, "a constant expression runs past the limit") } else { Ok(()) }
     }
 }

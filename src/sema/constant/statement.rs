@@ -127,6 +127,7 @@ impl<'a> Machine<'_, 'a> {
 
     fn repeat(&mut self, body: &'a Statement<'a>, step: Option<&'a Statement<'a>>, at: At) -> Answer<Flow<'a>> {
         loop {
+            self.turn(at)?;
             let flow = self.in_scope(at, |machine| match (machine.execute(body, at)?, step) {
                 _ if machine.seeking.is_some() => Ok(Flow::Break),
                 (Flow::Next | Flow::Continue, Some(step)) => machine.execute(step, at),

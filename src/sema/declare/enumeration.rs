@@ -1,12 +1,16 @@
 //! Enumerations ([dcl.enum]). Each enumerator is evaluated when it is first used.
 
+use crate::sema::lookup::Only;
 use crate::sema::prelude::*;
+
+/// An enumerator may need all before it. So every one this far apart is evaluated first, and the queries stay shallow.
+const STRIDE: usize = 128;
 
 impl<'a> Sema<'a> {
     pub(in crate::sema) fn enumeration(&self, syntax: &'a ast::Enum<'a>, home: Home<'a>, env: Env<'a>) -> &'a Enum<'a> {
         let make = || {
             let values = self.arena.alloc_slice_fill_default(syntax.enumerators.map_or(0, <[_]>::len));
-            self.alloc(Enum { syntax, home, env, values, underlying: Memo::default() })
+            self.alloc(Enum { syntax, home, env, values, open: Default::default(), underlying: Memo::default() })
         };
         match self.placed(syntax.name.at, env, || Entity::Enum(make())) {
             Entity::Enum(enumeration) => enumeration,
@@ -26,13 +30,20 @@ impl<'a> Sema<'a> {
         Ok(self.enumeration(syntax, home, env))
     }
 
+    pub(in crate::sema) fn enumeration_named(&self, name: &'a ast::Name<'a>, env: Env<'a>) -> Answer<&'a Enum<'a>> {
+        let ty = self.entity_named(name, env, Only::Types)?.map_or(Ok(None), |entity| self.entity_type(entity))?;
+        ty.and_then(Ty::enumeration).or_ill_formed(name.at, "this is no enumeration")
+    }
+
     pub(in crate::sema) fn enumerator_named(&self, enumeration: &'a Enum<'a>, key: Key) -> Option<Declared<'a>> {
-        let (index, syntax) = enumeration
-            .syntax
-            .enumerators?
-            .iter()
-            .enumerate()
-            .find(|(_, syntax)| Key::Identifier(syntax.name) == key)?;
+        let (enumerators, Key::Identifier(name)) = (enumeration.syntax.enumerators?, key) else { return None };
+        let by_name = self.tables.enumerators.get_or(enumeration.syntax.name.at, || {
+            let mut all: Vec<_> = enumerators.iter().map(|syntax| syntax.name).zip(0..).collect();
+            all.sort_unstable();
+            self.slice(&all)
+        });
+        let (_, index) = by_name[by_name.binary_search_by_key(&name, |&(name, _)| name).ok()?];
+        let syntax = enumerators[index];
         Some(Declared {
             at: syntax.value.map_or(syntax.at, |value| value.span.end),
             ..Entity::Enumerator(enumeration, index).into()
@@ -42,15 +53,26 @@ impl<'a> Sema<'a> {
     /// The value of an enumerator, and its type as things stand: before the closing brace, that is another.
     pub(in crate::sema) fn enumerator(&self, enumeration: &'a Enum<'a>, index: usize) -> Answer<(i128, Ty<'a>)> {
         let (value, early) = self.enumerator_value(enumeration, index)?;
-        let is_open = enumeration.values.iter().any(Memo::is_running);
+        let is_open = enumeration.open.get() > 0;
         Ok((value, if is_open { early } else { self.intern(Type::Enum(enumeration)) }))
     }
 
     fn enumerator_value(&self, enumeration: &'a Enum<'a>, index: usize) -> Answer<(i128, Ty<'a>)> {
+        let is_unasked = |&earlier: &usize| enumeration.values[earlier].is_unasked();
+        let rungs: Vec<_> = (1..=index / STRIDE).map(|rung| rung * STRIDE - 1).rev().take_while(is_unasked).collect();
+        // Whoever needs one of these is told if it fails.
+        rungs.into_iter().rev().for_each(|earlier| _ = self.evaluated_enumerator(enumeration, earlier));
+        self.evaluated_enumerator(enumeration, index)
+    }
+
+    fn evaluated_enumerator(&self, enumeration: &'a Enum<'a>, index: usize) -> Answer<(i128, Ty<'a>)> {
         let enumerators = enumeration.syntax.enumerators.unwrap_or_default();
-        self.memo(&enumeration.values[index], enumerators[index].at, || {
+        enumeration.open.update(|count| count + 1);
+        let value = self.memo(&enumeration.values[index], enumerators[index].at, || {
             let Some(written) = enumerators[index].value else {
-                let anchor = enumerators[..index].iter().rposition(|earlier| earlier.value.is_some());
+                let is_anchor =
+                    |&at: &usize| enumerators[at].value.is_some() || enumeration.values[at].known().is_some();
+                let anchor = (0..index).rfind(is_anchor);
                 let (base, ty) = match anchor {
                     Some(anchor) => self.enumerator_value(enumeration, anchor)?,
                     None => (0, self.fixed_type(enumeration)?.unwrap_or(self.int())),
@@ -70,7 +92,9 @@ impl<'a> Sema<'a> {
                 let value = self.evaluate_integer(value)?;
                 Ok((ty.fundamental().map_or(value, |ty| ty.wrap(value)), ty))
             })
-        })
+        });
+        enumeration.open.update(|count| count - 1);
+        value
     }
 
     pub(in crate::sema) fn fixed_type(&self, enumeration: &'a Enum<'a>) -> Answer<Option<Ty<'a>>> {

@@ -136,11 +136,19 @@ impl<'a> Sema<'a> {
                 }
                 Kind::Concept { at, .. } => add(template(name, at, TemplateKind::Concept, self.slice(&[*site])), at),
                 Kind::Using(..) | Kind::UsingEnum(_) => add(
-                    Entity::Using(self.alloc(Using { site: *site, targets: Memo::default() })),
+                    Entity::Using(self.alloc(Using { site: *site, key, targets: Memo::default() })),
                     declaration.span.end,
                 ),
-                Kind::Bindings(variable, _) => {
-                    return undecided(variable.name.at, "structured bindings are followed only in blocks");
+                Kind::Bindings(syntax, names) => {
+                    let (_, env) = self.namespace_bindings(syntax, names, site.env)?;
+                    let mut locals = env.chain().map_while(|scope| match scope.kind {
+                        ScopeKind::Local(own, declared) => Some((own, declared.entity)),
+                        _ => None,
+                    });
+                    locals
+                        .find(|&(own, _)| own == key)
+                        .into_iter()
+                        .for_each(|(_, part)| add(part, declaration.span.end))
                 }
                 Kind::Unknown(at) => return undecided(at, "a declaration of this name is not understood"),
                 Kind::UsingNamespace(_) | Kind::FriendClass(_) | Kind::StaticAssert(_) => {}
@@ -156,7 +164,7 @@ impl<'a> Sema<'a> {
 
     /// The entity for a class or enumeration that its place, and not a name, identifies.
     fn placed(&self, at: At, env: Env<'a>, make: impl FnOnce() -> Entity<'a>) -> Entity<'a> {
-        let owner = env.chain().find(|scope| matches!(scope.kind, ScopeKind::Class(_) | ScopeKind::Function(_)));
+        let owner = env.frames().find(|scope| matches!(scope.kind, ScopeKind::Class(_) | ScopeKind::Function(_)));
         self.tables.unnamed.get_or((at, owner), make)
     }
 
@@ -191,7 +199,7 @@ pub(super) fn is_friend(site: &Site) -> bool {
 
 /// What a declaration that stands in `env` is a member of.
 pub(super) fn home_of(env: Env<'_>) -> Home<'_> {
-    let home = env.chain().find_map(|scope| match scope.kind {
+    let home = env.frames().find_map(|scope| match scope.kind {
         ScopeKind::Namespace(id) => Some(Home::Namespace(id)),
         ScopeKind::Class(class) => Some(Home::Class(class)),
         ScopeKind::Function(_) => Some(Home::Block),

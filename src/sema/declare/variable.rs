@@ -2,6 +2,7 @@
 
 use super::has_placeholder;
 use super::redeclaration::specializes_member;
+use crate::sema::init::Source;
 use crate::sema::prelude::*;
 
 fn is_initialized(syntax: &ast::Variable) -> bool {
@@ -100,7 +101,11 @@ impl<'a> Sema<'a> {
         self.memo(&variable.initializer, variable.at, || {
             let Some((syntax, env)) = self.variable_definition(variable) else { return Ok(None) };
             self.for_variable(variable, env, || {
-                self.initialize(ty, &self.source(syntax.initializer, env)?, syntax.name.at).map(Some)
+                let source = match syntax.initializer {
+                    ast::Initializer::Copy(value) => Source::Copy(self.expr_for(ty, value, env)?),
+                    other => self.source(other, env)?,
+                };
+                self.initialize(ty, &source, syntax.name.at).map(Some)
             })
         })
     }

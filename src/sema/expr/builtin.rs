@@ -170,6 +170,10 @@ const SYNC: Signatures = &[
 const RESERVED: [&str; 7] =
     ["__builtin_", "__atomic_", "__sync_", "__nv_", "__nvvm_", "__c11_atomic_", "__scoped_atomic_"];
 
+pub(super) fn is_listed(name: &str) -> bool {
+    signature_of(name).is_some()
+}
+
 /// The signature of a builtin, and what `T` is in it.
 fn signature_of(name: &str) -> Option<(&'static str, Fundamental)> {
     let find = |table: Signatures, name: &str| {

@@ -6,7 +6,7 @@ use crate::sema::lookup::{Found, Only};
 use crate::sema::overload::{Candidates, Conversions, Form, Role};
 use crate::sema::prelude::*;
 
-fn without_parentheses<'a>(syntax: &'a ast::Expr<'a>) -> &'a ast::Expr<'a> {
+pub(super) fn without_parentheses<'a>(syntax: &'a ast::Expr<'a>) -> &'a ast::Expr<'a> {
     if let ast::ExprKind::Paren(inner) = syntax.kind { without_parentheses(inner) } else { syntax }
 }
 

@@ -95,8 +95,9 @@ impl<'a> Sema<'a> {
 
     /// The variable, or the pack of them, that `name` means if it has automatic storage.
     fn local_variables(&self, name: Symbol, at: At, env: Env<'a>) -> Answer<List<&'a Variable<'a>>> {
-        let is_local =
-            env.chain().any(|scope| matches!(scope.kind, ScopeKind::Local(key, _) if key == Key::Identifier(name)));
+        let is_local = env
+            .chain_for(Key::Identifier(name))
+            .any(|scope| matches!(scope.kind, ScopeKind::Local(key, _) if key == Key::Identifier(name)));
         let found = if is_local {
             self.search(Key::Identifier(name), at, env, Only::Any)?.0.first().map(|declared| declared.entity)
         } else {

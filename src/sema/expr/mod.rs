@@ -8,6 +8,7 @@ mod builtin;
 mod call;
 mod cast;
 mod conditional;
+mod intrinsic;
 mod lambda;
 mod literal;
 mod name;
@@ -109,6 +110,10 @@ impl<'a> Sema<'a> {
                 let at = self.line_of(syntax.span.start, at);
                 self.binary(Operator::Subscript, check(left)?, check(right)?, env, at)
             }
+            Syntax::Binary(Operator::Assign, left, right) => {
+                let left = check(left)?;
+                self.binary(Operator::Assign, left, self.expr_for(left.ty, right, env)?, env, at)
+            }
             Syntax::Binary(operator, left, right) => self.binary(operator, check(left)?, check(right)?, env, at),
             Syntax::Conditional(test, then, otherwise) => {
                 let test = check(test)?;
@@ -140,7 +145,8 @@ impl<'a> Sema<'a> {
                 self.functional_cast(ty, source, syntax.span.start)
             }
             Syntax::Cast(kind, ty, operand) => {
-                self.cast(kind, self.type_of(ty, env)?, check(operand)?, syntax.span.start)
+                let ty = self.type_of(ty, env)?;
+                self.cast(kind, ty, self.expr_for(ty, operand, env)?, syntax.span.start)
             }
             Syntax::Sizeof(operand) => Ok(size(self.size_of(operand_type(operand)?, at)?)),
             Syntax::Alignof(operand) => Ok(size(self.align_of(operand_type(operand)?, at)?)),

@@ -15,7 +15,7 @@ impl<'a> Sema<'a> {
     /// The type of `*this`.
     pub(super) fn this_in(&self, env: Env<'a>) -> Option<Ty<'a>> {
         let mut added = Cv::empty();
-        for scope in env.chain() {
+        for scope in env.frames() {
             match scope.kind {
                 ScopeKind::This(ty) => return Some(ty.with(added)),
                 ScopeKind::Class(class) => {
@@ -185,7 +185,7 @@ impl<'a> Sema<'a> {
         let mut ty = ty.non_reference();
         if variable.storage != Storage::Static {
             let closures = env
-                .chain()
+                .frames()
                 .filter_map(|scope| if let ScopeKind::Class(class) = scope.kind { class.closure() } else { None });
             let captures = closures.map_while(|closure| {
                 Some((closure, closure.captures.iter().find(|capture| capture.variable == Some(variable))?))

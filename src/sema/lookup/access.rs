@@ -21,7 +21,13 @@ impl<'a> Sema<'a> {
                 return Ok(());
             }
         }
+        self.tables.denied.insert(member.at, ());
         ill_formed(at, "this member is not accessible")
+    }
+
+    /// Whether the access of the member with its name at this token has made a substitution fail.
+    pub fn has_denied_access(&self, name: At) -> bool {
+        self.tables.denied.get(&name).is_some()
     }
 
     /// Whether the code being checked is a member or friend of `class`, or with `or_derived` of a class derived from it.
@@ -29,7 +35,7 @@ impl<'a> Sema<'a> {
         let context = self.context.get();
         let inside: List<_> = context
             .scope
-            .chain()
+            .frames()
             .filter_map(|scope| if let ScopeKind::Class(class) = scope.kind { Some(class) } else { None })
             .collect();
         for &own in &inside {

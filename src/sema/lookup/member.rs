@@ -57,6 +57,10 @@ impl<'a> Sema<'a> {
             for own in found.iter().filter_map(Declared::function).filter(is_own) {
                 if self.has_same_parameters(own, brought)?
                     && own.syntax().is_none_or(|syntax| syntax.requires.is_none())
+                    && !own
+                        .site
+                        .zip(brought.site)
+                        .is_some_and(|(own, other)| self.policy.are_distinct(self, &own, &other))
                 {
                     hidden.push(Entity::Function(brought));
                 }

@@ -207,7 +207,7 @@ impl<'a> Sema<'a> {
         let name = if let Key::Identifier(name) = key { Some(name) } else { None };
         let (mut found, mut element, mut nominated) = (Found::new(), None, List::new());
         let mut horizon = at;
-        for scope in env.chain() {
+        for scope in env.chain_for(key) {
             match scope.kind {
                 // Local declarations of functions overload each other.
                 ScopeKind::Local(local, declared) if local == key => {
@@ -277,8 +277,13 @@ impl<'a> Sema<'a> {
     fn using_targets(&self, using: &'a Using<'a>) -> Answer<&'a [Declared<'a>]> {
         let Site { declaration, env, .. } = using.site;
         self.memo(&using.targets, declaration.span.start, || {
-            let ast::DeclarationKind::Using(name, packs) = declaration.kind else {
-                return undecided(declaration.span.start, "`using enum` is followed only in blocks");
+            let (name, packs) = match declaration.kind {
+                ast::DeclarationKind::Using(name, packs) => (name, packs),
+                ast::DeclarationKind::UsingEnum(name) => {
+                    let enumeration = self.apart(Caller::None, env, || self.enumeration_named(name, env))?;
+                    return Ok(self.slice(self.enumerator_named(enumeration, using.key).as_slice()));
+                }
+                _ => unreachable!("only a using-declaration makes this entity"),
             };
             let mut targets = Found::new();
             self.apart(Caller::None, env, || {

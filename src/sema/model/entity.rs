@@ -174,6 +174,8 @@ pub struct Layout<'a> {
     pub alignment: u64,
     /// What it takes as a base: without its virtual bases and, unless it is a POD, its tail padding.
     pub base_size: u64,
+    /// The same, without the empty subobjects at its end.
+    pub data_size: u64,
     /// Of each direct base and then each field, in bits.
     pub offsets: &'a [u64],
 }
@@ -197,6 +199,8 @@ pub struct Enum<'a> {
     pub env: Env<'a>,
     /// Each enumerator's value, and its type before the closing brace.
     pub(in crate::sema) values: &'a [Memo<(i128, Ty<'a>)>],
+    /// How many of those are being worked out.
+    pub(in crate::sema) open: Cell<u32>,
     pub(in crate::sema) underlying: Memo<Ty<'a>>,
 }
 
@@ -210,6 +214,8 @@ pub struct Alias<'a> {
 
 pub struct Using<'a> {
     pub(in crate::sema) site: Site<'a>,
+    /// The name that it brings in. `using enum` has one entity for each.
+    pub(in crate::sema) key: Key,
     pub(in crate::sema) targets: Memo<&'a [Declared<'a>]>,
 }
 

@@ -3,16 +3,26 @@
 //! Invariant: a scope never changes; a local declaration adds a link. Instantiating a template is reading
 //! its syntax in a chain that binds its parameters.
 
+use std::iter::successors;
+
+use bumpalo::Bump;
+
 use super::{Args, Class, Declared, Enum, Function, Ty, Variable};
-use crate::source::Symbol;
+use crate::source::{Symbol, sym};
 use crate::syntax::NamespaceId;
 use crate::syntax::ast::{Key, TemplateParameter};
+use crate::syntax::shortcut::Shortcut;
 
 pub type Env<'a> = &'a Scope<'a>;
 
 pub struct Scope<'a> {
     pub parent: Option<Env<'a>>,
     pub kind: ScopeKind<'a>,
+    /// The innermost scope around it that is no local declaration.
+    frame: Option<Env<'a>>,
+    /// For a local declaration: how many of those stand in a row, up to and with this one.
+    depth: u32,
+    shortcut: Option<&'a Shortcut<'a, Option<Env<'a>>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,26 +48,55 @@ pub enum ScopeKind<'a> {
 }
 
 impl<'a> Scope<'a> {
+    pub fn new(parent: Option<Env<'a>>, kind: ScopeKind<'a>, arena: &'a Bump) -> Env<'a> {
+        let frame = parent.and_then(|parent| if parent.depth == 0 { Some(parent) } else { parent.frame });
+        let mut scope = Self { parent, kind, frame, depth: 0, shortcut: None };
+        if let ScopeKind::Local(..) = kind {
+            scope.depth = parent.map_or(0, |parent| parent.depth) + 1;
+            let links = successors(Some(&scope), |link| link.parent).map_while(|link| match link.kind {
+                ScopeKind::Local(key, _) => Some((identifier(key), link.parent)),
+                _ => None,
+            });
+            scope.shortcut = Shortcut::new(scope.depth, links, arena);
+        }
+        arena.alloc(scope)
+    }
+
     pub fn chain(&'a self) -> impl Iterator<Item = Env<'a>> {
-        std::iter::successors(Some(self), |scope| scope.parent)
+        successors(Some(self), |scope| scope.parent)
+    }
+
+    /// The chain, less some local declarations of other names than `key`.
+    pub fn chain_for(&'a self, key: Key) -> impl Iterator<Item = Env<'a>> {
+        let name = identifier(key);
+        successors(Some(self), move |scope| scope.shortcut.and_then(|way| way.past(name)).unwrap_or(scope.parent))
+    }
+
+    /// The chain, less the local declarations around this scope.
+    pub fn frames(&'a self) -> impl Iterator<Item = Env<'a>> {
+        successors(Some(self), |scope| scope.frame)
     }
 
     /// The innermost function whose body this is in.
     pub fn function(&'a self) -> Option<&'a Function<'a>> {
-        self.chain()
+        self.frames()
             .find_map(|scope| if let ScopeKind::Function(function) = scope.kind { Some(function) } else { None })
     }
 
     pub fn namespace(&'a self) -> NamespaceId {
-        self.chain()
+        self.frames()
             .find_map(|scope| if let ScopeKind::Namespace(id) = scope.kind { Some(id) } else { None })
             .unwrap_or_default()
     }
 
     /// Whether what is declared here is templated ([temp.pre]).
     pub fn is_templated(&'a self) -> bool {
-        self.chain().any(|scope| matches!(scope.kind, ScopeKind::Template(parameters, _) if !parameters.is_empty()))
+        self.frames().any(|scope| matches!(scope.kind, ScopeKind::Template(parameters, _) if !parameters.is_empty()))
     }
+}
+
+fn identifier(key: Key) -> Symbol {
+    if let Key::Identifier(name) = key { name } else { sym::EMPTY }
 }
 
 /// On whose behalf overloads are resolved.

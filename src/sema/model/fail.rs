@@ -19,17 +19,12 @@ pub enum FailKind {
     IllFormed,
     /// hdpp cannot tell. Nothing recovers from this: whatever depends on it is undecided too.
     Undecided,
+    /// It is undecided, since a recursion or a loop has gone on for longer than compilers allow.
+    Runaway,
     /// The query needs its own result. It is undecided, but may succeed when asked from elsewhere.
     Circular,
     /// It depends on a template parameter that has no argument yet.
     Dependent,
-}
-
-impl Fail {
-    /// Whether one of the stated limits has been passed, each of which says so.
-    pub fn is_limit(self) -> bool {
-        self.why.contains("limit")
-    }
 }
 
 /// Faults that rest on no guess about a missing declaration, so that a checker may report them.
@@ -65,6 +60,10 @@ pub fn ill_formed<T>(at: At, why: &'static str) -> Answer<T> {
 
 pub fn undecided<T>(at: At, why: &'static str) -> Answer<T> {
     Err(Fail { kind: FailKind::Undecided, why, at })
+}
+
+pub fn runaway<T>(at: At, why: &'static str) -> Answer<T> {
+    Err(Fail { kind: FailKind::Runaway, why, at })
 }
 
 pub fn dependent<T>(at: At) -> Answer<T> {
@@ -130,6 +129,10 @@ impl<T: Copy> Memo<T> {
 
     pub fn known(&self) -> Option<T> {
         if let Progress::Done(Ok(value)) = self.0.get() { Some(value) } else { None }
+    }
+
+    pub fn is_unasked(&self) -> bool {
+        matches!(self.0.get(), Progress::Unasked)
     }
 
     pub fn is_running(&self) -> bool {

@@ -14,6 +14,8 @@ pub enum Rule {
     Conversion(usize),
     /// The conversion function's result converts better.
     Result,
+    /// In initialization by a constructor, that beats a conversion function.
+    Constructor,
     NonTemplate,
     MoreSpecialized,
     MoreConstrained,
@@ -103,18 +105,23 @@ impl<'a> Candidates<'_, 'a> {
         Ok((if tied.is_empty() { Verdict::Best(best) } else { Verdict::Ambiguous }, losses))
     }
 
-    /// Friend declarations and those with C linkage declare one function from several scopes.
+    /// Friend declarations and those with C linkage declare one function from several scopes. A declaration that
+    /// wrongly repeats another of its scope adds no function either.
     fn are_one(&self, a: &Candidate<'a>, b: &Candidate<'a>) -> Answer<bool> {
-        let pattern = |candidate: &Candidate<'a>| {
-            candidate
-                .function
-                .map(|function| function.specializes().map_or(function, |(pattern, _)| pattern))
-                .filter(|function| function.class().is_none())
+        let pattern = |function: &'a Function<'a>| function.specializes().map_or(function, |(pattern, _)| pattern);
+        let Some((f, g)) = a.function.map(pattern).zip(b.function.map(pattern)).filter(|_| a.form == b.form) else {
+            return Ok(false);
         };
-        let Some((f, g)) = pattern(a).zip(pattern(b)).filter(|_| a.form == b.form) else { return Ok(false) };
-        let may_be_one = f.has(Specifier::FRIEND) || g.has(Specifier::FRIEND) || !f.is_template() && f.home != g.home;
+        if f.home == g.home && [f, g].iter().all(|one| !one.is_template() && !one.env.is_templated()) {
+            return self.sema.is_redeclaration(f, g);
+        }
+        let has_c_linkage = [f, g].iter().any(|one| self.sema.syntax.has_c_linkage(one.at));
+        let may_be_one = f.has(Specifier::FRIEND) || g.has(Specifier::FRIEND) || !f.is_template() && has_c_linkage;
+        if !may_be_one || f.class().or(g.class()).is_some() {
+            return Ok(false);
+        }
         let are_defined = self.sema.function_definition(f)?.is_some() && self.sema.function_definition(g)?.is_some();
-        Ok(may_be_one && !are_defined && self.sema.is_redeclaration(f, g)?)
+        Ok(!are_defined && self.sema.is_redeclaration(f, g)?)
     }
 
     /// The rule by which `a` is better than `b`, if it is.
@@ -138,6 +145,7 @@ impl<'a> Candidates<'_, 'a> {
         }
         for rule in [
             Rule::Result,
+            Rule::Constructor,
             Rule::NonTemplate,
             Rule::MoreSpecialized,
             Rule::MoreConstrained,
@@ -157,6 +165,9 @@ impl<'a> Candidates<'_, 'a> {
         let pattern = |candidate: &Candidate<'a>| Some(candidate.function?.specializes()?.0);
         Ok(match (rule, a.function.zip(b.function)) {
             (Rule::Result, _) if let Some((x, y)) = a.after.zip(b.after) => sema.compare_standard(&x, &y)?,
+            (Rule::Constructor, Some((f, g))) if self.role == Role::Constructor => {
+                (f.key == Key::Constructor).cmp(&(g.key == Key::Constructor))
+            }
             (Rule::NonTemplate, _) => pattern(a).is_none().cmp(&pattern(b).is_none()),
             (Rule::MoreSpecialized, _)
                 if let Some((f, g)) = pattern(a).zip(pattern(b))

@@ -24,6 +24,9 @@ pub trait Policy {
     /// Whether two declarations with one signature declare two functions.
     fn are_distinct<'a>(&self, sema: &Sema<'a>, one: &Site<'a>, other: &Site<'a>) -> bool;
 
+    /// Whether an explicit specialization or instantiation may be one of this template, if their types agree.
+    fn may_specialize(&self, template: &ast::Function, specialization: &ast::Function) -> bool;
+
     /// Whether a member with the signature of a base's virtual function only hides that.
     fn hides(&self, own: &ast::Function, base: &ast::Function) -> bool;
 

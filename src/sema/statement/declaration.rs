@@ -80,9 +80,7 @@ impl<'a> Sema<'a> {
                 block.env = self.scope(env, ScopeKind::Directive(self.namespace_named(name, env)?))
             }
             Kind::UsingEnum(name) => {
-                let ty =
-                    self.entity_named(name, env, Only::Types)?.map_or(Ok(None), |entity| self.entity_type(entity))?;
-                let enumeration = ty.and_then(Ty::enumeration).or_ill_formed(name.at, "this is no enumeration")?;
+                let enumeration = self.enumeration_named(name, env)?;
                 for (index, enumerator) in enumeration.syntax.enumerators.unwrap_or_default().iter().enumerate() {
                     block.env = self.with_local(block.env, enumerator.name, Entity::Enumerator(enumeration, index));
                 }
@@ -106,7 +104,7 @@ impl<'a> Sema<'a> {
         let is_own = !unit.sources.owner(unit.tokens[condition.at as usize].loc).is_system();
         match (self.checks_assertions.get() && is_own).then(|| self.constant_condition(condition, env)) {
             Some(Ok(false)) => ill_formed(condition.span.start, fault::ASSERTION),
-            Some(Err(fail)) if fail.is_limit() => Err(fail),
+            Some(Err(fail)) if fail.kind == FailKind::Runaway => Err(fail),
             _ => Ok(()),
         }
     }
@@ -133,7 +131,8 @@ impl<'a> Sema<'a> {
         initializer: &'a Expr<'a>,
         block: &mut Block<'a>,
     ) -> &'a Expr<'a> {
-        let variable = self.invent_variable(name, at, Storage::Automatic, block.env, ty, Some(initializer));
+        let storage = if block.env.function().is_some() { Storage::Automatic } else { Storage::Static };
+        let variable = self.invent_variable(name, at, storage, block.env, ty, Some(initializer));
         block.env = self.with_local(block.env, name, Entity::Variable(variable));
         block.statements.push(Statement::Declare(variable));
         self.lvalue(ExprKind::Variable(variable), ty, at)
@@ -147,6 +146,45 @@ impl<'a> Sema<'a> {
         );
     }
 
+    /// The unnamed variable of a structured binding outside a block, and a scope with its names.
+    pub(in crate::sema) fn namespace_bindings(
+        &self,
+        syntax: &'a ast::Variable<'a>,
+        names: &'a [(Symbol, At)],
+        env: Env<'a>,
+    ) -> Answer<(&'a Variable<'a>, Env<'a>)> {
+        self.tables.bindings.get_or_try(syntax.name.at, || {
+            let whole = self.new_variable(syntax, Home::Namespace(env.namespace()), Storage::Static, env, None);
+            let mut block = Block { statements: Vec::new(), env };
+            self.nested(whole.at, || {
+                self.apart(Caller::Initializer(whole), env, || {
+                    let (ty, initializer) = self.bound_object(syntax, None, env, whole.at)?;
+                    whole.ty.set(ty);
+                    whole.initializer.set(Some(initializer));
+                    self.bind_parts(self.variable_expr(whole, env, whole.at)?, ty, names, &mut block)
+                })
+            })?;
+            Ok((whole, block.env))
+        })
+    }
+
+    /// The type and the initializer of a structured binding's unnamed variable.
+    fn bound_object(
+        &self,
+        syntax: &'a ast::Variable<'a>,
+        given: Option<&'a Expr<'a>>,
+        env: Env<'a>,
+        at: At,
+    ) -> Answer<(Ty<'a>, &'a Expr<'a>)> {
+        let source = given.map_or_else(|| self.source(syntax.initializer, env), |value| Ok(Source::Copy(value)))?;
+        Ok(match (self.declared_from(syntax, &source, env)?, source.arguments()) {
+            (ty, &[array]) if array.ty.is_array() && !ty.is_reference() => {
+                (array.ty.with(ty.cv), self.copy_whole(array.ty, self.glvalue(array))?)
+            }
+            (ty, _) => (ty, self.initialize(ty, &source, at)?),
+        })
+    }
+
     fn declare_bindings(
         &self,
         syntax: &'a ast::Variable<'a>,
@@ -154,15 +192,14 @@ impl<'a> Sema<'a> {
         given: Option<&'a Expr<'a>>,
         block: &mut Block<'a>,
     ) -> Answer<()> {
-        let (env, at) = (block.env, names.first().map_or(syntax.name.at, |&(_, at)| at));
-        let source = given.map_or_else(|| self.source(syntax.initializer, env), |value| Ok(Source::Copy(value)))?;
-        let (ty, initializer) = match (self.declared_from(syntax, &source, env)?, source.arguments()) {
-            (ty, &[array]) if array.ty.is_array() && !ty.is_reference() => {
-                (array.ty.with(ty.cv), self.copy_whole(array.ty, self.glvalue(array))?)
-            }
-            (ty, _) => (ty, self.initialize(ty, &source, at)?),
-        };
-        let whole = self.declare_hidden(sym::EMPTY, at, ty, initializer, block);
+        let at = names.first().map_or(syntax.name.at, |&(_, at)| at);
+        let (ty, initializer) = self.bound_object(syntax, given, block.env, at)?;
+        self.bind_parts(self.declare_hidden(sym::EMPTY, at, ty, initializer, block), ty, names, block)
+    }
+
+    /// `ty` is the declared type of `whole`.
+    fn bind_parts(&self, whole: &'a Expr<'a>, ty: Ty<'a>, names: &[(Symbol, At)], block: &mut Block<'a>) -> Answer<()> {
+        let at = whole.at;
         let is_tuple = whole.ty.is_class() && self.is_tuple_like(whole.ty, at)?;
         let fields = match whole.ty.class().filter(|_| !is_tuple) {
             Some(class) => self

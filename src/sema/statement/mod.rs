@@ -24,7 +24,7 @@ impl<'a> Sema<'a> {
         self.memo(&function.body, function.at, || {
             if function.depth > MAX_INSTANTIATION_DEPTH || self.tables.runaways.get(&function.at).is_some() {
                 self.tables.runaways.insert(function.at, ());
-                return undecided(function.at, "instantiations nest past the limit");
+                return runaway(function.at, "instantiations nest past the limit");
             }
             let definition = self.function_definition(function)?;
             if definition.is_none()
@@ -42,7 +42,11 @@ impl<'a> Sema<'a> {
                 }
                 Some((_, ast::FunctionBody::Deleted)) => Ok(None),
                 other => self
-                    .defaulted_body(function, env, other.map_or(function.at, |(syntax, _)| syntax.name.at))
+                    .defaulted_body(
+                        function,
+                        env,
+                        other.map_or_else(|| self.implied_at(function), |(syntax, _)| syntax.name.at),
+                    )
                     .map(Some),
             };
             Ok(self
@@ -119,7 +123,7 @@ impl<'a> Sema<'a> {
         Ok(Some(match syntax.kind {
             Syntax::Empty => return Ok(None),
             Syntax::Label => Statement::Label,
-            Syntax::Expr(expr) => Statement::Expr(self.discarded(self.expr(expr, env)?)?),
+            Syntax::Expr(expr) => Statement::Expr(self.discarded(self.expr_for(self.void(), expr, env)?)?),
             Syntax::Declarations(declarations) => {
                 declarations.iter().for_each(|declaration| self.local_declaration(declaration, block));
                 return Ok(None);
@@ -269,8 +273,9 @@ impl<'a> Sema<'a> {
 
     fn return_statement(&self, written: Option<&'a ast::Expr<'a>>, env: Env<'a>, at: At) -> Answer<Statement<'a>> {
         let function = env.function().or_undecided(at, "this `return` is in no function")?;
-        let value = written.map(|written| self.expr(written, env)).transpose()?;
-        if function.deduced.get().is_none() && self.prototype(function)?.signature.result.is_untyped() {
+        let result = self.prototype(function)?.signature.result;
+        let value = written.map(|written| self.expr_for(result, written, env)).transpose()?;
+        if function.deduced.get().is_none() && result.is_untyped() {
             let declared = function.syntax().or_undecided(at, "this function has no declaration")?.prototype.result;
             let ty = value
                 .map_or(Ok(self.void()), |value| self.deduce_placeholder(declared, function.env, value, written))?;

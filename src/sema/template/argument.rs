@@ -190,11 +190,21 @@ impl<'a> Sema<'a> {
         if ty.is_void() || ty.is_floating() && !self.is_cxx20() {
             return ill_formed(at, "a template parameter cannot have this type");
         }
+        if let (ExprKind::Variable(variable), true) = (expr.kind, has_placeholder(syntax))
+            && variable.home == Home::Block
+        {
+            self.deduced_arguments.borrow_mut().push((ast::Span::token(expr.at), ty));
+        }
         let converted = self.copy_initialize(ty, expr)?;
         if self.context.get().is_tentative && self.narrows(expr, ty)? {
             return ill_formed(at, "a template argument does not fit its parameter");
         }
         Ok(Arg::Value(self.alloc(self.evaluate(converted)?), ty))
+    }
+
+    /// The names of local constants that have been given for `auto` parameters, each with the type deduced.
+    pub fn take_deduced_arguments(&self) -> Vec<(ast::Span, Ty<'a>)> {
+        self.deduced_arguments.take()
     }
 
     fn default_template_argument(&self, binder: &Binder<'a>, earlier: &[Arg<'a>], at: At) -> Answer<Arg<'a>> {

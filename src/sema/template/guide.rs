@@ -3,9 +3,13 @@
 //! An implicit guide is a constructor's declaration under a template head that joins the class's parameters
 //! to its own. It is read in the scope of a stand-in class, made from the primary template.
 
+use super::argument::Binder;
+use super::deduce::{Deduction, Slack};
 use crate::sema::init::Source;
 use crate::sema::overload::{Candidates, Conversions, Role};
 use crate::sema::prelude::*;
+
+const NO_CLASS: &str = "no class was deduced";
 
 impl<'a> Sema<'a> {
     /// The class template, if `function` is one of its implicit guides.
@@ -178,7 +182,7 @@ impl<'a> Sema<'a> {
         at: At,
     ) -> Answer<Ty<'a>> {
         if template.kind != TemplateKind::Class {
-            return undecided(at, "the arguments of an alias template are not deduced");
+            return self.nested(at, || self.deduce_alias(template, source, at));
         }
         let (list, is_copy) = (source.list(), matches!(source, Source::Copy(_)));
         let elements: List<&Expr> = source
@@ -209,9 +213,36 @@ impl<'a> Sema<'a> {
         match guide.specializes().filter(|(pattern, _)| self.guided_class(pattern).is_some()) {
             Some((_, arguments)) => self
                 .entity_type(self.specialization(template, &arguments[..template.sites[0].parameters().len()], at)?)?
-                .or_undecided(at, "no class was deduced"),
+                .or_undecided(at, NO_CLASS),
             None => self.result_type(guide),
         }
+    }
+
+    /// Deduces for the class that the alias names. What the alias fixes of that class's arguments stays as it is, since
+    /// the initializers are converted to it, and the others give the alias's own.
+    fn deduce_alias(&self, alias: &'a Template<'a>, source: &Source<'a>, at: At) -> Answer<Ty<'a>> {
+        let parameters = alias.sites[0].parameters();
+        let named = |arguments| {
+            let written: List<_> = flatten(arguments).map(Written::Ready).collect();
+            self.entity_type(self.template_id(alias, &written, at).hard()?)?.or_undecided(at, NO_CLASS)
+        };
+        let pattern = named(self.placeholders(parameters))?;
+        let (template, wanted) = match *pattern.kind() {
+            Type::Applied(Arg::Template(template), arguments) => (template, arguments),
+            _ => pattern.class().and_then(Class::specializes).or_undecided(at, NO_CLASS)?,
+        };
+        let deduced = self.deduce_class(template, source, at).hard()?;
+        let (_, found) = deduced.class().and_then(Class::specializes).or_undecided(at, NO_CLASS)?;
+        let mut deduction = Deduction::new(self, parameters);
+        if !deduction.ty(pattern.unqualified(), deduced, Slack::empty())? {
+            deduction = Deduction::new(self, parameters);
+            for (wanted, found) in flatten(wanted).zip(flatten(found)).filter(|(wanted, _)| wanted.is_dependent()) {
+                if wanted.pattern().is_some() || !deduction.arguments(self.slice(&[wanted]), self.slice(&[found]))? {
+                    return undecided(at, NO_CLASS);
+                }
+            }
+        }
+        named(self.complete(&Binder::of(alias), &deduction.finish(), at).hard()?)
     }
 
     /// The type of something declared with `auto` or, given a `template`, with that template's name.

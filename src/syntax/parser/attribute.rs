@@ -62,10 +62,16 @@ impl<'a> Parser<'_, 'a> {
     fn attribute(&mut self) -> Parsed<Attribute<'a>> {
         let at = self.bump();
         let mut arguments: &[Argument] = &[];
-        if self.peek() == sym::L_PAREN && matches!(self.bare_spelling(at), b"alignas" | b"aligned" | b"vector_size") {
-            arguments = self.list(sym::L_PAREN, Self::argument)?;
-        } else {
-            _ = self.cursor.group(sym::L_PAREN);
+        match self.bare_spelling(at) {
+            _ if self.peek() != sym::L_PAREN => {}
+            b"alignas" | b"aligned" | b"vector_size" => arguments = self.list(sym::L_PAREN, Self::argument)?,
+            // These change no type, so the declaration is of use without them.
+            b"launch_bounds" | b"maxnreg" | b"cluster_dims"
+                if let Some(parsed) = self.tentatively(|this| this.list(sym::L_PAREN, Self::argument)) =>
+            {
+                arguments = parsed
+            }
+            _ => _ = self.cursor.group(sym::L_PAREN),
         }
         Ok(Attribute { at, arguments })
     }

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::attribute::AttributeList;
-use super::lookup::{Binding, List, Sort};
+use super::lookup::{Bindings, Sort};
 use super::name::Usage;
 use super::specifier::{Specifiers, cv};
 use super::{Parser, ensure};
@@ -45,7 +45,7 @@ pub(super) enum Chunk<'a> {
     Qualified(Cv),
     Array(Option<&'a Expr<'a>>),
     /// With the scope that has its parameters.
-    Function(Prototype<'a>, List<'a, Binding>),
+    Function(Prototype<'a>, Bindings<'a>),
 }
 
 type Chunks<'a> = SmallVec<[Chunk<'a>; 4]>;

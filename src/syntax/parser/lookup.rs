@@ -15,10 +15,11 @@ use crate::syntax::NamespaceId;
 use crate::syntax::ast::Access;
 use crate::syntax::builtin::Builtin;
 use crate::syntax::oracle::Found;
+use crate::syntax::shortcut::Shortcut;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub(super) bindings: List<'a, Binding>,
+    pub(super) bindings: Bindings<'a>,
     /// The enclosing classes, the qualifiers of a declarator, and what local using-directives nominate.
     entered: List<'a, ScopeId>,
     pub(super) namespace: NamespaceId,
@@ -36,19 +37,23 @@ impl Context<'_> {
     }
 }
 
-pub(super) type List<'a, T> = Option<&'a Link<'a, T>>;
+type List<'a, T> = Option<&'a Link<'a, T>>;
 
-pub(super) struct Link<'a, T>(T, List<'a, T>);
+struct Link<'a, T>(T, List<'a, T>);
 
 fn items<T>(list: List<'_, T>) -> impl Iterator<Item = &T> {
     successors(list, |link| link.1).map(|link| &link.0)
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Binding {
+pub(super) type Bindings<'a> = Option<&'a Binding<'a>>;
+
+pub(super) struct Binding<'a> {
     name: Symbol,
     found: Found,
     is_pack: bool,
+    outer: Bindings<'a>,
+    depth: u32,
+    shortcut: Option<&'a Shortcut<'a, Bindings<'a>>>,
 }
 
 /// How a name's meaning was learnt.
@@ -104,22 +109,26 @@ impl Answer {
     }
 }
 
-impl Parser<'_, '_> {
+impl<'a> Parser<'_, 'a> {
     pub(super) fn bind(&mut self, name: Symbol, meaning: Meaning, is_pack: bool) {
         let qualifier = if meaning.contains(Meaning::PARAMETER) { Qualifier::Dependent } else { Qualifier::Unknown };
-        self.add_binding(Binding { name, found: Found { meaning, qualifier }, is_pack });
+        self.add_binding(name, Found { meaning, qualifier }, is_pack);
     }
 
     /// Declares a name if it is local; the outline has the others.
     pub(super) fn declare(&mut self, name: Symbol, meaning: Meaning, qualifier: Qualifier) {
         if self.context.is_local {
-            self.add_binding(Binding { name, found: Found { meaning, qualifier }, is_pack: false });
+            self.add_binding(name, Found { meaning, qualifier }, false);
         }
     }
 
-    fn add_binding(&mut self, binding: Binding) {
-        if binding.name != sym::EMPTY {
-            self.context.bindings = Some(self.alloc(Link(binding, self.context.bindings)));
+    fn add_binding(&mut self, name: Symbol, found: Found, is_pack: bool) {
+        if name != sym::EMPTY {
+            let outer = self.context.bindings;
+            let depth = outer.map_or(0, |outer| outer.depth) + 1;
+            let earlier = successors(outer, |link| link.outer).map(|link| (link.name, link.outer));
+            let shortcut = Shortcut::new(depth, [(name, outer)].into_iter().chain(earlier), self.syntax.arena);
+            self.context.bindings = Some(self.alloc(Binding { name, found, is_pack, outer, depth, shortcut }));
         }
     }
 
@@ -130,13 +139,15 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn binding(&self, name: Symbol) -> Option<&Binding> {
-        items(self.context.bindings).find(|binding| binding.name == name)
+    /// Innermost first.
+    fn bindings(&self, name: Symbol) -> impl Iterator<Item = &'a Binding<'a>> + use<'a> {
+        let next = move |link: &&'a Binding<'a>| link.shortcut.and_then(|way| way.past(name)).unwrap_or(link.outer);
+        successors(self.context.bindings, next).filter(move |binding| binding.name == name)
     }
 
     /// Notes a use of the unqualified `name`, for the sake of the pattern or the template arguments around it.
     pub(super) fn mention(&mut self, name: Symbol) {
-        if let Some(&Binding { found, is_pack, .. }) = self.binding(name) {
+        if let Some(&Binding { found, is_pack, .. }) = self.bindings(name).next() {
             self.unexpanded.extend(is_pack.then_some(name));
             self.dependencies += usize::from(found.qualifier == Qualifier::Dependent);
         }
@@ -148,8 +159,7 @@ impl Parser<'_, '_> {
             Qualifier::None => {
                 let qualifies = self.peek() == sym::SCOPE && self.cursor.sym_at(self.at().wrapping_sub(1)) == name;
                 let admits = |found: &Found| !qualifies || found.may_qualify();
-                let mut bindings = items(self.context.bindings);
-                if let Some(binding) = bindings.find(|binding| binding.name == name && admits(&binding.found)) {
+                if let Some(binding) = self.bindings(name).find(|binding| admits(&binding.found)) {
                     return Answer::new(binding.found, Basis::Binding);
                 }
                 // A body sees all of its class. A default argument does too, so what comes later is the last resort.
@@ -158,7 +168,8 @@ impl Parser<'_, '_> {
                         || !scopes.declares_later(scope, name, self.at())
                 };
                 let around = || items(self.context.entered).copied().chain(scopes.chain(self.context.scope));
-                let mut found = around().filter(is_visible).chain(around()).filter_map(|scope| oracle.find(scope, name, false));
+                let mut found =
+                    around().filter(is_visible).chain(around()).filter_map(|scope| oracle.find(scope, name, false));
                 found.find(admits)
             }
             Qualifier::Scope(scope) => oracle.find(scope, name, true),

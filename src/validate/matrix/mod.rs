@@ -16,7 +16,7 @@ use source::{Caller, Candidate};
 
 use super::child::{self, Launch};
 use super::report::{Findings, Report};
-use super::{Argument, Built, Plan, Predictions, read_ptx};
+use super::{Argument, Built, Module, Plan, Predictions};
 use crate::cuda::{CallGraph, Language, Side};
 use crate::diag::Failure;
 use crate::files::temporary_folder;
@@ -77,13 +77,13 @@ pub fn build(flags: Vec<OsString>, settings: &Settings) -> Result<Built, Failure
     }
     let printed = output_of(&mut Command::new(program))?;
     observe(&mut rows, Side::Host, printed.lines().map_while(|line| line.parse().ok()));
-    Ok((outcome, Some(Plan { ptx: read_ptx(&ptx)?, predictions: Predictions::Matrix { rows } })))
+    Ok((outcome, Some(Plan { module: Module::of_ptx(&ptx)?, predictions: Predictions::Matrix { rows } })))
 }
 
-pub fn run(ptx: String, mut rows: Vec<Row>, timeout: Duration) -> Result<Report, Failure> {
+pub fn run(module: Module, mut rows: Vec<Row>, timeout: Duration) -> Result<Report, Failure> {
     let size = size_of::<u32>() * rows.iter().filter(|row| row.side == Side::Device).count();
     let arguments = vec![Argument::Out(size)];
-    let launch = Launch { ptx, entry: source::KERNEL.into(), grid: 1, block: 1, arguments, variables: Vec::new() };
+    let launch = Launch { module, entry: source::KERNEL.into(), grid: 1, block: 1, arguments, variables: Vec::new() };
     let run = child::run(Some(&launch), timeout)?;
     let stored = run.result.iter().flatten().flat_map(|bytes| bytes.as_chunks().0);
     observe(&mut rows, Side::Device, stored.map(|&word| u32::from_le_bytes(word)));

@@ -6,21 +6,17 @@ use super::{MAX_ALIGNMENT, POINTER};
 use crate::pp::MarkKind;
 use crate::sema::prelude::*;
 
-pub fn is_dynamic<'a>(sema: &Sema<'a>, class: &'a Class<'a>) -> Answer<bool> {
-    Ok(sema.is_polymorphic(class)? || !sema.virtual_bases(class)?.is_empty())
-}
-
 /// The base that shares the class's virtual pointer, and whether it is a virtual one.
 pub fn primary_base<'a>(sema: &Sema<'a>, class: &'a Class<'a>) -> Answer<Option<(&'a Class<'a>, bool)>> {
     for base in sema.definition(class)?.bases {
-        if !base.is_virtual && is_dynamic(sema, base.class)? {
+        if !base.is_virtual && sema.is_dynamic(base.class)? {
             return Ok(Some((base.class, false)));
         }
     }
     let (shared, primaries) = virtual_bases_in_graph_order(sema, class)?;
     let mut nearly_empty = List::new();
     for base in shared {
-        if is_dynamic(sema, base)? && sema.layout(base)?.base_size == POINTER {
+        if sema.is_dynamic(base)? && sema.layout(base)?.base_size == POINTER {
             nearly_empty.push(base);
         }
     }
@@ -73,7 +69,9 @@ pub fn is_pod_for_layout<'a>(sema: &Sema<'a>, class: &'a Class<'a>) -> Answer<bo
     }
     for field in sema.fields(class)? {
         let ty = sema.field_type(field)?.innermost();
-        let is_plain = field.access == Access::Public && !field.has_initializer() && !ty.is_reference();
+        let mut attributes = field.syntax.into_iter().flat_map(|syntax| syntax.attributes);
+        let overlaps = attributes.any(|attribute| sema.is_attribute(attribute, "no_unique_address"));
+        let is_plain = field.access == Access::Public && !overlaps && !field.has_initializer() && !ty.is_reference();
         if !is_plain
             || !ty.class().map_or(Ok(true), |inner| sema.nested(field.at, || is_pod_for_layout(sema, inner)))?
         {

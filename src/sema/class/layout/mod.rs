@@ -8,7 +8,7 @@
 mod abi;
 mod alignment;
 
-use abi::{is_dynamic, is_pod_for_layout, pragma_pack, primary_base, virtual_bases_in_graph_order};
+use abi::{is_pod_for_layout, pragma_pack, primary_base, virtual_bases_in_graph_order};
 
 use crate::sema::prelude::*;
 
@@ -121,7 +121,7 @@ impl<'s, 'a> Builder<'s, 'a> {
         let primary = primary_base(sema, class)?;
         match primary {
             Some((base, _)) => _ = builder.place(builder.base(base)?)?,
-            None if is_dynamic(sema, class)? => {
+            None if sema.is_dynamic(class)? => {
                 _ = builder.place(Component {
                     ty: sema.void(),
                     size: POINTER,
@@ -150,7 +150,7 @@ impl<'s, 'a> Builder<'s, 'a> {
     }
 
     fn finish(mut self) -> Answer<&'a Layout<'a>> {
-        let (sema, class, base_size) = (self.sema, self.class, self.size);
+        let (sema, class, base_size, data_size) = (self.sema, self.class, self.size, self.data.div_ceil(8));
         let (shared, primaries) = virtual_bases_in_graph_order(sema, class)?;
         let primary = primary_base(sema, class)?;
         for base in shared.into_iter().filter(|base| !primaries.contains(base) && primary != Some((base, true))) {
@@ -164,9 +164,16 @@ impl<'s, 'a> Builder<'s, 'a> {
         // As in gcc, a class whose only members are arrays of length zero has no size.
         let least = u64::from(self.size == 0 && (sema.is_empty_class(class)? || sema.fields(class)?.is_empty()));
         let size = self.size.max(least).next_multiple_of(self.alignment);
-        let base_size =
-            if base_size != size && least == 0 && is_pod_for_layout(sema, class)? { size } else { base_size };
-        Ok(sema.alloc(Layout { size, alignment: self.alignment, base_size, offsets: sema.slice(&self.offsets) }))
+        let is_whole = data_size != size && least == 0 && is_pod_for_layout(sema, class)?;
+        let (base_size, data_size) = if is_whole { (size, size) } else { (base_size, data_size) };
+        let data_size = if class.is_union() { base_size } else { data_size };
+        Ok(sema.alloc(Layout {
+            size,
+            alignment: self.alignment,
+            base_size,
+            data_size,
+            offsets: sema.slice(&self.offsets),
+        }))
     }
 
     fn base(&self, class: &'a Class<'a>) -> Answer<Component<'a>> {
