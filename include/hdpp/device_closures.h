@@ -42,7 +42,7 @@ template <class N> struct Class : decltype(closure_of(static_cast<N *>(nullptr))
   typedef typename decltype(closure_of(static_cast<N *>(nullptr)))::type __hdpp_Base;
   using __hdpp_Base::__hdpp_Base;
 };
-template <class N, class T, int = sizeof(Bind<N, T>)> struct Local { typedef Aggregate<N> aggregate; typedef Class<N> type; };
+template <class N, class T, int = sizeof(Bind<N, T>)> HDPP_HD constexpr void bind() {}
 
 } }
 #pragma nv_diagnostic pop

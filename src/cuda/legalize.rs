@@ -121,7 +121,7 @@ impl Site {
             | Kind::LocalClass(_)
             | Kind::TypedArgument(_)
             | Kind::DeviceIntrinsic(_)
-            | Kind::OverlappedTail { .. }
+            | Kind::OverlappedTail(_)
             | Kind::LambdaTarget => Action::Edit,
         };
         match action {

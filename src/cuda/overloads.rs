@@ -39,6 +39,10 @@ struct Finder<'f, 'a> {
 }
 
 impl Overloads {
+    pub fn has_edits(&self) -> bool {
+        !self.casts.is_empty() || [&self.hidden, &self.apart, &self.merged].iter().any(|all| !all.is_empty())
+    }
+
     pub(super) fn find<'a>(
         index: &Index,
         analysis: &Analysis<'_, 'a>,

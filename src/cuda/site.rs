@@ -15,6 +15,8 @@ pub struct Site {
     pub span: Span,
     pub owner: Owner,
     pub reach: Reach,
+    /// Only the names in undecided code lead there.
+    pub is_conjectural: bool,
     /// The calls that lead to it from a kernel, innermost first. Only a site that may be reported has them.
     pub callers: Vec<At>,
 }
@@ -85,10 +87,8 @@ pub enum Kind {
     UnalignedMember {
         alignment: u64,
     },
-    /// The `;` after a member with `[[no_unique_address]]` that ends in up to this many bytes of empty subobjects.
-    OverlappedTail {
-        most: u64,
-    },
+    /// The closing brace of a class that ends in an empty member with `[[no_unique_address]]`.
+    OverlappedTail(Tail),
     /// A scalar member of a temporary that has a destructor, to which a reference is bound.
     ShortLivedTemporary,
     /// The brace of a class whose implicit destructor runs for an array's elements; the site is at its name.
@@ -324,6 +324,15 @@ pub struct Closure {
 }
 
 #[derive(Clone, Debug)]
+pub struct Tail {
+    pub bases: Option<Span>,
+    /// The name of each, and whether it may overlap.
+    pub members: Vec<(At, bool)>,
+    /// The most bytes past its data that any instantiation has.
+    pub most: u64,
+}
+
+#[derive(Clone, Debug)]
 pub struct LocalClass {
     pub name: Option<Symbol>,
     pub is_aggregate: bool,
@@ -408,6 +417,11 @@ impl Kind {
     /// Whether the operands within its span are never evaluated on the device.
     pub fn hides_operands(&self) -> bool {
         matches!(self, Self::HostOverride | Self::HostAsm | Self::Typeid | Self::NoReturn { .. } | Self::ConstantTest)
+    }
+
+    /// Whether its edit leaves the device with only such code as has a written target, or is a lambda's own.
+    pub fn lowers_no_function(&self) -> bool {
+        matches!(self, Self::Closure(_) | Self::LambdaTarget | Self::ClosedType(_) | Self::LocalClass(_))
     }
 
     /// Of two sites with one span, the one with less depth is the outer.

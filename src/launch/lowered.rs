@@ -8,7 +8,7 @@ use std::path::Path;
 use super::verify::{Verdict, Verifier};
 use super::{AuditMode, Settings};
 use crate::cuda::check::{Finding, merged};
-use crate::cuda::site::Reach;
+use crate::cuda::site::{Reach, Site};
 use crate::cuda::{Action, Analysis, DeviceProgram, Index, Language, Options, Side};
 use crate::diag::{Diagnostic, Failure, Severity};
 use crate::job::Job;
@@ -54,16 +54,19 @@ impl<'l> Lowered<'l> {
 
     pub fn needs_verification(&self) -> bool {
         let is_in_doubt = || self.program.is_undecided || self.suspects().next().is_some();
+        let is_edited = |site: &&Site| matches!(site.action(&self.options), Action::Edit | Action::Trap);
+        let is_lowered = self.program.sites.iter().filter(is_edited).any(|site| !site.kind.lowers_no_function())
+            || self.program.overloads.has_edits();
         self.side == Side::Device
             && match self.audit {
-                AuditMode::Auto => !self.edits.is_empty() || is_in_doubt(),
+                AuditMode::Auto => is_lowered && !self.edits.is_empty() || is_in_doubt(),
                 AuditMode::On => true,
                 AuditMode::Off => false,
             }
     }
 
     /// The sites that are refused if they are live and that may be, each with its number.
-    pub fn suspects(&self) -> impl Iterator<Item = (usize, &crate::cuda::site::Site)> {
+    pub fn suspects(&self) -> impl Iterator<Item = (usize, &Site)> {
         let sites = self.program.sites.iter().enumerate();
         sites.filter(|(_, site)| site.reach >= Reach::Indirect && site.action(&self.options) == Action::RefuseIfLive)
     }

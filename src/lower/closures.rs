@@ -88,15 +88,13 @@ impl Emitter<'_> {
         if class.name.is_none() {
             self.edits.insert_after(span.start, &inner);
         }
-        let local =
-            format!("::__hdpp::closures::Local<{}, typename {outer}::{inner}>", self.name_of(span, &class.arguments));
-        let (form, rest) =
-            (if class.is_aggregate { "aggregate" } else { "type" }, if class.has_declarator { &alias } else { "" });
-        self.edits.wrap(
-            span,
-            &format!("struct {outer} {{"),
-            &format!("; }}; using {alias} = typename {local}::{form}; {rest}"),
+        let (own, form) =
+            (self.name_of(span, &class.arguments), if class.is_aggregate { "Aggregate" } else { "Class" });
+        let after = format!(
+            "; }}; ::__hdpp::closures::bind<{own}, typename {outer}::{inner}>(); using {alias} = ::__hdpp::closures::{form}<{own}>; {}",
+            if class.has_declarator { &alias } else { "" }
         );
+        self.edits.wrap(span, &format!("struct {outer} {{"), &after);
     }
 
     /// In `make` there is no `this`, so a parameter stands for it.

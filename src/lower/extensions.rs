@@ -1,7 +1,7 @@
 //! Constructs that nvcc takes in device code, and then gets wrong.
 
 use super::Emitter;
-use crate::cuda::site::{AsmOperand, Site, Switch};
+use crate::cuda::site::{AsmOperand, Site, Switch, Tail};
 use crate::syntax::ast::{At, Span};
 
 impl Emitter<'_> {
@@ -24,6 +24,34 @@ impl Emitter<'_> {
         self.edits.replace(site.at..site.at + 2, "{");
         self.edits
             .replace(Span::token(condition.end), &format!("; switch ({open}{}{close})", self.spell(Span::token(name))));
+    }
+
+    /// A class cannot ask for its own offsets, so one with the same members says how many bytes each instantiation needs.
+    pub(super) fn pad_tail(&mut self, brace: At, Tail { bases, members, most }: &Tail) {
+        let mut text = format!(
+            "struct __hdpp_Twin {} {{ __hdpp_Twin();",
+            bases.map_or(String::new(), |own| format!(": {}", self.spell(own)))
+        );
+        let mut ends = Vec::new();
+        for &(name, overlaps) in members {
+            let ty = format!("decltype({})", self.spell(Span::token(name)));
+            text += &format!(" {} {ty} __hdpp_{name};", if overlaps { "[[no_unique_address]]" } else { "" });
+            ends.extend(
+                overlaps.then(|| {
+                    format!("__is_empty({ty}) && __builtin_offsetof(__hdpp_Twin, __hdpp_{name}) + sizeof({ty})")
+                }),
+            );
+        }
+        text += " };";
+        for byte in 0..*most {
+            let tests: Vec<_> = ends
+                .iter()
+                .map(|end| format!("({end} > ::__hdpp::overlap::End<__hdpp_Twin>::offset + {byte})"))
+                .collect();
+            text += &format!(" char : !__is_empty(__hdpp_Twin) && ({}) ? 8 : 0;", tests.join(" || "));
+        }
+        let quiet = "_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress 1427\")";
+        self.edits.insert_before(brace, &format!("{quiet} {text} _Pragma(\"nv_diagnostic pop\")"));
     }
 
     /// The declaration is followed by an object whose destructor calls the function.

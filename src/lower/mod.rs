@@ -233,10 +233,9 @@ impl Emitter<'_> {
                 self.edits.replace(span, &format!("::__hdpp::intrinsic<{result}>"));
                 "the host compiler does not know this intrinsic, and the host never calls it"
             }
-            &Kind::OverlappedTail { most } => {
-                let tail = format!("::__hdpp::overlap::Tail<decltype({}), {most}>::bytes", self.spell(Span::token(at)));
-                (0..most).for_each(|byte| self.edits.append(span.start, &format!("char : {tail} > {byte} ? 8 : 0;")));
-                "padding follows this member, or nvcc would put the next one into its end"
+            Kind::OverlappedTail(tail) => {
+                self.pad_tail(at, tail);
+                "this class is padded, or nvcc would put what follows it over its last member"
             }
             kind => unreachable!("{kind:?} is never edited"),
         };

@@ -67,8 +67,8 @@ pub struct Syntax<'a> {
     oracle: Oracle<'a>,
     builtins: HashMap<Symbol, Builtin>,
     index: Index<'a>,
-    /// The tokens of their names.
-    defined_friends: OnceCell<Vec<ast::At>>,
+    /// The classes that define a friend, by the first token of its name.
+    defined_friends: OnceCell<HashMap<Symbol, Vec<Entry>>>,
     namespaces: Table<NamespaceId, Namespace<'a>>,
 }
 
@@ -112,9 +112,13 @@ impl<'a> Syntax<'a> {
 
     /// The declaration at namespace scope that holds the token.
     pub fn holder(&self, at: ast::At) -> Option<&'a Declaration<'a>> {
+        self.declaration(self.outline_of(at)?.1)
+    }
+
+    fn outline_of(&self, at: ast::At) -> Option<(&'a outline::Decl, Entry)> {
         let outlines = &self.index.outlines;
         let later = &outlines[outlines.partition_point(|(decl, _)| decl.tokens.end <= at)..];
-        self.declaration(later.iter().find(|(decl, _)| decl.tokens.contains(&at))?.1)
+        later.iter().find(|(decl, _)| decl.tokens.contains(&at)).copied()
     }
 
     /// The classes at namespace scope in which a friend whose name starts with this token is defined.
@@ -122,19 +126,16 @@ impl<'a> Syntax<'a> {
         let is_friend = |function: &outline::Function| {
             function.typed.has(ast::Specifier::FRIEND) && function.body != outline::Body::None
         };
-        let friends = self.defined_friends.get_or_init(|| {
-            self.tree
-                .decls
-                .iter()
-                .filter(|decl| decl.function().is_some_and(is_friend))
-                .map(|decl| decl.name.at)
-                .collect()
+        let classes = self.defined_friends.get_or_init(|| {
+            let mut classes: HashMap<_, Vec<_>> = HashMap::new();
+            for friend in self.tree.decls.iter().filter(|decl| decl.function().is_some_and(is_friend)) {
+                let holder =
+                    self.outline_of(friend.name.at).filter(|(decl, _)| decl.template == outline::Templated::No);
+                classes.entry(self.unit.tokens[friend.name.at as usize].sym).or_default().extend(holder.map(|it| it.1));
+            }
+            classes
         });
-        let named: Vec<_> = friends.iter().filter(|&&at| self.unit.tokens[at as usize].sym == name).collect();
-        let holds = |decl: &outline::Decl| {
-            decl.template == outline::Templated::No && named.iter().any(|at| decl.tokens.contains(at))
-        };
-        if named.is_empty() { Vec::new() } else { self.select(holds) }
+        self.declarations(classes.get(&name).into_iter().flatten().copied())
     }
 
     /// The enumerators of all enumerations that are called `name`.

@@ -186,6 +186,7 @@ impl<'a> Analysis<'_, 'a> {
         let program = DeviceProgram::of_graph(self, &index, graph, options, &|_| true);
         let is_reported = |site: &&super::site::Site| match (&site.kind, site.action(&options)) {
             (&Kind::Try { may_catch_trap, .. }, _) => may_catch_trap,
+            (_, Action::RefuseIfLive) if site.is_conjectural => false,
             (_, Action::RefuseIfLive | Action::Refuse | Action::Warn) => {
                 set == RuleSet::Build && site.reach >= Reach::Exported
             }

@@ -251,7 +251,7 @@ impl<'b, 'a> Builder<'b, 'a> {
 
     fn site(&self, kind: Kind, at: At, span: impl Into<Span>) -> Site {
         let owner = self.analysis.rules.regions.owner(at);
-        Site { kind, at, span: span.into(), owner, reach: Reach::Direct, callers: Vec::new() }
+        Site { kind, at, span: span.into(), owner, reach: Reach::Direct, is_conjectural: false, callers: Vec::new() }
     }
 
     /// Of the instantiations that have a site, the one that is most surely reached speaks for all.
@@ -259,10 +259,10 @@ impl<'b, 'a> Builder<'b, 'a> {
         let key = (site.at, site.span, discriminant(&site.kind), site.kind.callee().map(|callee| callee.declared_at));
         let known = self.sites.entry(key).or_insert_with(|| site.clone());
         let differs = matches!((&known.kind, &site.kind), (Kind::Rows(one), Kind::Rows(other)) if one != other);
-        if let (Kind::OverlappedTail { most }, &Kind::OverlappedTail { most: other }) = (&mut known.kind, &site.kind) {
-            *most = other.max(*most);
+        if let (Kind::OverlappedTail(known), Kind::OverlappedTail(other)) = (&mut known.kind, &site.kind) {
+            known.most = other.most.max(known.most);
         }
-        if known.reach < site.reach {
+        if (known.reach, !known.is_conjectural) < (site.reach, !site.is_conjectural) {
             *known = site;
         }
         if differs {

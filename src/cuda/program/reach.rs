@@ -31,6 +31,9 @@ pub struct State<'a> {
     slots: HashMap<Key, Vec<(usize, Edge<'a>)>>,
     /// By node: a site that it cannot do without, and that the device cannot run.
     blockers: HashMap<usize, Option<Blocker>>,
+    /// The nodes that a kernel gets to by resolved uses alone, and whether the walk still follows only those.
+    resolved: HashSet<usize>,
+    is_conjectural: bool,
     /// The declarations whose override family has gained a target.
     families: HashSet<DeclId>,
 }
@@ -50,6 +53,7 @@ impl<'a> Builder<'_, 'a> {
         let node = self.graph.include(self.analysis, defined);
         if self.reach_of(node) < reach {
             self.reach.ways.insert(node, (reach, way));
+            self.reach.resolved.extend((reach >= Reach::Exported && !self.reach.is_conjectural).then_some(node));
             self.reach.open.entry(reach).or_default().push_back(node);
         }
     }
@@ -71,8 +75,10 @@ impl<'a> Builder<'_, 'a> {
             };
             self.raise(defined, reach, None);
         }
+        self.walk();
         self.add_undecided_launches();
         self.walk();
+        self.reach.is_conjectural = false;
         self.add_exports();
         self.walk();
     }
@@ -91,8 +97,12 @@ impl<'a> Builder<'_, 'a> {
             match next {
                 Some((reach, node)) if reach == self.reach_of(node) => self.visit(node, reach),
                 Some(_) => {}
-                None if self.follow_a_name() => {}
-                None => return,
+                None => {
+                    self.reach.is_conjectural = true;
+                    if !self.follow_a_name() {
+                        return;
+                    }
+                }
             }
         }
     }
@@ -328,7 +338,8 @@ impl<'a> Builder<'_, 'a> {
             }
             for site in &examined.sites {
                 let is_cut = cuts.iter().any(|cut| cut.contains(position(site)));
-                let mut site = Site { reach: if is_cut { Reach::None } else { reach.min(site.reach) }, ..site.clone() };
+                let reach = if is_cut { Reach::None } else { reach.min(site.reach) };
+                let mut site = Site { reach, is_conjectural: !self.reach.resolved.contains(node), ..site.clone() };
                 match &mut site.kind {
                     Kind::HostCall { .. } | Kind::HostBuiltin | Kind::ShortLivedTemporary
                         if site.reach == Reach::None =>

@@ -288,7 +288,15 @@ impl Verifier<'_> {
             does_io: false,
         };
         let (kind, owner) = (Kind::HostCall { callee, is_written: false }, index.regions.owner(at));
-        Some(Site { kind, at, span: Span::token(at), owner, reach: Reach::Direct, callers: callers.to_vec() })
+        Some(Site {
+            kind,
+            at,
+            span: Span::token(at),
+            owner,
+            reach: Reach::Direct,
+            is_conjectural: false,
+            callers: callers.to_vec(),
+        })
     }
 
     fn compile(&self, program: &DeviceProgram) -> Result<Result<Compiled, Vec<(Option<At>, String)>>, Failure> {

@@ -8,8 +8,19 @@ use super::call::without_parentheses;
 use super::name::Meaning;
 use crate::sema::prelude::*;
 
-const PREFIXES: [&str; 9] =
-    ["__builtin_ia32_", "__builtin_aarch64_", "__nvvm_", "__nv_", "__hmma_", "__imma_", "__bmma_", "__dmma_", "__mma_"];
+const PREFIXES: [&str; 11] = [
+    "__builtin_ia32_",
+    "__builtin_aarch64_",
+    "__nvvm_",
+    "__nv_",
+    "__hmma_",
+    "__imma_",
+    "__bmma_",
+    "__dmma_",
+    "__mma_",
+    "__match32_",
+    "__match64_",
+];
 
 impl<'a> Sema<'a> {
     /// Checks an expression that is about to be converted to `ty`.

@@ -212,7 +212,9 @@ impl<'a> Sema<'a> {
             binder.sites.iter().find_map(|site| Some((*site, site.parameters().get(earlier.len())?.default?)));
         let (site, default) = default.or_ill_formed(at, "a template argument is neither given nor deduced")?;
         let env = self.binder_env(binder, site, earlier);
-        self.within(Context { scope: env, ..self.context.get() }, || {
+        // Only a function template is a caller in its own head.
+        let caller = if site.function().is_some() { self.caller() } else { Caller::None };
+        self.within(Context { caller, scope: env, ..self.context.get() }, || {
             self.convert_argument(binder, earlier, 0, self.written_argument(default, env)?, at)
         })
     }

@@ -261,6 +261,13 @@ impl<'a> Sema<'a> {
                     self.matches(template, a, self.pattern(template, b)?)?.is_some(),
                 ];
                 let by_constraints = || self.site_is_more_constrained(a.site, b.site);
+                // Contexts that are not deduced are compared by their tokens, which may differ for equivalent ones.
+                let deduces = |from: &'a Specialization<'a>, to: &'a Specialization<'a>| {
+                    let mut deduction = Deduction::new(self, to.site.parameters());
+                    deduction.arguments(self.pattern(template, to)?, self.pattern(template, from)?)
+                };
+                let [forth, back] =
+                    if forth || back { [forth, back] } else { [deduces(a, b)? && !deduces(b, a)?, false] };
                 // Two that are equivalent are one declaration and its definition.
                 Ok(forth && (!back || by_constraints()? || is_definition(&a.site) && !is_definition(&b.site))
                     || !forth && !back && by_constraints()?)

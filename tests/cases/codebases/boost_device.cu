@@ -1,6 +1,6 @@
 // about: Boost's headers that have targets of their own
 // expect: builds
-// flags: -std=c++17
+// flags: -std=c++17 --expt-relaxed-constexpr
 #include <boost/math/special_functions/gamma.hpp>
 #include <boost/math/tools/rational.hpp>
 #include <boost/mp11.hpp>
@@ -9,8 +9,8 @@
 namespace hana = boost::hana;
 namespace mp = boost::mp11;
 template <class List> __global__ void kernel(int *out) {
-  constexpr auto numbers = hana::transform(hana::make_tuple(1, 2L, 3.f), hana::_ * 2);
-  constexpr int total = hana::fold_left(numbers, 0, hana::plus);
+  auto numbers = hana::transform(hana::make_tuple(*out, 2L, 3LL), hana::_ * 2);
+  int total = hana::fold_left(numbers, 0, hana::plus);
   *out = total + mp::mp_size<mp::mp_unique<mp::mp_transform<std::add_pointer_t, List>>>::value;
 }
 double run(int *out, double x) {

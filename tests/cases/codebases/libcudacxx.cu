@@ -16,13 +16,12 @@
 #include <cuda/std/tuple>
 #include <cuda/std/variant>
 namespace cs = cuda::std;
-__global__ void kernel(float *data, int *counter, int n) {
+__global__ void kernel(float *data, int *counter, cuda::barrier<cuda::thread_scope_block> *gate, int n) {
   cuda::atomic_ref<int, cuda::thread_scope_device> count(*counter);
   int ticket = count.fetch_add(1, cs::memory_order_relaxed), seen = 0;
   count.compare_exchange_strong(seen, ticket);
-  __shared__ cuda::barrier<cuda::thread_scope_block> gate;
-  init(&gate, blockDim.x);
-  gate.arrive_and_wait();
+  init(gate, blockDim.x);
+  gate->arrive_and_wait();
   cs::array<float, 4> four{1, 2, 3, data[0]};
   cs::span<float> view(four);
   cs::mdspan<float, cs::dextents<int, 2>> grid(data, n, 4);

@@ -1,6 +1,8 @@
 // about: PyTorch's own device helpers: complex numbers, special functions, offsets and random numbers
 // expect: builds
 // flags: -std=c++20 --expt-relaxed-constexpr
+#include <c10/util/Exception.h>
+
 #include <ATen/NumericUtils.h>
 #include <ATen/core/PhiloxRNGEngine.h>
 #include <ATen/cuda/Atomic.cuh>
