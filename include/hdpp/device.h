@@ -17,8 +17,11 @@ template <unsigned Site> HDPP_HD __attribute__((noreturn, always_inline)) inline
   asm volatile("HDPP_REJECTED_%0;" ::"n"(Site));
   trap();
 }
+// For sm_100 and later, nvcc deletes an `asm` that leads to a dropped call. It keeps one before a call that may not return.
+HDPP_HD void may_not_return();
 template <unsigned Site> HDPP_HD __attribute__((always_inline)) inline void observe_now() {
   asm volatile("// hdpp_site %0" ::"n"(Site));
+  may_not_return();
 }
 template <unsigned Site> HDPP_HD __attribute__((always_inline)) HDPP_CONSTEXPR14 void observe() {
   if (!__builtin_is_constant_evaluated()) observe_now<Site>();

@@ -23,4 +23,17 @@ HDPP_HD constexpr unsigned long bswap64(unsigned long x) {
 }
 HDPP_HD constexpr u128 bswap128(u128 x) { return u128(bswap64(u64(x))) << 64 | bswap64(u64(x >> 64)); }
 
+// The forms for an integer of any width.
+template <class T> HDPP_HD constexpr u64 high(T x) { return u64(u128(x) >> 64); }
+template <class T> HDPP_HD constexpr int popcountg(T x) { return __builtin_popcountll(u64(x)) + __builtin_popcountll(high(x)); }
+template <class T> HDPP_HD constexpr int parityg(T x) { return popcountg(x) & 1; }
+template <class T> HDPP_HD constexpr int clzg(T x, int if_zero = 0) {
+  return !x ? if_zero : (high(x) ? __builtin_clzll(high(x)) : 64 + __builtin_clzll(u64(x))) - int(128 - 8 * sizeof x);
+}
+template <class T> HDPP_HD constexpr int ctzg(T x, int if_zero = 0) {
+  return !x ? if_zero : u64(x) ? ctzll(u64(x)) : 64 + ctzll(high(x));
+}
+template <class T> HDPP_HD constexpr int ffsg(T x) { return ctzg(x, -1) + 1; }
+template <class T> HDPP_HD constexpr int clrsbg(T x) { return clzg(T(x < 0 ? ~x : x), 8 * sizeof x) - 1; }
+
 } }

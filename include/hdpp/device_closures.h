@@ -23,7 +23,8 @@ template <template <class...> class> struct Template;
 template <unsigned long long Place, class... Arguments> struct Name { friend auto closure_of(Name *); };
 
 template <class T> struct Is { typedef T type; };
-template <class N, class T> struct Bind { friend auto closure_of(N *) { return Is<T>(); } };
+// nvcc 12.1 crashes if the definition comes before the declaration, hence the base.
+template <class N, class T> struct Bind : N { friend auto closure_of(N *) { return Is<T>(); } };
 
 template <class N> struct Closure : decltype(closure_of(static_cast<N *>(nullptr)))::type {
   Closure() = default;

@@ -22,8 +22,8 @@ pub struct Options {
     /// nvcc itself lets device code call `constexpr` functions.
     pub relaxed_constexpr: bool,
     pub extended_lambda: bool,
-    /// nvcc 12 may write out the argument for an `auto` parameter without its type.
-    pub forgets_argument_types: bool,
+    /// It has faults that need edits of their own.
+    pub is_nvcc_12: bool,
     /// The result is source text for plain nvcc, so the implementation's headers stay as they are.
     pub is_rewritten: bool,
 }
@@ -33,8 +33,8 @@ impl Options {
     pub fn of_flags(flags: &Flags, on_throw: OnThrow) -> Self {
         let [relaxed_constexpr, extended_lambda] =
             ["__CUDACC_RELAXED_CONSTEXPR__", "__CUDACC_EXTENDED_LAMBDA__"].map(|name| flags.definition(name).is_some());
-        let forgets_argument_types = flags.definition("__CUDACC_VER_MAJOR__") == Some("12");
-        Self { on_throw, relaxed_constexpr, extended_lambda, forgets_argument_types, is_rewritten: false }
+        let is_nvcc_12 = flags.definition("__CUDACC_VER_MAJOR__") == Some("12");
+        Self { on_throw, relaxed_constexpr, extended_lambda, is_nvcc_12, is_rewritten: false }
     }
 }
 
@@ -103,6 +103,8 @@ impl Site {
             | Kind::LocalArray
             | Kind::UncountedArray { .. }
             | Kind::Allocation
+            | Kind::NothrowAllocation
+            | Kind::DefaultedDestructor
             | Kind::ComplexAssignment
             | Kind::Limit { .. }
             | Kind::Supplied { .. }

@@ -21,7 +21,7 @@ const SUPPLIED: &[(&str, Prefixes, &str)] = &[
     ("::__hdpp::atomics::", &["__sync_"], "val_compare_and_swap bool_compare_and_swap"),
     ("::__hdpp::atomics::", &["__sync_"], "lock_test_and_set lock_release synchronize"),
     ("::__hdpp::bits::", BUILTIN, "clzl ctz ctzl ctzll popcountl parity parityl parityll ffsl clrsb clrsbl clrsbll"),
-    ("::__hdpp::bits::", BUILTIN, "bswap16 bswap32 bswap64 bswap128"),
+    ("::__hdpp::bits::", BUILTIN, "bswap16 bswap32 bswap64 bswap128 clzg ctzg clrsbg ffsg parityg popcountg"),
     ("::__hdpp::bytes::", LIBRARY, "memmove mempcpy bzero memcmp bcmp memchr memrchr strlen"),
     ("::__hdpp::ctype::", LIBRARY, "isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct"),
     ("::__hdpp::ctype::", LIBRARY, "isspace isupper isxdigit tolower toupper"),

@@ -102,6 +102,10 @@ pub enum Kind {
     },
     /// A use of the global `operator new`, which on the device fails with null.
     Allocation,
+    /// A use of a form that takes `std::nothrow_t`, which the device lacks.
+    NothrowAllocation,
+    /// The `= default;` of a virtual destructor, on which nvcc 12 ignores a target that its overriders must share.
+    DefaultedDestructor,
     ComplexAssignment,
     /// Rows that an array's initializer leaves out, with the text for the span that writes them out, if there is one.
     Rows(Option<String>),

@@ -26,11 +26,12 @@ pub struct Edits {
     pub log: Vec<(u32, String)>,
     /// The unit gets an `operator new` that stops the kernel if it fails.
     pub replaces_new: bool,
+    pub adds_nothrow_new: bool,
 }
 
 impl Edits {
     pub fn is_empty(&self) -> bool {
-        self.by_token.is_empty() && !self.replaces_new
+        self.by_token.is_empty() && !self.replaces_new && !self.adds_nothrow_new
     }
 
     pub fn is_removed(&self, at: u32) -> bool {

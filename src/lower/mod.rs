@@ -158,6 +158,14 @@ impl Emitter<'_> {
                 self.uncounted_array(site, element, is_constexpr);
                 "this becomes a placement form, or nvcc might write in front of the array"
             }
+            Kind::NothrowAllocation => {
+                self.edits.adds_nothrow_new = true;
+                "this form of `new` is supplied for the device"
+            }
+            Kind::DefaultedDestructor => {
+                self.edits.replace(span, "{}");
+                "this destructor gets an empty body, as nvcc 12 takes no target on a defaulted one"
+            }
             Kind::Allocation => {
                 self.edits.replaces_new = true;
                 "if the heap is full, this stops the kernel"

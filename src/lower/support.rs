@@ -16,6 +16,9 @@ pub fn support_text(edits: &Edits, cplusplus: u32) -> String {
     if edits.replaces_new {
         headers.add_for("::__hdpp::allocation::");
     }
+    if edits.adds_nothrow_new {
+        headers.add_for("::__hdpp::nothrow::");
+    }
     let header = headers.text.replace("HDPP_REJECTED_", super::REJECTED);
     let header = header.replace("HDPP_TRY_NEW", if edits.replaces_new { "__builtin_malloc" } else { "operator new" });
     header.replace("HDPP_CONSTEXPR14", if cplusplus >= 201402 { "constexpr" } else { "inline" })

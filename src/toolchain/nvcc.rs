@@ -206,6 +206,11 @@ pub const OLDEST_ARCHITECTURE: u32 = 75;
 
 pub const FLAG_VARIABLES: [&str; 2] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
+/// The one that nvcc takes without `-ccbin`, if that is not the one on `PATH`.
+fn default_host_compiler() -> Option<PathBuf> {
+    env::var_os("NVCC_CCBIN").filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
 /// What the launcher needs to know of a call of nvcc.
 #[derive(Debug, Default)]
 pub struct Call {
@@ -239,8 +244,8 @@ impl Call {
     fn new(arguments: Vec<OsString>, expands_files: bool) -> Result<Self, Failure> {
         let [before, after] =
             FLAG_VARIABLES.map(|name| split(env::var_os(name).unwrap_or_default().as_bytes(), BLANKS));
-        let host_compiler = env::var_os("NVCC_CCBIN").filter(|value| !value.is_empty()).map(PathBuf::from);
-        let mut call = Self { host_compiler, compiles: true, expands_files, ..Self::default() };
+        let mut call =
+            Self { host_compiler: default_host_compiler(), compiles: true, expands_files, ..Self::default() };
         call.arguments = call.read([before, arguments, after].concat())?.0;
         Ok(call)
     }
@@ -327,7 +332,8 @@ pub struct Mixed {
 
 impl Mixed {
     pub fn parse(arguments: Vec<OsString>) -> Self {
-        let (mut words, mut mixed) = (VecDeque::from(arguments), Self::default());
+        let mut words = VecDeque::from(arguments);
+        let mut mixed = Self { host_compiler: default_host_compiler(), ..Self::default() };
         while let Some(Argument { words, role, value }) = next_argument(&mut words) {
             match role {
                 Some(Role::Compiles(_)) if words[0] == "-dc" || words[0] == "--device-c" => {

@@ -36,7 +36,8 @@ impl<'a> Builder<'_, 'a> {
             self.add_closed_member(class.at, class.home);
             self.add_local_class(class);
         }
-        if self.analysis.rules.side == Side::Host && self.options.forgets_argument_types {
+        // nvcc 12 may write out the argument for an `auto` parameter without its type.
+        if self.analysis.rules.side == Side::Host && self.options.is_nvcc_12 {
             self.add_typed_arguments();
         }
     }

@@ -346,7 +346,9 @@ impl<'a> Builder<'_, 'a> {
                     {
                         continue;
                     }
-                    Kind::Allocation | Kind::Limit { .. } if site.reach == Reach::None => continue,
+                    Kind::Allocation | Kind::NothrowAllocation | Kind::Limit { .. } if site.reach == Reach::None => {
+                        continue;
+                    }
                     Kind::HostAddress { is_member: false, .. } if site.reach == Reach::None => continue,
                     Kind::HostVariable { .. }
                         if site.reach == Reach::None && !self.is_opted_in && !examined.is_lowered =>

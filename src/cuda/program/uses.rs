@@ -306,10 +306,8 @@ impl<'a> Examiner<'_, '_, 'a> {
             return;
         }
         let (owner, standing) = (rules.regions.owner(used.written), self.builder.standing(callee));
-        let is_allocation =
-            matches!(callee.key, Key::Operator(Operator::New | Operator::NewArray)) && callee.class().is_none();
-        if is_allocation && self.found.is_lowered && self.is_plain_allocation(callee) {
-            self.add(used, Kind::Allocation, Span::token(used.written));
+        if let Some(kind) = self.allocation(callee).filter(|_| self.found.is_lowered) {
+            self.add(used, kind, Span::token(used.written));
         }
         let call = syntax.filter(|syntax| matches!(syntax.kind, ast::ExprKind::Call(..)) && how == How::Call);
         let never_returns = self.found.is_lowered && owner.is_system() && self.analysis.never_returns(callee);
@@ -358,10 +356,22 @@ impl<'a> Examiner<'_, '_, 'a> {
         }
     }
 
-    /// Whether it is the implementation's own `operator new(size_t)`, which the program does not replace.
-    fn is_plain_allocation(&self, callee: &'a Function<'a>) -> bool {
-        let is_plain = self.analysis.sema.prototype(callee).is_ok_and(|own| own.parameters.len() == 1);
-        is_plain && self.builder.definition(callee).is_none() && !self.builder.replaces_allocation(1)
+    /// The site for one of the implementation's own forms of `operator new`, unless the program replaces it.
+    fn allocation(&self, callee: &'a Function<'a>) -> Option<Kind> {
+        let sema = self.analysis.sema;
+        if !matches!(callee.key, Key::Operator(Operator::New | Operator::NewArray)) || callee.class().is_some() {
+            return None;
+        }
+        let is_tag =
+            |ty: &Ty<'a>| ty.referent().and_then(Ty::class).is_some_and(|own| sema.spelling(own.at) == b"nothrow_t");
+        let parameters = sema.parameter_types(callee).unwrap_or_default();
+        let kind = match parameters {
+            [_] => Kind::Allocation,
+            [.., last] if is_tag(last) => Kind::NothrowAllocation,
+            _ => return None,
+        };
+        (self.builder.definition(callee).is_none() && !self.builder.replaces_allocation(parameters.len()))
+            .then_some(kind)
     }
 
     /// `syntax` is what gives the address: the function's name, or that of a constant or a template parameter.

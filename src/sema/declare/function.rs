@@ -98,7 +98,7 @@ impl<'a> Sema<'a> {
         Ok((self.slice(&parameters), self.slice(&positions), env))
     }
 
-    pub(in crate::sema) fn parameter_types(&self, function: &'a Function<'a>) -> Answer<&'a [Ty<'a>]> {
+    pub fn parameter_types(&self, function: &'a Function<'a>) -> Answer<&'a [Ty<'a>]> {
         Ok(self.prototype(function)?.signature.parameters)
     }
 
