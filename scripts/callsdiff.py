@@ -19,16 +19,20 @@ CALL = re.compile(r"\b(?:call|invoke) [^@\n]*@([\w.$]+)\(.*(?:\n +to label.*)?!d
 DESTRUCTOR = re.compile(r"D[012](B\w+)?Ev$")
 
 
-def output(command: list[str]) -> str:
+class Rejected(Exception):
+    """clang does not compile this side of the unit."""
+
+
+def output(command: list[str], failure: type[Exception] = RuntimeError) -> str:
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if result.returncode:
-        raise RuntimeError(f"{command[0]} failed: {result.stderr[:600]}")
+        raise failure(next((line for line in result.stderr.splitlines() if "error" in line), result.stderr))
     return result.stdout
 
 
 def emitted(clang: list[str], side: str) -> Calls:
     ir = output([*clang, f"--cuda-{side}-only", "-w", "-S", "-emit-llvm", "-O0", "-gline-tables-only",
-                 "-Xclang", "-disable-llvm-passes", "-o", "-"])
+                 "-Xclang", "-disable-llvm-passes", "-o", "-"], Rejected)
     nodes = dict(re.findall(r"^!(\d+) = (?:distinct )?(!DI.*)$", ir, re.M))
 
     def field(node: str, name: str) -> str:

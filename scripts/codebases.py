@@ -68,6 +68,8 @@ def fetch(store: Path, toolkit: Path) -> list[str]:
     for path in (toolkit / "include").iterdir():
         if re.match(r"cccl|cooperative_groups|cuda_(fp|bf)\d|mma\.h", path.name):
             (shutil.copytree if path.is_dir() else shutil.copy)(path, copy / path.name)
+    for path in copy.rglob("cmath"):  # It has other functions for clang than for nvcc.
+        path.write_text(path.read_text().replace("_CCCL_CUDA_COMPILER(CLANG)", "1"))
     return [f"-I{folder}" for folder in (*(store / name for name in names), copy, copy / "cccl")]
 
 
@@ -83,7 +85,12 @@ def judge(case: Case, options: argparse.Namespace, includes: list[str], toolkit:
     clang = [options.clang, "-x", "cuda", f"--cuda-path={toolkit}", "--cuda-gpu-arch=sm_90", *flags]
     calls = [options.hdpp, "calls", "-arch=sm_90", "-ccbin", options.clang, "-D__NV_NO_HOST_COMPILER_CHECK=1", *flags]
     for side in ("device", "host"):
-        for verdict, site, callee in callsdiff.compare(clang, calls, side, toolkit) if side not in options.skip else []:
+        try:
+            verdicts = callsdiff.compare(clang, calls, side, toolkit) if side not in options.skip else []
+        except callsdiff.Rejected as error:
+            details.append(f"  {side} side not compared, as clang rejects it: {error}")
+            continue
+        for verdict, site, callee in verdicts:
             counts[verdict] += 1
             if verdict != "same":
                 details.append(f"  {side}, {verdict}: {site[0]}:{site[1]} calls {callee[0]}:{callee[1]}")

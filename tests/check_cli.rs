@@ -123,6 +123,40 @@ fn json_and_sarif_go_to_the_standard_output() {
 }
 
 #[test]
+fn sarif_doubles_braces_and_gives_each_result_a_place() {
+    let project = Project::new(&[("a.cu", "#error {0}\n")]);
+    let run = |flags: &str| {
+        let out = project.hdpp(&format!("check a.cu --format sarif {flags}")).out;
+        serde_json::from_str::<Value>(&out).unwrap()["runs"][0].take()
+    };
+    assert_eq!(run("")["results"][0]["message"]["text"], "#error {{0}}");
+    let missing = run("-include absent.h");
+    assert!(missing["columnKind"].is_string());
+    assert!(missing["results"].as_array().unwrap().iter().all(|result| result["locations"][0].is_object()));
+}
+
+#[test]
+fn a_database_may_name_the_compiler_in_many_ways() {
+    let project = Project::new(&[("a.cpp", FAULT)]);
+    for command in [
+        "bin/nvcc_wrapper -arch=sm_90 -c a.cpp",
+        "hdpp ccache /opt/cuda/bin/nvcc --x=cu -Xcompiler -mbmi2 -c a.cpp",
+        "clang++-22 -xcuda --offload-arch=sm_90 -c a.cpp",
+    ] {
+        let database = json!([{ "directory": project.path(), "file": "a.cpp", "command": command }]);
+        project.write("compile_commands.json", database.to_string());
+        assert_eq!(places(&project.hdpp("check -p .")), ["a.cpp:2"], "{command}");
+    }
+}
+
+#[test]
+fn the_host_compiler_is_the_one_that_nvcc_would_take() {
+    let project = Project::new(&[("a.cu", "")]);
+    common::run(common::hdpp(project.path()).env("NVCC_CCBIN", "/no/g++").args(["check", "a.cu"]))
+        .fails_with("/no/g++");
+}
+
+#[test]
 fn rules_are_described_and_misuse_is_refused() {
     let project = Project::new(&[("a.cu", "")]);
     let one = project.hdpp("rules wrong-side-call").ok().out;

@@ -2,6 +2,9 @@
 
 mod common;
 
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
 use common::{Project, hdpp, run, tokens};
 
 #[test]
@@ -94,7 +97,59 @@ fn rewrite_needs_no_toolkit_and_touches_only_what_it_edits() {
     std::os::unix::fs::symlink(which::which("g++").unwrap(), tools.path().join("g++")).unwrap();
     run(hdpp(project.path()).env("PATH", tools.path()).args(["rewrite", "src/main.cu", "-o", "out.cu"])).ok();
     let folder = project.path().canonicalize().unwrap();
-    insta::assert_snapshot!(project.read("out.cu").replace(folder.to_str().unwrap(), "PROJECT").replace('\r', ""));
+    let text = project.read("out.cu").replace(folder.to_str().unwrap(), "PROJECT").replace('\r', "");
+    let hash_of_path = &text.split_once("HDPP_ONCE_").unwrap().1[..16];
+    insta::assert_snapshot!(text.replace(hash_of_path, "HASH"));
+}
+
+/// What g++ reads in the rewritten `src/a.cu`, from another folder.
+fn rewritten(files: &[(&str, &str)]) -> String {
+    let project = Project::new(files);
+    project.hdpp("rewrite -nocudainc -D__global__=__attribute__((global)) src/a.cu -o a.cu").ok();
+    let text = project.run("g++", "-x c++ -E -P a.cu").ok().out;
+    tokens(&text).into_iter().map(|token| token.0).collect()
+}
+
+const BEGIN: &str = "#pragma clang force_cuda_host_device begin\n";
+
+#[test]
+fn rewrite_keeps_what_has_include_answers() {
+    let source = "#if __has_include(\"beside.h\")\nint found;\n#else\nint lost;\n#endif\n";
+    assert_eq!(rewritten(&[("src/a.cu", source), ("src/beside.h", "")]), "intfound;");
+}
+
+#[test]
+fn rewrite_keeps_the_counter_past_an_expanded_macro() {
+    let source = format!(
+        "{BEGIN}#define TWO int unused(); int used() {{ return __COUNTER__; }}\nTWO\nint next = __COUNTER__;\n\
+         #pragma clang force_cuda_host_device end\n__global__ void k() {{ used(); }}\n"
+    );
+    assert!(rewritten(&[("src/a.cu", &source)]).contains("intused(){return0;}intnext=1;"));
+}
+
+#[test]
+fn an_output_is_no_input_and_keeps_its_mode() {
+    let project = Project::new(&[("a.cu", "#include \"h.h\"\n"), ("h.h", "int kept;\n"), ("a.ii", "")]);
+    assert_ne!(project.hdpp("rewrite -nocudainc a.cu -o h.h").status, 0);
+    assert_eq!(project.read("h.h"), "int kept;\n");
+    let path = project.path().join("a.ii");
+    fs::set_permissions(&path, Permissions::from_mode(0o640)).unwrap();
+    project.hdpp("pp -nocudainc a.cu -o a.ii").ok();
+    assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn an_unknown_flag_goes_to_the_host_compiler() {
+    let project = Project::new(&[("a.cpp", "__CHAR_UNSIGNED__ __SIZEOF_WCHAR_T__")]);
+    let out = project.hdpp("pp -P -funsigned-char -fshort-wchar -fno-tree-dse a.cpp").ok().out;
+    assert_eq!(out.trim(), "1 2");
+}
+
+#[test]
+fn options_may_stand_in_a_file() {
+    let project = Project::new(LIBRARY);
+    project.write("options", "--force\na;b[c] d\n--show-edits\n");
+    assert!(project.hdpp("@options rewrite -nocudainc src/main.cu").ok().err.contains("`twice` becomes"));
 }
 
 #[test]

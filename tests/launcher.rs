@@ -57,7 +57,10 @@ fn dependencies_and_line_information_equal_nvccs() {
     for (program, name) in [(env!("CARGO_BIN_EXE_hdpp"), "nvcc"), ("nvcc", "")] {
         project.run(program, &format!("{name} -lineinfo -MD -MF deps{name} -MT t -ptx plain.cu -o out{name}")).ok();
     }
-    assert_eq!(project.read("depsnvcc"), project.read("deps"));
+    // A new hdpp makes the object stale.
+    let own = std::fs::canonicalize(env!("CARGO_BIN_EXE_hdpp")).unwrap();
+    let expected = format!("{} \\\n    {}", project.read("deps").trim_end(), own.display());
+    assert_eq!(project.read("depsnvcc").trim_end(), expected);
     assert_eq!(project.read("outnvcc"), project.read("out"));
 }
 

@@ -182,7 +182,7 @@ fn a_kernel_that_faults_or_spins_is_reported() {
 fn each_driver_error_is_named() {
     let project = emitted();
     let finding = "cuInit cuDriverGetVersion cuDeviceGet cuDeviceGetName cuDeviceGetAttribute";
-    let running = "cuDevicePrimaryCtxRetain cuCtxSetCurrent cuCtxSetLimit cuModuleLoadDataEx cuMemAlloc_v2 cuMemcpyHtoD_v2 \
+    let running = "cuDevicePrimaryCtxRetain cuCtxSetCurrent cuModuleLoadDataEx cuMemAlloc_v2 cuMemcpyHtoD_v2 \
         cuModuleGetGlobal_v2 cuModuleGetFunction cuLaunchKernel cuCtxSynchronize cuMemcpyDtoH_v2";
     for (symbols, status) in [(finding, 3), (running, 1)] {
         for symbol in symbols.split(' ') {
@@ -192,6 +192,25 @@ fn each_driver_error_is_named() {
         }
     }
     validate_failing(&project, "cuMemAlloc_v2:4711", PICK).fails_with("failed with error 4711");
+}
+
+#[test]
+fn only_a_module_that_recurses_gets_a_larger_stack() {
+    let project = emitted();
+    validate_failing(&project, "cuCtxSetLimit:2", PICK).ok();
+    let recursive = "__device__ int depth(int *p, int n) { return n ? depth(p, p[n]) ^ depth(p, n - 1) * 3 : 1; }\n\
+        __global__ void deep(int *p) { *p = depth(p, *p); }\n";
+    project.write("deep.cu", recursive);
+    validate_failing(&project, "cuCtxSetLimit:2", "deep.cu --kernel deep --arg out:4")
+        .fails_with("`cuCtxSetLimit` failed");
+}
+
+#[test]
+fn a_driver_that_is_older_than_the_toolkit_gets_machine_code() {
+    let project = project();
+    let mut command = hdpp(project.path());
+    with_stand_in(&mut command, &project).env("STAND_IN_VERSION", "11080");
+    run(command.args(["validate", "kernels.cu", "--kernel", "traps"])).fails_with("a cubin for sm_90");
 }
 
 #[test]

@@ -17,9 +17,6 @@ use crate::cuda::site::{Closure, Kind, LocalClass, Place, Site, Sort, TemplateAr
 use crate::source::Symbol;
 use crate::syntax::ast::Span;
 
-/// Warnings of host variables in the initializers of captures, and of `long double`.
-const CAUSED: &str = "20094,20095,20096,20208";
-
 impl Emitter<'_> {
     fn text(&self, name: Symbol) -> String {
         self.index.unit.sources.names.text(name).into()
@@ -61,12 +58,11 @@ impl Emitter<'_> {
         };
         let constants: String = closure.constants.iter().map(|&name| repeated(self.text(name))).collect();
         let before = format!(
-            "[{}] {{ {types}_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {CAUSED}\") \
-             struct __hdpp_Lambda {{ static {target} {specifier} auto make({}) {{ {constants}return",
+            "[{}] {{ {types}struct __hdpp_Lambda {{ static {target} {specifier} auto make({}) {{ {constants}return",
             if closure.place == Place::Namespace { "" } else { "&" },
             parameters.join(", ")
         );
-        self.edits.wrap(span, &before, &format!("; }} }}; _Pragma(\"nv_diagnostic pop\") return {result}; }}()"));
+        self.edits.wrap(span, &before, &format!("; }} }}; return {result}; }}()"));
         if let Some((default, has_more)) = closure.default {
             self.edits.replace(default..default + 1 + u32::from(has_more && captures.is_empty()), &captures.join(", "));
         }

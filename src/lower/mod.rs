@@ -49,6 +49,8 @@ const OF_OMISSIONS: &str = "111,128,174,177,549,550,940";
 const OF_REDECLARATIONS: &str = "541,20039,20040";
 /// The warning that `long double` is `double` on the device.
 const OF_LONG_DOUBLE: &str = "20208";
+/// That, and the warnings of host variables in the initializers of a lambda's captures.
+const OF_CLOSURES: &str = "20094,20095,20096,20208";
 
 struct Emitter<'e> {
     index: &'e Index<'e>,
@@ -90,6 +92,7 @@ pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus
 fn warnings_caused(site: &Site) -> Option<&'static str> {
     match site.kind {
         Kind::LongDouble => Some(OF_LONG_DOUBLE),
+        Kind::Closure(_) => Some(OF_CLOSURES),
         Kind::DeadEnd { .. } | Kind::DynamicCast | Kind::HostVariable { .. } | Kind::LocalStatic { .. } => {
             Some(OF_OMISSIONS)
         }

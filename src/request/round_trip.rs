@@ -8,7 +8,7 @@ use crate::job::Job;
 use crate::outline;
 use crate::pp::{Preprocessor, Unit};
 use crate::request::setup::side_of;
-use crate::snapshot::{origin, restore, write_one};
+use crate::snapshot::{Provenance, origin, restore, write_one};
 use crate::source::{Loc, Pos, Sources};
 
 /// At how many cuts of a CUDA pass targets and calls are compared.
@@ -68,7 +68,7 @@ pub fn verify(
         let mut resumed = job.preprocessor(&mut resumed_host)?;
         resumed.load_main(&job.input)?;
         tried += 1;
-        let why = restore(&mut resumed, &bytes, false).err().or_else(|| {
+        let why = restore(&mut resumed, &bytes, Provenance::ThisProcess).err().or_else(|| {
             resumed.read_rest();
             compare(&straight, &resumed).or_else(|| {
                 let wanted = wanted.as_ref().filter(|_| done >= next_resolved)?;

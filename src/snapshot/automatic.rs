@@ -6,7 +6,7 @@
 
 use std::path::Path;
 
-use super::{format, origin, restore, warning_flags};
+use super::{Provenance, format, origin, restore, warning_flags};
 use crate::cache::{Cache, Key};
 use crate::files::spelled_folder;
 use crate::pp::{LeadingInclude, Preprocessor};
@@ -35,7 +35,9 @@ pub fn read_start(preprocessor: &mut Preprocessor, input: &Path, cache: &Cache) 
     };
     let keys: Vec<Key> = (0..=leading.len()).map(key).collect();
     let restored = (0..keys.len()).rev().find(|&count| {
-        let hit = format::map(&cache.path(&keys[count])).and_then(|bytes| restore(preprocessor, &bytes, false)).is_ok();
+        let hit = format::map(&cache.path(&keys[count]))
+            .and_then(|bytes| restore(preprocessor, &bytes, Provenance::Cache))
+            .is_ok();
         if hit {
             cache.touch(&keys[count]);
         }

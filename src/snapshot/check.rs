@@ -31,10 +31,10 @@ pub fn change(key: &str, stored: &Configuration, current: &Configuration) -> Str
 }
 
 /// Checks the files and the compiler's answers, and brings the files' stamps up to date.
-pub fn inputs(image: &mut Image, preprocessor: &mut Preprocessor, is_named: bool) -> Result<(), String> {
+pub fn inputs(image: &mut Image, preprocessor: &mut Preprocessor, has_times: bool) -> Result<(), String> {
     let headers = &mut image.summary.headers;
-    // Files with one text are one to `#pragma once` if they have one time too. A named snapshot holds no times.
-    let once: HashSet<u64> = headers.files.iter().filter(|file| file.once && !is_named).map(|file| file.hash).collect();
+    // Files with one text are one to `#pragma once` if they have one time too.
+    let once: HashSet<u64> = headers.files.iter().filter(|file| file.once && has_times).map(|file| file.hash).collect();
     let mut seen = HashSet::new();
     let twins: HashSet<u64> =
         headers.files.iter().map(|file| file.hash).filter(|&hash| once.contains(&hash) && !seen.insert(hash)).collect();

@@ -7,6 +7,7 @@
 mod automatic;
 mod check;
 mod format;
+mod include_path;
 mod macros;
 mod show;
 
@@ -46,15 +47,25 @@ pub fn origin(preprocessor: &Preprocessor, headers: Vec<StoredPath>) -> Origin {
 /// headers that the snapshot stands for.
 pub fn include(preprocessor: &mut Preprocessor, path: &Path) -> Result<Vec<StoredPath>, Failure> {
     let refuse = |why: String| Failure::Other(format!("cannot use the snapshot `{}`: {why}", path.display()));
-    let origin = restore(preprocessor, &format::map(path).map_err(refuse)?, true).map_err(refuse)?;
+    let origin = restore(preprocessor, &format::map(path).map_err(refuse)?, Provenance::Named).map_err(refuse)?;
     for header in &preprocessor.flags().forced_includes[origin.forced_includes.len()..] {
         preprocessor.read_forced(header);
     }
     Ok(origin.headers)
 }
 
+/// Where a snapshot's bytes come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Provenance {
+    /// A file that the user names, which may hold anything.
+    Named,
+    /// Only these hold the files' times.
+    Cache,
+    ThisProcess,
+}
+
 /// Restores the pass of a snapshot file that fits `preprocessor`, or says why none does.
-pub fn restore(preprocessor: &mut Preprocessor, bytes: &[u8], is_named: bool) -> Result<Origin, String> {
+pub fn restore(preprocessor: &mut Preprocessor, bytes: &[u8], provenance: Provenance) -> Result<Origin, String> {
     let current = origin(preprocessor, Vec::new());
     let count = |stored: &Configuration| {
         let all = check::differences(stored, &current.configuration);
@@ -65,9 +76,18 @@ pub fn restore(preprocessor: &mut Preprocessor, bytes: &[u8], is_named: bool) ->
     let stored = &pass.origin.configuration;
     let differences = check::differences(stored, &current.configuration);
     let changed: Vec<&str> = differences.iter().filter_map(|key| macros::name(key)).collect();
-    let mut image = if is_named { pass.checked_image() } else { pass.image() }?;
+    let mut image = if provenance == Provenance::Named { pass.checked_image() } else { pass.image() }?;
     let asked = if changed.is_empty() { Vec::new() } else { macros::asked(&changed, &image, stored) };
-    if let Some(key) = differences.iter().find(|key| macros::name(key).is_none_or(|name| asked.contains(&name))) {
+    let mut matters = |key: &str| match macros::name(key) {
+        Some(name) => asked.contains(&name),
+        None if key == include_path::SETTING
+            && let Some(old) = stored.get(key) =>
+        {
+            !include_path::adapt(&mut image, old, &current.configuration[key])
+        }
+        None => true,
+    };
+    if let Some(key) = differences.iter().find(|key| matters(key)) {
         let change = check::change(key, stored, &current.configuration);
         return Err(format!("it was made with other flags, plugins or compiler: {change}"));
     }
@@ -79,7 +99,7 @@ pub fn restore(preprocessor: &mut Preprocessor, bytes: &[u8], is_named: bool) ->
     if let Some(header) = pass.origin.forced_includes.iter().find(|&header| given.next() != Some(header)) {
         return Err(format!("it was made with `-include {}`", header.path().display()));
     }
-    check::inputs(&mut image, preprocessor, is_named)?;
+    check::inputs(&mut image, preprocessor, provenance == Provenance::Cache)?;
     preprocessor.restore(image).map_err(|failure| failure.to_string())?;
     preprocessor.predefine_again(&changed);
     Ok(pass.origin)

@@ -115,16 +115,16 @@ fn hits_until_something_changes(cached: &Cached) {
 
 fn refuses_every_time(cached: &Cached) {
     cached.project.write("lib.h", DROPPED_CALL);
-    // The cache now holds what nvcc makes of this very text.
-    cached.build_with(HDPP, "--audit=off", "-c bare.cu").0.ok();
-    cached.assert_refused("", "-c bare.cu");
-    cached.assert_refused("", "-c bare.cu");
+    // The cache now holds an unverified object of this very source.
+    cached.build_with(HDPP, "--audit=off", "-G -c bare.cu").0.ok();
+    cached.assert_refused("", "-G -c bare.cu");
+    cached.assert_refused("", "-G -c bare.cu");
 }
 
-fn repeats_second_builds(cached: &Cached) {
-    let lesson = "struct Limits { static constexpr int top = 7777; };\ninline int same(const int &x) { return x; }\n\
+fn repeats_edited_builds(cached: &Cached) {
+    let constant = "struct Limits { static constexpr int top = 7777; };\ninline int same(const int &x) { return x; }\n\
         inline int scale(int x) { return x * same(Limits::top); }\n";
-    cached.project.write("lib.h", lesson);
+    cached.project.write("lib.h", constant);
     let lambda = "template <class F> __global__ void kernel(int *p, F f) { *p = f(*p); }\n\
         void launch(int *p) { kernel<<<1, 1>>>(p, [](int x) { return x * 7777; }); }\n";
     cached.project.write("lambda.cu", lambda);
@@ -165,7 +165,7 @@ macro_rules! for_each_cache {
     )*};
 }
 
-for_each_cache!(hits_until_something_changes, refuses_every_time, repeats_second_builds, tells_kinds_of_output_apart);
+for_each_cache!(hits_until_something_changes, refuses_every_time, repeats_edited_builds, tells_kinds_of_output_apart);
 
 #[test]
 #[ignore = "needs ccache"]

@@ -113,3 +113,17 @@ fn a_link_can_be_the_compiler() {
     configure(&project, &format!("-G Ninja '-DCMAKE_CUDA_COMPILER={}'", link::link(&project).display()));
     assert_eq!(build(&project), ["main"]);
 }
+
+#[test]
+#[ignore = "needs cmake and make"]
+fn the_module_keeps_a_launchers_options_and_takes_any_character() {
+    let project = project();
+    fs::remove_file(project.path().join("lib.h")).unwrap();
+    project.write("odd/lib.h", LIBRARY);
+    let targets = "add_library(bare OBJECT bare.cu)\ntarget_include_directories(bare PRIVATE odd)\n\
+        hdpp_enable(bare OPTIONS --force \"*/o[;d]d/*.h\")\n";
+    with_module(&project, targets);
+    configure(&project, &format!("'-DHDPP_EXECUTABLE={HDPP}' '-DCMAKE_CUDA_COMPILER_LAUNCHER={HDPP};--show-edits'"));
+    let Run { out, err, .. } = try_build(&project).ok();
+    assert!((out + &err).contains("`scale` becomes"), "{err}");
+}

@@ -162,3 +162,18 @@ fn sixteen_builds_share_an_empty_cache_while_some_are_killed() {
     assert_eq!(project.read("after.ptx"), project.read("wanted.ptx"));
     assert_eq!(entries(&project), stored);
 }
+
+#[test]
+fn only_its_owner_can_read_it() {
+    let project = project();
+    assert_as_uncached(&project, "main.cpp");
+    assert!(!entries(&project).is_empty());
+    let open = project.run("find", "cache -type d ! -perm /go+x -prune -o -type f -perm /go+r -print").ok().out;
+    assert_eq!(open, "");
+}
+
+#[test]
+fn a_size_may_have_a_unit() {
+    let project = project();
+    assert!(run(cached(&project, "cache stats").env("HDPP_CACHE_SIZE", "3G")).ok().out.contains("of 3072 MiB"));
+}

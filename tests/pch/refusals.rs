@@ -7,7 +7,8 @@ use crate::common::Project;
 const FLAGS: &str = "-x c++ -Ifirst -Isecond -Ilater";
 
 fn project() -> Project {
-    let header = "#include <found.h>\n#if __has_include(<sub/optional.h>)\n#endif\n#if __has_builtin(abs)\n#endif\n";
+    let header = "#include <found.h>\n#if __has_include(<sub/optional.h>)\n#endif\n#if __has_builtin(abs)\n#endif\n\
+        #if X || __OPTIMIZE__\n#endif\n";
     let project = Project::new(&[
         ("header.h", header),
         ("first/.keep", ""),
@@ -51,7 +52,7 @@ fn a_new_header_that_would_be_found() {
     for (name, cause) in [
         ("first/found.h", "`first/found.h` is new"),
         ("second/sub/optional.h", "`second/sub/optional.h` is new"),
-        ("later/x.h", "the include path"),
+        ("later/sub/optional.h", "`later/sub/optional.h` is new"),
     ] {
         let project = project();
         project.write("second/sub/unrelated.h", "");
@@ -67,12 +68,34 @@ fn other_flags() {
     assert_refused(&project, "-DX=2", "the macro `X` was undefined and is now `2`");
     assert_refused(&project, "-std=c++11", "`__cplusplus` was `20");
     assert_refused(&project, "-O2", "the compiler's macro `__");
-    assert_refused(&project, "-I.", "the include path");
+    assert_refused(&project, "-isystem second", "the include path");
     assert_refused(&project, "-fno-builtin", "the compiler's `__has_builtin(abs)` was `1` and is now `0`");
     project.hdpp(&format!("pch create {FLAGS} -include main.cpp header.h -o h.pch")).ok();
     assert_refused(&project, "", "it was made with `-include main.cpp`");
     project.hdpp(&format!("pch create {FLAGS} -w header.h -o h.pch")).ok();
     assert_refused(&project, "", "its warnings depend on flags");
+}
+
+#[test]
+fn a_macro_that_nothing_has_asked_about_may_differ() {
+    let project = project();
+    project.write("main.cpp", "UNUSED GONE __PIE__\n");
+    project.hdpp(&format!("pch create {FLAGS} -DGONE=1 header.h -o h.pch")).ok();
+    let out = project.hdpp(&format!("pp -P {FLAGS} -DUNUSED=7 -fno-pie -include-pch h.pch main.cpp")).ok().out;
+    assert!(out.trim_end().ends_with("7 GONE __PIE__"), "{out}");
+}
+
+#[test]
+fn the_include_path_may_change_where_no_search_would_notice() {
+    let project = project();
+    project.write("main.cpp", "#include <own.h>\n");
+    project.write("more/own.h", "int own;\n");
+    let with = |folders: &str| project.hdpp(&format!("pp -P -x c++ {folders} -include-pch h.pch main.cpp"));
+    assert!(with("-Imore -Isecond").ok().out.contains("int own;"));
+    with("-Imore -Ifirst").fails_with("the include path");
+    with("-Isecond -Ifirst").fails_with("the include path");
+    project.write("more/found.h", "");
+    with("-Imore -Isecond").fails_with("`more/found.h` is new");
 }
 
 #[test]

@@ -85,3 +85,22 @@ void test(const Variant v) {
   HOLDS(sizeof Named == 1);
 }
 }
+
+namespace outside_a_block {
+struct Both { char first; double second; };
+auto [first, second] = Both{};
+enum class Colour { red, green };
+using enum Colour;
+enum class Shape { round };
+struct Holder { using enum Shape; };
+Is<1> take(char);
+Is<2> take(double);
+Is<3> take(Colour);
+Is<4> take(Shape);
+void test() {
+  PICKS(1, take(first));
+  PICKS(2, take(second));
+  PICKS(3, take(green));
+  PICKS(4, take(Holder::round));
+}
+}

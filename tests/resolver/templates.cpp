@@ -92,3 +92,15 @@ void test(int *p) {
   HOLDS(same<decltype(Aggregate{1, 'c'}), Aggregate<int, char>> && second<"abc"> == 'b' && sum(5, 3, 1) == 27);
 }
 }
+
+namespace alias_deduction {
+template <class A, class B> struct Pair { Pair(A, B); };
+template <class T> using Twin = Pair<T, T>;
+template <class T> using Keyed = Pair<int, T>;
+void test() {
+  using Chars = Pair<char, char>;
+  using Named = Pair<int, double>;
+  HAS_TYPE(Chars, Twin('a', 'b'));
+  HAS_TYPE(Named, Keyed(1, 2.));
+}
+}

@@ -1,7 +1,7 @@
 /* A stand-in for libcuda.so.1, written against the toolkit's cuda.h. scripts/ptxdevice.py runs the PTX.
  *
  * STAND_IN_DEVICE is that script's path. STAND_IN_FAIL=FUNCTION:CODE makes a function fail, and with the code 0
- * crash. The order of calls is checked as the real driver checks it. */
+ * crash. STAND_IN_VERSION is the driver's version. The order of calls is checked as the real driver checks it. */
 #define _GNU_SOURCE
 #include <cuda.h>
 #include <signal.h>
@@ -58,7 +58,12 @@ CUresult cuInit(unsigned flags) {
   return enter(__func__, 0);
 }
 
-CUresult cuDriverGetVersion(int *version) { ENTER(0); *version = CUDA_VERSION; return CUDA_SUCCESS; }
+CUresult cuDriverGetVersion(int *version) {
+  ENTER(0);
+  *version = getenv("STAND_IN_VERSION") ? atoi(getenv("STAND_IN_VERSION")) : CUDA_VERSION;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGet(CUdevice *device, int ordinal) { ENTER(0); *device = ordinal; return CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext context) { ENTER(0); has_context = context != NULL; return CUDA_SUCCESS; }
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) { ENTER(1); return CUDA_SUCCESS; }
@@ -99,6 +104,11 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
   for (unsigned i = 0; i < count; ++i) {
     if (options[i] == CU_JIT_ERROR_LOG_BUFFER) log = values[i];
     if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) log_size = (size_t)values[i];
+  }
+  if (!strncmp(image, "\177ELF", 4)) { /* The interpreter runs no machine code. */
+    const unsigned char *header = image;
+    snprintf(log, log_size, "a cubin for sm_%d", header[header[8] < 8 ? 48 : 49]);
+    return CUDA_ERROR_INVALID_VALUE;
   }
   fputs("load", requests);
   send_bytes(image, strlen(image));

@@ -101,11 +101,12 @@ impl<'a> Text<'a> {
         use ast::Operator::{Greater, GreaterEqual, Less, LessEqual};
         let mut all = Vec::new();
         if let Some(&(_, condition)) = self.branches.iter().rfind(|(span, _)| span.contains(at)) {
-            Walk::new(&analysis.sema.syntax).expr(condition, &mut |node, _| match node {
-                Node::Expr(
-                    expr @ Expr { kind: ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual, ..), .. },
-                ) => all.push(expr),
-                _ => {}
+            Walk::new(&analysis.sema.syntax).expr(condition, &mut |node, _| {
+                if let Node::Expr(expr) = node
+                    && matches!(expr.kind, ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual, ..))
+                {
+                    all.push(expr);
+                }
             });
         }
         all

@@ -42,9 +42,11 @@ __attribute__((global)) void __hdpp_observes(int *p) { *p = __hdpp_observed(*p);
 pub enum Verdict {
     /// The live sites; none if the unit is sound.
     Found(Vec<Finding>),
-    /// Why there is no answer, each reason with its token if it has one.
-    Unverified(Vec<(Option<At>, String)>),
+    Unverified(Reasons),
 }
+
+/// Why there is no answer, each reason with its token if it has one.
+type Reasons = Vec<(Option<At>, String)>;
 
 pub struct Verifier<'v> {
     pub nvcc: &'v Path,
@@ -158,7 +160,7 @@ impl Verifier<'_> {
             site.kind.callee().is_some_and(|callee| names::unqualified(&callee.name) == names::unqualified(&name))
         };
         let candidates = program.sites.iter().enumerate().filter(has_name);
-        let around = tokens.first().and_then(|&at| Some((at, self.index.function_at(at))));
+        let around = tokens.first().map(|&at| (at, self.index.function_at(at)));
         let nearest = around.and_then(|(at, function)| {
             let distance = |site: &Site| {
                 if site.span.contains(at) { (0, site.span.tokens().len() as u32) } else { (1, site.at.abs_diff(at)) }
@@ -299,7 +301,7 @@ impl Verifier<'_> {
         })
     }
 
-    fn compile(&self, program: &DeviceProgram) -> Result<Result<Compiled, Vec<(Option<At>, String)>>, Failure> {
+    fn compile(&self, program: &DeviceProgram) -> Result<Result<Compiled, Reasons>, Failure> {
         let folder = temporary_folder()?;
         let mut edits = lower::emit(self.index, program, self.options, self.cplusplus, Markers::Observed);
         edits.pruned = self.pruned.to_vec();

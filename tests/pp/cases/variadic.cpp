@@ -17,3 +17,6 @@ marks(, 1) marks(z, 1) quoted(, 0) quoted(p) quoted(p, q r) empty() empty(1)
 #define count(...) pick(__VA_ARGS__ __VA_OPT__(,) 3, 2, 1, 0)
 #define pick(a, b, c, n, ...) n
 count() count(x) count(x, (y, z))
+
+#define glued(x, ...) call(x ## , ## __VA_ARGS__)
+glued(a) glued() glued(, b)
