@@ -26,6 +26,7 @@ pub struct Index<'a> {
     /// By the scope of a class: its members and the friends that it declares.
     members: OnceCell<HashMap<ScopeId, Vec<DeclId>>>,
     families: OnceCell<Families>,
+    identities: OnceCell<HashMap<u32, u64>>,
     pub(super) overloaded: OnceCell<BTreeSet<u32>>,
 }
 
@@ -40,8 +41,13 @@ impl<'a> Index<'a> {
             let is_function = decl.function().is_some() && decl.template != Templated::Instantiation;
             own.extend((is_function && regions.is_in_program(decl.name.at)).then_some(id));
         }
-        let (members, families, overloaded) = Default::default();
-        Self { unit, tree, regions, own, named, members, families, overloaded }
+        let (members, families, identities, overloaded) = Default::default();
+        Self { unit, tree, regions, own, named, members, families, identities, overloaded }
+    }
+
+    /// Of the lambda or the class that starts at this token. It is the same in both passes.
+    pub fn identity(&self, start: u32) -> u64 {
+        self.identities.get_or_init(|| super::identity::identities(self.unit))[&start]
     }
 
     pub fn owner(&self, decl: &Decl) -> Owner {

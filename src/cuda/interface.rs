@@ -19,8 +19,8 @@ pub struct Interface {
     kernels: Vec<Kernel>,
     /// The launches of kernel templates in the user's code, each with the name of the instance.
     launches: Vec<(Place, String)>,
-    /// Each launched lambda, with the function that it is in and what it captures.
-    closures: Vec<(Place, String, Vec<String>)>,
+    /// Each launched lambda, with its identity and the function that it is in, and what it captures.
+    closures: Vec<(Place, (u64, String), Vec<String>)>,
     /// Undecided code may instantiate more kernels.
     pub(super) is_partial: bool,
 }
@@ -83,9 +83,15 @@ impl Interface {
         }
     }
 
-    pub(super) fn add_closure<'a>(&mut self, analysis: &Analysis<'_, 'a>, class: &'a Class<'a>, captures: Vec<String>) {
+    pub(super) fn add_closure<'a>(
+        &mut self,
+        analysis: &Analysis<'_, 'a>,
+        class: &'a Class<'a>,
+        identity: u64,
+        captures: Vec<String>,
+    ) {
         let parent = class.env.function().map(|parent| analysis.sema.function_name(parent));
-        self.closures.push((analysis.position_of(class.at), parent.unwrap_or_default(), captures));
+        self.closures.push((analysis.position_of(class.at), (identity, parent.unwrap_or_default()), captures));
     }
 
     /// Where this one, the device's, differs from the host's.
@@ -102,10 +108,11 @@ impl Interface {
                 found.extend(own.difference(other).map(|message| mismatch(&KERNEL_LAYOUT, &own.place, message)));
             }
         }
-        let closures: hashbrown::HashMap<_, _> =
-            host.closures.iter().map(|(place, parent, captures)| ((&place.position, parent), captures)).collect();
-        for (place, parent, captures) in &self.closures {
-            if let Some(others) = closures.get(&(&place.position, parent)).filter(|&&others| others != captures) {
+        // Several instantiations of a lambda may stand in functions of one name.
+        let mut closures: hashbrown::HashMap<_, Vec<_>> = hashbrown::HashMap::new();
+        host.closures.iter().for_each(|(_, key, captures)| closures.entry(key).or_default().push(captures));
+        for (place, key, captures) in &self.closures {
+            if let Some(others) = closures.get(key).filter(|all| !all.contains(&captures)).map(|all| all[0]) {
                 let list = |captures: &[String]| format!("[{}]", captures.join(", "));
                 let message = format!(
                     "this lambda captures `{}` on the device, but `{}` on the host",

@@ -7,6 +7,7 @@ mod analysis;
 mod call_graph;
 pub mod check;
 mod family;
+mod identity;
 mod index;
 mod initialization;
 mod interface;

@@ -7,10 +7,6 @@
 //!
 //! For a kernel's name, the result is converted to a class that derives from the closure type and can be named.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::FixedState;
-
 use super::Emitter;
 use super::targets::HOST_DEVICE;
 use crate::cuda::site::{Closure, Kind, LocalClass, Place, Site, Sort, TemplateArgument, This};
@@ -78,7 +74,8 @@ impl Emitter<'_> {
 
     /// The class moves into another, and its name goes to one that derives from it.
     pub(super) fn local_class(&mut self, span: Span, class: &LocalClass) {
-        let (outer, name) = (format!("__hdpp_Local{}", self.place_of(span)), class.name.map(|name| self.text(name)));
+        let (outer, name) =
+            (format!("__hdpp_Local{}", self.index.identity(span.start)), class.name.map(|name| self.text(name)));
         let inner = name.clone().unwrap_or("Unnamed".into());
         let alias = name.unwrap_or(format!("{outer}_"));
         if class.name.is_none() {
@@ -110,20 +107,10 @@ impl Emitter<'_> {
         }
     }
 
-    /// A number that is the same in both passes, and another for each place in the source.
-    fn place_of(&self, span: Span) -> u64 {
-        let (sources, loc) = (&self.index.unit.sources, self.index.unit.tokens[span.start as usize].loc);
-        let positions = [loc.pos].into_iter().chain(sources.backtrace(loc).map(|expansion| expansion.call.pos));
-        let places: Vec<_> = positions
-            .map(|pos| sources.presumed(pos))
-            .map(|place| (sources.names.get(place.name), place.line, place.column))
-            .collect();
-        FixedState::default().hash_one(places)
-    }
-
     /// A type that is the same in both passes, and another for each lambda and each instantiation of one.
     fn name_of(&self, span: Span, arguments: &[TemplateArgument]) -> String {
-        let mut name = format!("::__hdpp::closures::Name<{}ull, ::__hdpp::closures::Unit", self.place_of(span));
+        let mut name =
+            format!("::__hdpp::closures::Name<{}ull, ::__hdpp::closures::Unit", self.index.identity(span.start));
         for &TemplateArgument { name: own, sort, is_pack } in arguments {
             let (own, dots) = (self.text(own), if is_pack { "..." } else { "" });
             let argument = match sort {

@@ -24,6 +24,8 @@ pub fn text(unit: &Unit, edits: &Edits, support: &str) -> Vec<u8> {
     // Whether the next line is marked as a system header's, if its number is right.
     let mut in_step = None;
     let mut is_in_pragma = false;
+    // Where the last token's line ends, unless that is a directive's.
+    let mut end_of_token = 0;
     for (token, at) in unit.tokens.iter().zip(0..) {
         let is_pruned = edits.is_pruned(at);
         while let Some(directive) = directives.next_if(|mark| mark.at <= at).map(|mark| names.get(mark.text)) {
@@ -39,8 +41,10 @@ pub fn text(unit: &Unit, edits: &Edits, support: &str) -> Vec<u8> {
         let previous = at.checked_sub(1).map(|at| unit.tokens[at as usize].sym);
         let system = token.has(Flags::SYSTEM);
         is_in_pragma &= !token.has(Flags::LINE_START);
-        if is_in_pragma {
-            // One that a macro has left among the tokens goes on to the end of its line.
+        // At the start of a line, nvcc tries to read these as a directive of C++20, and may crash.
+        let is_module_word = matches!(token.spelling(names), b"module" | b"import") && out.len() == end_of_token;
+        // A pragma that a macro has left among the tokens goes on to the end of its line.
+        if is_in_pragma || is_module_word {
             out.pop();
             out.push(b' ');
             in_step = None;
@@ -59,6 +63,7 @@ pub fn text(unit: &Unit, edits: &Edits, support: &str) -> Vec<u8> {
         }
         out.extend_from_slice(spelling);
         out.push(b'\n');
+        end_of_token = if is_in_pragma { 0 } else { out.len() };
     }
     out
 }

@@ -376,7 +376,7 @@ impl<'a> Builder<'_, 'a> {
                     variable.map_or("this".into(), |variable| sema.variable_name(variable))
                 )
             });
-            self.program.interface.add_closure(self.analysis, class, names.collect());
+            self.program.interface.add_closure(self.analysis, class, self.index.identity(span.start), names.collect());
         }
         let holder = self
             .index
