@@ -22,9 +22,9 @@ from accept import CASES, JOBS, Case, first_line, run
 # The release of each wheel, and the headers in it.
 WHEELS = {"nvidia-cutlass==4.2.0.0": "cutlass_library/source/include", "torch==2.16.0": "torch/include"}
 # Debian builds Kokkos for the host alone. These lines turn on the CUDA back end that its headers hold.
+KOKKOS_SWITCHES = ("ENABLE_CUDA", "ENABLE_CUDA_LAMBDA", "ENABLE_CXX17", "ARCH_AMPERE", "ARCH_AMPERE80")
 KOKKOS = {
-    "KokkosCore_config.h": "".join(f"#define KOKKOS_{name}\n" for name in ("ENABLE_CUDA", "ENABLE_CUDA_LAMBDA", "ARCH_AMPERE", "ARCH_AMPERE80"))
-    + "#undef KOKKOS_ENABLE_CXX14\n#define KOKKOS_ENABLE_CXX17\n",
+    "KokkosCore_config.h": "#undef KOKKOS_ENABLE_CXX14\n" + "".join(f"#define KOKKOS_{name}\n" for name in KOKKOS_SWITCHES),
     "KokkosCore_Config_DeclareBackend.hpp": "#include <decl/Kokkos_Declare_CUDA.hpp>\n",
     "KokkosCore_Config_FwdBackend.hpp": "#include <fwd/Kokkos_Fwd_CUDA.hpp>\n",
     "KokkosCore_Config_SetupBackend.hpp": "#include <setup/Kokkos_Setup_Cuda.hpp>\n",

@@ -402,6 +402,8 @@ pub enum ClosureFault {
     DeducedResult,
     /// A lambda in it captures `*this`, or it asks for the type of a captured pack.
     Entangled,
+    /// g++ gives all elements of a pack expansion the local classes of the first.
+    Expanded,
     Cxx11,
     /// `rewrite` cannot serve one in a template.
     Templated,

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! [=](int i) { out[i] = 1; }
-//! [&] { struct M { static HD auto make(decltype(out) &out) { return [out](int i) { out[i] = 1; }; } }; return M::make(out); }()
+//! [&]() { struct M { static HD auto make(decltype(out) &out) { return [out](int i) { out[i] = 1; }; } }; return M::make(out); }()
 //! ```
 //!
 //! For a kernel's name, the result is converted to a class that derives from the closure type and can be named.
@@ -24,10 +24,20 @@ impl Emitter<'_> {
         }
         let (mut types, mut parameters, mut arguments, mut captures) =
             (String::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut packs, mut pack_arguments) = (Vec::new(), Vec::new());
         for local in &closure.locals {
             let (name, dots) = (self.text(local.name), if local.is_pack { "..." } else { "" });
-            parameters.push(format!("decltype({name}) &{dots}{name}"));
-            arguments.push(format!("::__hdpp::closures::as_declared<decltype({name})>({name}){dots}"));
+            let argument = format!("::__hdpp::closures::as_declared<decltype({name})>({name}){dots}");
+            if local.is_pack {
+                // In `decltype(x) &...x`, nvcc takes each `x` but the first for the new one. So a pack changes its name twice.
+                packs.push(format!("decltype({name}) &...__hdpp_{name}"));
+                pack_arguments.push(argument);
+                parameters.push(format!("decltype(__hdpp_{name}) ...{name}"));
+                arguments.push(format!("__hdpp_{name}..."));
+            } else {
+                parameters.push(format!("decltype({name}) &{name}"));
+                arguments.push(argument);
+            }
             captures.extend(
                 local.is_implicit.then(|| format!("{}{name}{dots}", if closure.is_by_reference { "&" } else { "" })),
             );
@@ -54,11 +64,12 @@ impl Emitter<'_> {
         };
         let constants: String = closure.constants.iter().map(|&name| repeated(self.text(name))).collect();
         let before = format!(
-            "[{}] {{ {types}struct __hdpp_Lambda {{ static {target} {specifier} auto make({}) {{ {constants}return",
+            "[{}]({}) {{ {types}struct __hdpp_Lambda {{ static {target} {specifier} auto make({}) {{ {constants}return",
             if closure.place == Place::Namespace { "" } else { "&" },
+            packs.join(", "),
             parameters.join(", ")
         );
-        self.edits.wrap(span, &before, &format!("; }} }}; return {result}; }}()"));
+        self.edits.wrap(span, &before, &format!("; }} }}; return {result}; }}({})", pack_arguments.join(", ")));
         if let Some((default, has_more)) = closure.default {
             self.edits.replace(default..default + 1 + u32::from(has_more && captures.is_empty()), &captures.join(", "));
         }

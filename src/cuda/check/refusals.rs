@@ -159,6 +159,9 @@ impl Site {
                     ClosureFault::DeducedResult => {
                         ("calls device-only functions and has a deduced result", "write its return type")
                     }
+                    ClosureFault::Expanded => {
+                        ("stands in a pack expansion", "move it into a function template, and expand the calls of that")
+                    }
                     ClosureFault::Entangled => (
                         "has a `decltype` of a captured pack, or a lambda that captures `*this`",
                         "name that type or object outside it",

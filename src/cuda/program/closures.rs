@@ -353,6 +353,9 @@ impl<'a> Builder<'_, 'a> {
         let fault = match reference {
             Some(variable) => Some(ClosureFault::ByReference(sema.variable_name(variable))),
             None if sema.standard < 201402 => Some(ClosureFault::Cxx11),
+            None if class.env.frames().any(|scope| matches!(scope.kind, ScopeKind::Element(..))) => {
+                Some(ClosureFault::Expanded)
+            }
             None if around.is_entangled => Some(ClosureFault::Entangled),
             None if is_device_only
                 && around.returns_value
