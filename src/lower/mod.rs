@@ -28,6 +28,7 @@ pub use trace::{TRACE_VARIABLE, trace};
 
 use crate::cuda::site::{Kind, Site};
 use crate::cuda::{Action, DeviceProgram, Index, Options};
+use crate::outline::Body;
 use crate::source::Owner;
 use crate::syntax::ast::{Access, Span};
 
@@ -274,11 +275,21 @@ impl Emitter<'_> {
             causes.iter().filter_map(|&(at, numbers)| Some((holder(at)?, numbers))).collect();
         for (id, numbers) in places {
             let tokens = &self.index.tree.decls[id].tokens;
+            // nvcc crashes on a pragma right after a function-try-block.
+            let end = |next: u32| {
+                let function = next.checked_sub(1).and_then(|at| self.index.function(self.index.function_at(at)?));
+                let is_try = function.is_some_and(|(decl, own)| {
+                    decl.tokens.end == next
+                        && matches!(&own.body, Body::Defined { whole, block } if whole.end != block.end)
+                });
+                if is_try { ";" } else { "" }
+            };
+            let (before, after) = (end(tokens.start), end(tokens.end));
             self.edits.insert_first(
                 tokens.start,
-                &format!("_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {numbers}\")"),
+                &format!("{before}_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {numbers}\")"),
             );
-            self.edits.append(tokens.end - 1, "_Pragma(\"nv_diagnostic pop\")");
+            self.edits.append(tokens.end - 1, &format!("{after}_Pragma(\"nv_diagnostic pop\")"));
         }
     }
 }

@@ -189,6 +189,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             _ if function.is_defaulted() || judged.target == FunctionTarget::Kernel => Standing::Written,
             _ if function.is_lambda() => self.standing_of_lambda(function),
             _ if let model::FunctionOrigin::Inherited(base) = pattern.origin => self.standing(base),
+            Cause::Default if self.is_within_launched_lambda(function) => Standing::Lowered(Gain::Inferred),
             _ if !judged.target.runs_on(Side::Device) || self.is_main(function) => Standing::Host,
             _ if matches!(function.origin, model::FunctionOrigin::LambdaConversion(_)) => Standing::Written,
             _ if judged.is_forced() && !has_code() && !rules.language.is_relocatable => {
@@ -215,6 +216,12 @@ impl<'b, 'a> Builder<'b, 'a> {
             Some(Standing::Written) if !is_launched => Standing::Written,
             _ => Standing::Lowered(Gain::Inferred),
         }
+    }
+
+    /// Whether it is the member of a class that such a lambda defines.
+    fn is_within_launched_lambda(&self, function: &'a Function<'a>) -> bool {
+        let mut around = std::iter::successors(function.class(), |class| class.env.function()?.class());
+        around.any(|class| self.launched.contains(class))
     }
 
     fn is_written_for_device(&self, function: &Function) -> bool {
