@@ -104,7 +104,7 @@ pub enum Kind {
     Allocation,
     /// A use of a form that takes `std::nothrow_t`, which the device lacks.
     NothrowAllocation,
-    /// The `= default;` of a virtual destructor, on which nvcc 12 ignores a target that its overriders must share.
+    /// The `= default;` of a virtual destructor, on which nvcc 12 ignores a target. It then leaves its slot null.
     DefaultedDestructor,
     ComplexAssignment,
     /// Rows that an array's initializer leaves out, with the text for the span that writes them out, if there is one.

@@ -280,6 +280,7 @@ impl Emitter<'_> {
                 let function = next.checked_sub(1).and_then(|at| self.index.function(self.index.function_at(at)?));
                 let is_try = function.is_some_and(|(decl, own)| {
                     decl.tokens.end == next
+                        && !self.index.is_member(decl)
                         && matches!(&own.body, Body::Defined { whole, block } if whole.end != block.end)
                 });
                 if is_try { ";" } else { "" }

@@ -299,11 +299,9 @@ impl<'b, 'a> Builder<'b, 'a> {
             if is_needed {
                 self.add(self.site(Kind::Target(id, gain), decl.name.at, decl.tokens.clone()));
             }
-            let is_provided =
-                |id| index.function(id).is_some_and(|(_, own)| !matches!(own.body, Body::Defaulted | Body::Deleted));
             if self.options.is_nvcc_12
                 && (decl.name.kind, &function.body, is_inferred) == (NameKind::Destructor, &Body::Defaulted, true)
-                && index.family(decl).into_iter().any(is_provided)
+                && !index.family(decl).is_empty()
             {
                 let ending = decl.tokens.end - 3..decl.tokens.end;
                 self.add(self.site(Kind::DefaultedDestructor, ending.start, ending));
