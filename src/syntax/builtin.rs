@@ -45,6 +45,8 @@ pub enum Builtin {
     Transform,
     Type,
     Template,
+    /// Its call may look like a function type.
+    Function,
 }
 
 /// The builtins that the unit mentions.
@@ -54,6 +56,7 @@ pub fn mentioned(names: &Interner) -> HashMap<Symbol, Builtin> {
         (TRANSFORMS, Builtin::Transform),
         (TYPES, Builtin::Type),
         (TEMPLATES, Builtin::Template),
+        ("__integer_pack", Builtin::Function),
     ];
     let all = lists.into_iter().flat_map(|(list, builtin)| list.split(' ').map(move |name| (name, builtin)));
     all.filter_map(|(name, builtin)| Some((names.find(name.as_bytes())?, builtin))).collect()

@@ -180,6 +180,7 @@ impl<'a> Parser<'_, 'a> {
             Answer::guess(match self.syntax.builtins.get(&name) {
                 Some(Builtin::Type) => Meaning::TYPE,
                 Some(Builtin::Template) => Meaning::TYPE | Meaning::TEMPLATE,
+                Some(Builtin::Function) => Meaning::VALUE,
                 _ => scopes.anywhere(name),
             })
         })
