@@ -6,7 +6,7 @@
 
 unsigned long long compute(unsigned seed) {
   tsl::robin_map<unsigned, unsigned> counts;  // error
-  for (int i = 0; i < 60; i++) counts[(seed = seed * 1664525u + 1013904223u) >> 27] += i;
+  for (int i = 0; i < 60; i++) counts[(seed = seed * 1664525u + 1013904223u) >> 27] += i;  // error
   counts.erase(3);
   unsigned long long h = counts.size();
   for (const auto &[key, count] : counts) h = h * 31 + key * count;
