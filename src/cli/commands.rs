@@ -94,10 +94,8 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
     let nvcc = nvcc.filter(|_| settings.audit != AuditMode::Off);
     let settings =
         &Settings { audit: if nvcc.is_some() { settings.audit } else { AuditMode::Off }, ..settings.clone() };
-    let [host, mut device] =
-        [Side::Host, Side::Device].map(|side| Lowered::new(&job, &index, cplusplus, side, settings, true));
-    let mut said = [host.certain(), device.certain()].concat();
-    said.dedup();
+    let mut device = Lowered::new(&job, &index, cplusplus, Side::Device, settings, true);
+    let mut said = device.certain();
     if let Some(nvcc) = nvcc.as_ref().filter(|_| device.needs_verification()) {
         flags.extend(job.flags.standard().map(|standard| format!("-std={}", standard.replace("gnu", "c")).into()));
         said.extend(device.verify(nvcc, &flags)?.unwrap_or_else(|doubts| doubts));
@@ -105,9 +103,19 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
     if diag::has_errors(&said) {
         return Ok(outcome(&unit, &said));
     }
+    let host_job = job.host_pass()?;
+    let host_unit = host_job.preprocess()?.unit;
+    let host_tree = outline::parse(&host_unit.tokens);
+    let host_index = Index::new(&host_unit, &host_tree);
+    let host = Lowered::new(&host_job, &host_index, cplusplus, Side::Host, settings, true);
+    let host_outcome = outcome(&host_unit, &host.certain());
+    if host_outcome.status != 0 {
+        return Ok(host_outcome);
+    }
+    let host_edits = host.edits.transposed(&host_unit, &unit);
     let support = nvcc.map(|_| launch::suppressing_pragma()).unwrap_or_default() + &device.support();
     let folder = Path::new(".").join(output.and_then(Path::parent).unwrap_or(Path::new("")));
-    match lower::rewrite::rewrite(&unit, &device.edits, &host.edits, [&host.support(), &support], &folder) {
+    match lower::rewrite::rewrite(&unit, &device.edits, &host_edits, [&host.support(), &support], &folder) {
         Ok(text) => job.write_output(|out| out.write_all(&text))?,
         Err(error) => return Ok(outcome(&unit, &[error])),
     }

@@ -1,6 +1,8 @@
 //! Edits to the token stream. Tokens keep their places, so line markers stay true.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use hashbrown::HashMap;
 
 use crate::outline::Tokens;
 use crate::pp::Unit;
@@ -24,14 +26,13 @@ pub struct Edits {
     pub pruned: Vec<Tokens>,
     /// The token and the reason of each edit, for `--show-edits`.
     pub log: Vec<(u32, String)>,
-    /// The unit gets an `operator new` that stops the kernel if it fails.
-    pub replaces_new: bool,
-    pub adds_nothrow_new: bool,
+    /// The jobs of the support headers that act though no edit names them, such as one that replaces `operator new`.
+    pub needs: BTreeSet<&'static str>,
 }
 
 impl Edits {
     pub fn is_empty(&self) -> bool {
-        self.by_token.is_empty() && !self.replaces_new && !self.adds_nothrow_new
+        self.by_token.is_empty() && self.needs.is_empty()
     }
 
     pub fn is_removed(&self, at: u32) -> bool {
@@ -114,6 +115,14 @@ impl Edits {
         tokens.map(word).collect::<Vec<_>>().join(" ")
     }
 
+    /// The same edits for another pass of the unit. Those of tokens that it lacks are left out.
+    pub fn transposed(&self, from: &Unit, to: &Unit) -> Self {
+        let edited = |(at, place)| Some((place, self.by_token.get(&at)?));
+        let by_place: HashMap<_, _> = places(from).filter_map(edited).collect();
+        let by_token = places(to).filter_map(|(at, place)| Some((at, (*by_place.get(&place)?).clone())));
+        Self { by_token: by_token.collect(), needs: self.needs.clone(), ..Self::default() }
+    }
+
     pub fn explain(&mut self, at: u32, reason: impl Into<String>) {
         self.log.push((at, reason.into()));
     }
@@ -121,6 +130,18 @@ impl Edits {
     pub fn editor<'a>(&'a self, unit: &'a Unit) -> impl Editor {
         Applier { unit, pruned: &self.pruned, edits: self.by_token.iter().peekable(), text: Vec::new() }
     }
+}
+
+/// Each token with what tells it in any pass: its file, its offset, its spelling, and how many like it come before.
+fn places(unit: &Unit) -> impl Iterator<Item = (u32, ((&[u8], usize, &[u8]), u32))> {
+    let (sources, mut repeats) = (&unit.sources, HashMap::<_, u32>::new());
+    (0..).zip(unit.tokens.iter()).map(move |(at, token)| {
+        let site = sources.site(token.loc);
+        let inclusion = sources.inclusion(site);
+        let path = sources.names.get(sources.files[inclusion.file].path);
+        let place = (path, inclusion.offset(site), token.spelling(&sources.names));
+        (at, (place, *repeats.entry(place).and_modify(|count| *count += 1).or_default()))
+    })
 }
 
 struct Applier<'a, I: Iterator> {

@@ -163,7 +163,7 @@ impl Emitter<'_> {
                 "this becomes a placement form, or nvcc might write in front of the array"
             }
             Kind::NothrowAllocation => {
-                self.edits.adds_nothrow_new = true;
+                self.edits.needs.insert("nothrow");
                 "this form of `new` is supplied for the device"
             }
             Kind::DefaultedDestructor => {
@@ -171,7 +171,7 @@ impl Emitter<'_> {
                 "this destructor gets an empty body, as nvcc 12 takes no target on a defaulted one"
             }
             Kind::Allocation => {
-                self.edits.replaces_new = true;
+                self.edits.needs.insert("allocation");
                 "if the heap is full, this stops the kernel"
             }
             Kind::ComplexAssignment => {
@@ -267,6 +267,15 @@ impl Emitter<'_> {
         self.edits.explain(at, format!("`{}` is supplied for the device", self.spell(Span::token(at))));
     }
 
+    fn follows_function_try_block(&self, at: u32) -> bool {
+        let function = at.checked_sub(1).and_then(|last| self.index.function(self.index.function_at(last)?));
+        function.is_some_and(|(decl, own)| {
+            decl.tokens.end == at
+                && !self.index.is_member(decl)
+                && matches!(&own.body, Body::Defined { whole, block } if whole.end != block.end)
+        })
+    }
+
     /// Hides each list of warnings in the function around its token, and nowhere else.
     fn hide_warnings(&mut self, causes: &[(u32, &'static str)]) {
         let holder =
@@ -276,15 +285,7 @@ impl Emitter<'_> {
         for (id, numbers) in places {
             let tokens = &self.index.tree.decls[id].tokens;
             // nvcc crashes on a pragma right after a function-try-block.
-            let end = |next: u32| {
-                let function = next.checked_sub(1).and_then(|at| self.index.function(self.index.function_at(at)?));
-                let is_try = function.is_some_and(|(decl, own)| {
-                    decl.tokens.end == next
-                        && !self.index.is_member(decl)
-                        && matches!(&own.body, Body::Defined { whole, block } if whole.end != block.end)
-                });
-                if is_try { ";" } else { "" }
-            };
+            let end = |next| if self.follows_function_try_block(next) { ";" } else { "" };
             let (before, after) = (end(tokens.start), end(tokens.end));
             self.edits.insert_first(
                 tokens.start,

@@ -13,14 +13,10 @@ pub fn support_text(edits: &Edits, cplusplus: u32) -> String {
         headers.add_for(&edit.before);
         headers.add_for(&edit.after);
     }
-    if edits.replaces_new {
-        headers.add_for("::__hdpp::allocation::");
-    }
-    if edits.adds_nothrow_new {
-        headers.add_for("::__hdpp::nothrow::");
-    }
+    edits.needs.iter().for_each(|job| headers.add_for(&format!("::__hdpp::{job}::")));
+    let try_new = if edits.needs.contains("allocation") { "__builtin_malloc" } else { "operator new" };
     let header = headers.text.replace("HDPP_REJECTED_", super::REJECTED);
-    let header = header.replace("HDPP_TRY_NEW", if edits.replaces_new { "__builtin_malloc" } else { "operator new" });
+    let header = header.replace("HDPP_TRY_NEW", try_new);
     header.replace("HDPP_CONSTEXPR14", if cplusplus >= 201402 { "constexpr" } else { "inline" })
 }
 
