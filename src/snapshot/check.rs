@@ -14,9 +14,9 @@ const TELLING: [&str; 6] =
     ["`__CUDACC__`", "`__CUDA_ARCH__`", "`__VERSION__`", "`__cplusplus`", "the macro", "plugins"];
 
 /// Each setting that differs, the most telling first.
-pub fn differences<'c>(stored: &'c Configuration, current: &'c Configuration) -> Vec<&'c String> {
+pub fn differences(stored: &Configuration, current: &Configuration) -> Vec<String> {
     let added = current.keys().filter(|&key| !stored.contains_key(key));
-    let mut keys: Vec<_> = stored.keys().filter(|&key| stored.get(key) != current.get(key)).chain(added).collect();
+    let mut keys: Vec<_> = stored.keys().filter(|&key| stored.get(key) != current.get(key)).chain(added).cloned().collect();
     keys.sort_by_key(|key| TELLING.iter().position(|part| key.contains(part)).unwrap_or(TELLING.len()));
     keys
 }

@@ -18,7 +18,7 @@ pub use format::{Origin, Writer, write_one};
 pub use show::Description;
 
 use crate::diag::Failure;
-use crate::pp::{Configuration, Preprocessor, StoredPath};
+use crate::pp::{Preprocessor, StoredPath};
 
 fn warning_flags(preprocessor: &Preprocessor) -> String {
     let flags = preprocessor.flags();
@@ -67,14 +67,13 @@ pub enum Provenance {
 /// Restores the pass of a snapshot file that fits `preprocessor`, or says why none does.
 pub fn restore(preprocessor: &mut Preprocessor, bytes: &[u8], provenance: Provenance) -> Result<Origin, String> {
     let current = origin(preprocessor, Vec::new());
-    let count = |stored: &Configuration| {
-        let all = check::differences(stored, &current.configuration);
-        (all.iter().filter(|key| macros::name(key).is_none()).count(), all.len())
-    };
-    let pass =
-        format::read(bytes)?.into_iter().min_by_key(|pass| count(&pass.origin.configuration)).ok_or("it is empty")?;
+    let compared = format::read(bytes)?
+        .into_iter()
+        .map(|pass| (check::differences(&pass.origin.configuration, &current.configuration), pass));
+    let (differences, pass) = compared
+        .min_by_key(|(all, _)| (all.iter().filter(|key| macros::name(key).is_none()).count(), all.len()))
+        .ok_or("it is empty")?;
     let stored = &pass.origin.configuration;
-    let differences = check::differences(stored, &current.configuration);
     let changed: Vec<&str> = differences.iter().filter_map(|key| macros::name(key)).collect();
     let mut image = if provenance == Provenance::Named { pass.checked_image() } else { pass.image() }?;
     let asked = if changed.is_empty() { Vec::new() } else { macros::asked(&changed, &image, stored) };

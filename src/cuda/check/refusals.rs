@@ -181,7 +181,7 @@ impl Site {
                     HostObject::VirtualTable => "whose virtual table is the host's",
                     HostObject::Function => "whose code is at an address of the host's",
                     HostObject::Overlap => {
-                        "whose `[[no_unique_address]]` members nvcc lays out otherwise for the device"
+                        "whose `[[no_unique_address]]` members nvcc may lay out otherwise for the device"
                     }
                     HostObject::LongDouble => "which the device takes for a `double`",
                 };

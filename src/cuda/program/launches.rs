@@ -179,7 +179,7 @@ impl<'a> Builder<'_, 'a> {
             let hierarchy = sema.hierarchy(class).unwrap_or_default();
             conduct().calls.iter().filter(move |(callee, _)| callee.class().is_some_and(|own| hierarchy.contains(&own)))
         };
-        if class.closure().is_none() && self.has_displaced_member(class) == Ok(true) {
+        if class.closure().is_none() && self.has_irregular_overlap(class) == Ok(true) {
             return Some(HostObject::Overlap);
         }
         if sema.is_dynamic(class) == Ok(true) {

@@ -1,7 +1,7 @@
 //! Members with `[[no_unique_address]]`, which nvcc lays out for the device otherwise than the host compiler does.
 //!
-//! It lets what follows a class use the bytes of an empty member at its end, which padding mends. And it puts
-//! nothing in front of an empty one that has had to move, which no edit mends.
+//! It lets what follows a class use the bytes of an empty member at its end, which padding mends. And it goes
+//! its own way where a member has to move or lies in another's padding, which no edit mends.
 
 use hashbrown::HashSet;
 
@@ -51,17 +51,42 @@ impl<'a> Builder<'_, 'a> {
         Some((syntax.members?.span.end - 1, Tail { bases, members, most }))
     }
 
-    /// Whether the host puts a member in front of an empty one that is declared before it.
-    pub(super) fn has_displaced_member(&self, class: &'a Class<'a>) -> Answer<bool> {
-        let (sema, mut furthest) = (self.analysis.sema, 0);
-        let offsets = &sema.layout(class)?.offsets[sema.definition(class)?.bases.len()..];
-        for (field, &offset) in sema.fields(class)?.iter().zip(offsets).filter(|_| !class.is_union()) {
+    /// Whether members overlap in a way that nvcc may not follow. It does follow where each empty one is at offset zero,
+    /// or is a plain class at the end, and where nothing lies in the padding of a class that has such members itself.
+    pub(super) fn has_irregular_overlap(&self, class: &'a Class<'a>) -> Answer<bool> {
+        let sema = self.analysis.sema;
+        let (layout, fields) = (sema.layout(class)?, sema.fields(class)?);
+        if class.is_union() || fields.iter().all(|field| self.overlapping(field).is_none()) {
+            return Ok(false);
+        }
+        let has_empty_tail = |class: &'a Class<'a>| -> Answer<bool> {
+            let layout = sema.layout(class)?;
+            Ok(layout.base_size > layout.data_size && !sema.is_empty_class(class)?)
+        };
+        let bases = sema.definition(class)?.bases;
+        if bases.iter().any(|base| has_empty_tail(base.class) == Ok(true)) {
+            return Ok(true);
+        }
+        let offsets = &layout.offsets[bases.len()..];
+        let (mut at_the_end, mut end) = (0, 0);
+        for (field, offset) in fields.iter().zip(offsets.iter().map(|bits| bits / 8)) {
+            if offset < end && offset > 0 {
+                return Ok(true);
+            }
             match self.overlapping(field) {
-                Some(inner) if sema.is_empty_class(inner)? => furthest = offset.max(furthest),
-                _ if offset < furthest => return Ok(true),
-                _ => {}
+                Some(inner) if sema.is_empty_class(inner)? => {
+                    at_the_end += usize::from(offset > 0 && sema.layout(inner)?.offsets.is_empty());
+                }
+                Some(inner) => {
+                    if has_empty_tail(inner)? {
+                        return Ok(true);
+                    }
+                    let is_nested = sema.fields(inner)?.iter().any(|own| self.overlapping(own).is_some());
+                    (at_the_end, end) = (0, if is_nested { offset + sema.layout(inner)?.size } else { 0 });
+                }
+                None => at_the_end = 0,
             }
         }
-        Ok(false)
+        Ok(layout.displaced > at_the_end)
     }
 }

@@ -176,6 +176,8 @@ pub struct Layout<'a> {
     pub base_size: u64,
     /// The same, without the empty subobjects at its end.
     pub data_size: u64,
+    /// How many bases and fields have moved, lest two subobjects of one type share an address.
+    pub displaced: usize,
     /// Of each direct base and then each field, in bits.
     pub offsets: &'a [u64],
 }

@@ -81,6 +81,7 @@ struct Builder<'s, 'a> {
     /// The size of the largest empty component. A subobject past it, and past `size`, cannot clash with one.
     reach: u64,
     empties: Vec<(&'a Class<'a>, u64)>,
+    displaced: usize,
 }
 
 /// A base or a field.
@@ -112,6 +113,7 @@ impl<'s, 'a> Builder<'s, 'a> {
             offsets,
             reach: 0,
             empties: Vec::new(),
+            displaced: 0,
         };
         let as_bases = bases.iter().map(|base| builder.base(base.class)).collect::<Answer<List<_>>>()?;
         let as_fields = fields.iter().map(|field| builder.field(field)).collect::<Answer<List<_>>>()?;
@@ -172,6 +174,7 @@ impl<'s, 'a> Builder<'s, 'a> {
             alignment: self.alignment,
             base_size,
             data_size,
+            displaced: self.displaced,
             offsets: sema.slice(&self.offsets),
         }))
     }
@@ -235,6 +238,7 @@ impl<'s, 'a> Builder<'s, 'a> {
                 break;
             }
         }
+        self.displaced += usize::from(chosen != if component.is_empty { 0 } else { end_of_data });
         self.size = self.size.max(chosen + component.size);
         if self.size > MAX_SIZE {
             return undecided(self.class.at, "this type is larger than the limit");
