@@ -33,7 +33,7 @@ pub fn pp(arguments: Vec<OsString>, side: Option<Side>, options: &Options) -> Re
             Command::new(&job.compiler).arg("-E").args(&job.arguments).exec(),
         ));
     }
-    let Preprocessed { unit, macro_definitions, .. } = job.preprocess()?;
+    let Preprocessed { unit, macro_definitions, .. } = job.read()?;
     job.refuse_to_replace_input(Some(&unit))?;
     let outcome = outcome(&unit, &[]);
     if outcome.status == 0 {
@@ -41,9 +41,9 @@ pub fn pp(arguments: Vec<OsString>, side: Option<Side>, options: &Options) -> Re
         match &job.flags {
             flags if flags.dependencies.only => {}
             flags if flags.dump_macros => job.write_output(|out| out.write_all(&macro_definitions))?,
-            flags => {
-                job.write_output(|out| print::print(&unit, &mut print::Unedited, !flags.no_line_markers, "", out))?
-            }
+            flags => job.write_output(|out| {
+                print::print(&unit, &mut print::Unedited, !flags.no_line_markers, &Default::default(), out)
+            })?,
         }
     }
     // The process ends here, and freeing a large unit piece by piece would only take time.
@@ -113,9 +113,9 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
         return Ok(host_outcome);
     }
     let host_edits = host.edits.transposed(&host_unit, &unit);
-    let support = nvcc.map(|_| launch::suppressing_pragma()).unwrap_or_default() + &device.support();
+    let support = nvcc.map(|_| launch::suppressing_pragma()).unwrap_or_default() + &device.support().whole();
     let folder = Path::new(".").join(output.and_then(Path::parent).unwrap_or(Path::new("")));
-    match lower::rewrite::rewrite(&unit, &device.edits, &host_edits, [&host.support(), &support], &folder) {
+    match lower::rewrite::rewrite(&unit, &device.edits, &host_edits, [&host.support().whole(), &support], &folder) {
         Ok(text) => job.write_output(|out| out.write_all(&text))?,
         Err(error) => return Ok(outcome(&unit, &[error])),
     }

@@ -114,11 +114,8 @@ impl Interface {
         for (place, key, captures) in &self.closures {
             if let Some(others) = closures.get(key).filter(|all| !all.contains(&captures)).map(|all| all[0]) {
                 let list = |captures: &[String]| format!("[{}]", captures.join(", "));
-                let message = format!(
-                    "this lambda captures `{}` on the device, but `{}` on the host",
-                    list(captures),
-                    list(others)
-                );
+                let message =
+                    format!("this captures `{}` on the device, but `{}` on the host", list(captures), list(others));
                 found.push(mismatch(&KERNEL_LAYOUT, place, message));
             }
         }

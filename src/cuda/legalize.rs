@@ -85,6 +85,8 @@ impl Site {
             | Kind::Cleanup { statement: None, .. }
             | Kind::DeviceLaunch { is_template: true }
             | Kind::UnfitClosure(_)
+            | Kind::LoopFault(..)
+            | Kind::TransferFault(_)
             | Kind::Rows(None)
             | Kind::HostObject { .. }
             | Kind::DeviceCall { .. } => Action::Refuse,
@@ -118,6 +120,11 @@ impl Site {
             | Kind::Constant(_)
             | Kind::Accessor(_)
             | Kind::UnfoldedLocal { .. }
+            | Kind::Loop(_)
+            | Kind::UnloweredLoop { .. }
+            | Kind::Exit(_)
+            | Kind::Transfer { .. }
+            | Kind::Store { .. }
             | Kind::Closure(_)
             | Kind::ClosedType(_)
             | Kind::LocalClass(_)

@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 /// One of the two passes over a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, serde::Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     /// The pass without `__CUDA_ARCH__`
+    #[default]
     Host,
     /// The pass with `__CUDA_ARCH__`
     Device,

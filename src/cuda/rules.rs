@@ -59,6 +59,7 @@ pub enum Cause {
     Visible(At),
     Constexpr,
     Lambda,
+    KernelLoop,
     Deleted,
     /// A defaulted comparison, a deduction guide or a function of the compiler's own.
     Implicit,
@@ -168,6 +169,9 @@ impl<'u> Rules<'u> {
             (FunctionOrigin::Inherited(other) | FunctionOrigin::LambdaConversion(other), _) => {
                 return self.target(sema, other);
             }
+            _ if function.kernel_loop().is_some() => {
+                return Ok(Judged { target: FunctionTarget::Kernel, cause: Cause::KernelLoop });
+            }
             (FunctionOrigin::Implicit(_), _) => return self.inferred(sema, function),
             (_, Some(syntax)) if !matches!(function.key, Key::Guide(_)) => self.declared(syntax, function.is_lambda()),
             _ => return Ok(both(Cause::Implicit)),
@@ -266,6 +270,8 @@ impl<'u> Rules<'u> {
         let caller = match caller {
             // The base's constructor decides who may call an inherited one, which itself may call what either side can.
             Caller::Function(Function { origin: FunctionOrigin::Inherited(_), .. }) => FunctionTarget::HostDevice,
+            // The body of a kernel loop is also that of a serial one.
+            Caller::Function(body) if body.kernel_loop().is_some() => FunctionTarget::HostDevice,
             _ => self.caller_target(sema, caller)?.target,
         };
         match preference(caller, judged.target, self.side) {

@@ -4,8 +4,9 @@
 
 use super::library::Replacement;
 use crate::outline::DeclId;
+use crate::sema::model::{Level, LoopFault};
 use crate::source::{Owner, Symbol};
-use crate::syntax::ast::{Access, At, Span};
+use crate::syntax::ast::{Access, At, ClauseKind, Combiner, Span};
 
 #[derive(Clone, Debug)]
 pub struct Site {
@@ -175,6 +176,26 @@ pub enum Kind {
         needs_const: bool,
     },
 
+    Loop(Box<Loop>),
+    /// The pragma of a loop that has a fault, or that nothing instantiates.
+    UnloweredLoop {
+        is_placed: bool,
+    },
+    /// With the place in a callee where it happens.
+    LoopFault(LoopFault, Option<At>),
+    /// The name of `exit`, in a call that only kernel loops get to.
+    Exit(Span),
+    /// In the host pass: a part of the device variable that these tokens name.
+    Transfer {
+        variable: Span,
+        is_range: bool,
+    },
+    /// In the host pass: an assignment to such a part.
+    Store {
+        is_bit_field: bool,
+    },
+    TransferFault(String),
+
     Closure(Box<Closure>),
     /// The targets that are written on a lambda which nvcc would refuse for them.
     LambdaTarget,
@@ -327,6 +348,56 @@ pub struct Closure {
     pub host_result: Option<String>,
 }
 
+/// A kernel loop. The fields that a closure has too mean the same.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub pragma: Span,
+    pub clauses: Vec<(ClauseKind, Span)>,
+    pub levels: Vec<Level>,
+    pub arguments: Vec<TemplateArgument>,
+    pub variables: Vec<Shared>,
+    pub pointers: Vec<Pointer>,
+    pub constants: Vec<Symbol>,
+    pub this: Option<This>,
+    pub declared_types: Vec<(Span, Symbol)>,
+    /// Each `__func__` in the body, and its value.
+    pub function_names: Vec<At>,
+    pub function: String,
+    /// It stands in another loop, or in a lambda that is moved.
+    pub is_nested: bool,
+    /// False if this is the host pass, and that cannot compile the body.
+    pub keeps_body: bool,
+}
+
+/// A variable from outside a kernel loop. With no name, it is `*this`.
+#[derive(Clone, Copy, Debug)]
+pub struct Shared {
+    pub name: Option<Symbol>,
+    pub is_pack: bool,
+    pub passing: Passing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Copied,
+    /// The same, but hdpp cannot tell that nothing writes the copy, so the kernel checks that.
+    Guarded,
+    /// It is copied to device memory, and back.
+    Staged,
+    Reduced(Combiner),
+}
+
+/// One that the body of a kernel loop follows, in a variable or a counter.
+#[derive(Clone, Debug)]
+pub struct Pointer {
+    pub variable: Option<Symbol>,
+    /// That of the variable in the instantiations that have the pointer. None if the variable is one.
+    pub size: Option<u64>,
+    pub offset: u64,
+    pub path: String,
+    pub is_function: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Tail {
     pub bases: Option<Span>,
@@ -427,16 +498,28 @@ impl Kind {
 
     /// Whether its edit leaves the device with only such code as has a written target, or is a lambda's own.
     pub fn lowers_no_function(&self) -> bool {
-        matches!(self, Self::Closure(_) | Self::LambdaTarget | Self::ClosedType(_) | Self::LocalClass(_))
+        matches!(
+            self,
+            Self::Closure(_)
+                | Self::LambdaTarget
+                | Self::ClosedType(_)
+                | Self::LocalClass(_)
+                | Self::Loop(_)
+                | Self::UnloweredLoop { .. }
+        )
     }
 
     /// Of two sites with one span, the one with less depth is the outer.
     pub fn depth(&self) -> u8 {
         match self {
             Self::Target(_, Gain::Unchecked) | Self::HostOverride | Self::DeadEnd { .. } | Self::ClosedType(_) => 0,
-            Self::Target(..) | Self::Accessor(_) | Self::BoundsCheck | Self::LocalArray | Self::ShortLivedTemporary => {
-                1
-            }
+            Self::Store { .. }
+            | Self::Loop(_)
+            | Self::Target(..)
+            | Self::Accessor(_)
+            | Self::BoundsCheck
+            | Self::LocalArray
+            | Self::ShortLivedTemporary => 1,
             Self::Unaligned | Self::HostVirtualCall(_) | Self::HostAddress { .. } | Self::Allocation => 2,
             Self::HostCall { .. } | Self::HostObject { .. } | Self::LocalAddress { .. } | Self::UnfitClosure(_) => 3,
             _ => 4,

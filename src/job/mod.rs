@@ -43,6 +43,9 @@ pub struct Reading {
     /// Let a kernel call any function whose body is visible
     #[arg(long, global = true)]
     pub infer: bool,
+    /// Let host code read and assign `__device__` and `__constant__` variables
+    #[arg(long, global = true)]
+    pub transfer: bool,
 }
 
 fn checked_glob(text: &str) -> Result<String, glob::PatternError> {
@@ -138,7 +141,23 @@ impl Job {
         Ok(preprocessor)
     }
 
+    /// The unit as the later stages see it: with what hdpp's options and pragmas say of it.
     pub fn preprocess(&self) -> Result<Preprocessed, Failure> {
+        let mut preprocessed = self.read()?;
+        let unit = &mut preprocessed.unit;
+        (unit.forcing.infers, unit.forcing.transfers) = (self.reading.infer, self.reading.transfer);
+        if !self.reading.force.is_empty() {
+            unit.force_files(&self.reading.force.iter().flat_map(|text| Pattern::new(text)).collect::<Vec<_>>());
+        }
+        if self.flags.is_cuda_pass() {
+            unit.splice_kernel_loops();
+            unit.apply_attribute_pragmas();
+        }
+        Ok(preprocessed)
+    }
+
+    /// The unit as the host compiler would preprocess it.
+    pub fn read(&self) -> Result<Preprocessed, Failure> {
         let mut host = self.host_compiler()?;
         let cplusplus = host.profile.version("__cplusplus");
         let cache =
@@ -154,15 +173,7 @@ impl Job {
         };
         preprocessor.read_rest();
         let macro_definitions = if self.flags.dump_macros { preprocessor.macro_definitions() } else { Vec::new() };
-        let mut unit = preprocessor.finish();
-        unit.forcing.infers = self.reading.infer;
-        if !self.reading.force.is_empty() {
-            unit.force_files(&self.reading.force.iter().flat_map(|text| Pattern::new(text)).collect::<Vec<_>>());
-        }
-        if self.flags.is_cuda_pass() {
-            unit.apply_attribute_pragmas();
-        }
-        Ok(Preprocessed { unit, cplusplus, macro_definitions })
+        Ok(Preprocessed { unit: preprocessor.finish(), cplusplus, macro_definitions })
     }
 
     /// The arguments, less the name of the output.

@@ -8,12 +8,13 @@ use std::path::Path;
 use super::verify::{Verdict, Verifier};
 use super::{AuditMode, Settings};
 use crate::cuda::check::{Finding, merged};
-use crate::cuda::site::{Reach, Site};
+use crate::cuda::site::{Kind, Reach, Site};
 use crate::cuda::{Action, Analysis, DeviceProgram, Index, Language, Options, Side};
 use crate::diag::{Diagnostic, Failure, Severity};
 use crate::job::Job;
 use crate::lower::{self, Edits, Markers};
 use crate::outline;
+use crate::pp::print::Preamble;
 
 pub struct Lowered<'l> {
     job: &'l Job,
@@ -73,10 +74,17 @@ impl<'l> Lowered<'l> {
 
     /// What needs no verification: the sites that are refused outright, and the warnings.
     pub fn certain(&self) -> Vec<Diagnostic> {
+        // Both passes find these, and one speaks for both.
+        let is_own = |site: &&Site| match site.kind {
+            Kind::LoopFault(..) => self.side == Side::Device,
+            Kind::TransferFault(_) => self.side == Side::Host,
+            _ => true,
+        };
         let findings = |action| {
             merged(
                 self.program
                     .reached(action, &self.options)
+                    .filter(is_own)
                     .map(|site| site.finding(self.index, &site.callers))
                     .collect(),
             )
@@ -127,8 +135,8 @@ impl<'l> Lowered<'l> {
         Ok(Err(said.into_iter().chain(suspects).collect()))
     }
 
-    pub fn support(&self) -> String {
-        lower::support_text(&self.edits, self.cplusplus)
+    pub fn support(&self) -> Preamble {
+        lower::support_text(&self.edits, &self.job.flags, self.cplusplus)
     }
 
     /// A note for each edit.

@@ -81,9 +81,8 @@ impl Shim {
         let outcome = match self.handover.mode {
             _ if diag::has_errors(&unit.diagnostics) => Outcome { messages: messages.into(), status: 1 },
             Mode::Lower => self.lower(&job, &unit, cplusplus, messages)?,
-            _ => {
-                write(&job, &unit, &Edits::default(), "").map(|()| Outcome { messages: messages.into(), status: 0 })?
-            }
+            _ => write(&job, &unit, &Edits::default(), &Default::default())
+                .map(|()| Outcome { messages: messages.into(), status: 0 })?,
         };
         // The process ends here, and freeing a large unit piece by piece would only take time.
         std::mem::forget(unit);
@@ -106,10 +105,10 @@ impl Shim {
         let mut support = lowered.support();
         let mut edits = lowered.edits.clone();
         if pass.is_device && !handover.traced.is_empty() {
-            support += &lower::trace(&mut edits, &handover.traced);
+            support.first += &lower::trace(&mut edits, &handover.traced);
         }
         if settings.prune {
-            pruning::prune(job, &index, &mut edits, &support);
+            pruning::prune(job, &index, &mut edits, &support.whole());
             lowered.edits.pruned = edits.pruned.clone();
         }
         write(job, unit, &edits, &support)?;
@@ -123,7 +122,7 @@ impl Shim {
         };
         pass.markers = lowered
             .suspects()
-            .filter(|_| support.contains(lower::REJECTED) && !lowered.needs_verification())
+            .filter(|_| support.first.contains(lower::REJECTED) && !lowered.needs_verification())
             .map(|(number, site)| (number, described(site)))
             .collect();
         pass.interface = std::mem::take(&mut lowered.program.interface);
@@ -167,7 +166,7 @@ impl Shim {
     }
 }
 
-fn write(job: &Job, unit: &Unit, edits: &Edits, support: &str) -> Result<(), Failure> {
+fn write(job: &Job, unit: &Unit, edits: &Edits, support: &print::Preamble) -> Result<(), Failure> {
     job.write_dependencies(unit)?;
     job.write_output(|out| {
         crash::fault("shim");

@@ -14,7 +14,7 @@ use crate::source::Symbol;
 use crate::syntax::ast::Span;
 
 impl Emitter<'_> {
-    fn text(&self, name: Symbol) -> String {
+    pub(super) fn text(&self, name: Symbol) -> String {
         self.index.unit.sources.names.text(name).into()
     }
 
@@ -23,7 +23,7 @@ impl Emitter<'_> {
             return;
         }
         let (mut types, mut parameters, mut arguments, mut captures) =
-            (String::new(), Vec::new(), Vec::new(), Vec::new());
+            (self.declared_type_aliases(&closure.declared_types), Vec::new(), Vec::new(), Vec::new());
         let (mut packs, mut pack_arguments) = (Vec::new(), Vec::new());
         for local in &closure.locals {
             let (name, dots) = (self.text(local.name), if local.is_pack { "..." } else { "" });
@@ -42,9 +42,6 @@ impl Emitter<'_> {
                 local.is_implicit.then(|| format!("{}{name}{dots}", if closure.is_by_reference { "&" } else { "" })),
             );
         }
-        for (position, &(_, name)) in closure.declared_types.iter().enumerate() {
-            types += &format!("using __hdpp_Type{position} = decltype({}); ", self.text(name));
-        }
         if let Some(this) = &closure.this {
             types += "using __hdpp_This = decltype(this); ";
             parameters.push("__hdpp_This __hdpp_this".into());
@@ -58,11 +55,7 @@ impl Emitter<'_> {
             Some(arguments) => format!("::__hdpp::closures::named<{}>({made})", self.name_of(span, arguments)),
             None => made,
         };
-        // nvcc lets no lambda of a local class read a constant of the function around that.
-        let repeated = |name: String| {
-            format!("constexpr auto __hdpp_{name} = {name}; [[gnu::unused]] constexpr auto {name} = __hdpp_{name}; ")
-        };
-        let constants: String = closure.constants.iter().map(|&name| repeated(self.text(name))).collect();
+        let constants = self.repeated_constants(&closure.constants);
         let before = format!(
             "[{}]({}) {{ {types}struct __hdpp_Lambda {{ static {target} {specifier} auto make({}) {{ {constants}return",
             if closure.place == Place::Namespace { "" } else { "&" },
@@ -73,13 +66,31 @@ impl Emitter<'_> {
         if let Some((default, has_more)) = closure.default {
             self.edits.replace(default..default + 1 + u32::from(has_more && captures.is_empty()), &captures.join(", "));
         }
-        for (position, &(specifier, _)) in closure.declared_types.iter().enumerate() {
-            self.edits.replace(specifier, &format!("__hdpp_Type{position}"));
-        }
+        self.replace_declared_types(&closure.declared_types);
         closure.this.iter().for_each(|this| self.this(this, closure.body));
         if let Some(result) = &closure.host_result {
             let value = if result.is_empty() { String::new() } else { format!("return ({result})0;") };
             self.edits.replace_whole(closure.body, &format!("{{ __builtin_trap(); {value} }}"));
+        }
+    }
+
+    /// nvcc lets no lambda of a local class read a constant of the function around that.
+    pub(super) fn repeated_constants(&self, constants: &[Symbol]) -> String {
+        let repeated = |name: String| {
+            format!("constexpr auto __hdpp_{name} = {name}; [[gnu::unused]] constexpr auto {name} = __hdpp_{name}; ")
+        };
+        constants.iter().map(|&name| repeated(self.text(name))).collect()
+    }
+
+    /// A parameter has another `decltype` than the variable that it stands for.
+    pub(super) fn declared_type_aliases(&self, types: &[(Span, Symbol)]) -> String {
+        let alias = |(position, &(_, name))| format!("using __hdpp_Type{position} = decltype({}); ", self.text(name));
+        types.iter().enumerate().map(alias).collect()
+    }
+
+    pub(super) fn replace_declared_types(&mut self, types: &[(Span, Symbol)]) {
+        for (position, &(specifier, _)) in types.iter().enumerate() {
+            self.edits.replace(specifier, &format!("__hdpp_Type{position}"));
         }
     }
 
@@ -102,7 +113,7 @@ impl Emitter<'_> {
     }
 
     /// In `make` there is no `this`, so a parameter stands for it.
-    fn this(&mut self, this: &This, body: Span) {
+    pub(super) fn this(&mut self, this: &This, body: Span) {
         if let Some(copy) = this.copy {
             self.edits.replace(copy, "__hdpp_object = *__hdpp_this");
             self.edits.insert_after(
@@ -119,7 +130,7 @@ impl Emitter<'_> {
     }
 
     /// A type that is the same in both passes, and another for each lambda and each instantiation of one.
-    fn name_of(&self, span: Span, arguments: &[TemplateArgument]) -> String {
+    pub(super) fn name_of(&self, span: Span, arguments: &[TemplateArgument]) -> String {
         let mut name =
             format!("::__hdpp::closures::Name<{}ull, ::__hdpp::closures::Unit", self.index.identity(span.start));
         for &TemplateArgument { name: own, sort, is_pack } in arguments {

@@ -11,6 +11,7 @@ mod constants;
 mod edits;
 mod extensions;
 mod faults;
+mod loops;
 mod overloads;
 pub mod probe;
 mod prune;
@@ -27,7 +28,7 @@ pub use support::support_text;
 pub use trace::{TRACE_VARIABLE, trace};
 
 use crate::cuda::site::{Kind, Site};
-use crate::cuda::{Action, DeviceProgram, Index, Options};
+use crate::cuda::{Action, DeviceProgram, Index, Options, Side};
 use crate::outline::Body;
 use crate::source::Owner;
 use crate::syntax::ast::{Access, Span};
@@ -55,13 +56,14 @@ const OF_CLOSURES: &str = "20094,20095,20096,20208";
 
 struct Emitter<'e> {
     index: &'e Index<'e>,
+    side: Side,
     markers: Markers,
     cplusplus: u32,
     edits: Edits,
 }
 
 pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus: u32, markers: Markers) -> Edits {
-    let mut emitter = Emitter { index, markers, cplusplus, edits: Edits::default() };
+    let mut emitter = Emitter { index, side: program.side, markers, cplusplus, edits: Edits::default() };
     overloads::edit(index, &program.overloads, &mut emitter.edits);
     let mut around: Vec<Span> = Vec::new();
     let mut quiet: Vec<_> = program.overloads.merged.iter().map(|&at| (at, OF_REDECLARATIONS)).collect();
@@ -93,7 +95,7 @@ pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus
 fn warnings_caused(site: &Site) -> Option<&'static str> {
     match site.kind {
         Kind::LongDouble => Some(OF_LONG_DOUBLE),
-        Kind::Closure(_) => Some(OF_CLOSURES),
+        Kind::Closure(_) | Kind::Loop(_) => Some(OF_CLOSURES),
         Kind::DeadEnd { .. } | Kind::DynamicCast | Kind::HostVariable { .. } | Kind::LocalStatic { .. } => {
             Some(OF_OMISSIONS)
         }
@@ -223,6 +225,29 @@ impl Emitter<'_> {
             Kind::Closure(closure) => {
                 self.closure(span, closure);
                 "this lambda moves into a host-device function, from which it has its target"
+            }
+            Kind::Loop(own) => {
+                self.kernel_loop(site, own);
+                "this loop becomes a kernel"
+            }
+            &Kind::UnloweredLoop { is_placed } => return self.unlowered_loop(span, is_placed),
+            &Kind::Exit(name) => {
+                self.edits.needs.insert("exit");
+                return self.supply(at, name, "::__hdpp::exit::leave");
+            }
+            &Kind::Transfer { variable, is_range } => {
+                let start = if is_range { "elements(" } else { "fetch(::__hdpp::transfer::Copy(), " };
+                let (place, variable) = (self.place_literal(at), self.spell(variable));
+                self.edits.wrap(span, &format!("::__hdpp::transfer::{start}{place}, {variable}, "), ")");
+                "this is copied from the device, and back if it changes"
+            }
+            &Kind::Store { is_bit_field } => {
+                self.edits.wrap(
+                    span,
+                    &format!("::__hdpp::transfer::store({}(", if is_bit_field { "+" } else { "" }),
+                    "))",
+                );
+                "this assignment goes to the device"
             }
             Kind::LambdaTarget => {
                 self.edits.remove(span);

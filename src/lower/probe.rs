@@ -5,7 +5,7 @@ use std::io::Write;
 
 use super::Edits;
 use crate::lex::Flags;
-use crate::pp::print::{Editor, binds_to_next};
+use crate::pp::print::{Editor, Preamble, binds_to_next};
 use crate::pp::{MarkKind, Unit};
 use crate::source::sym;
 
@@ -16,9 +16,10 @@ pub fn token_of_line(line: u32) -> Option<u32> {
     line.checked_sub(1)
 }
 
-pub fn text(unit: &Unit, edits: &Edits, support: &str) -> Vec<u8> {
+pub fn text(unit: &Unit, edits: &Edits, support: &Preamble) -> Vec<u8> {
     let names = &unit.sources.names;
-    let mut out = format!("# 1 \"<built-in>\" 3\n{support}").into_bytes();
+    let mut out = format!("# 1 \"<built-in>\" 3\n{}", support.first).into_bytes();
+    let end_of_runtime = unit.end_of_runtime().map(|mark| mark.at).filter(|_| !support.after_runtime.is_empty());
     let mut editor = edits.editor(unit);
     let mut directives = unit.marks.iter().filter(|mark| mark.kind == MarkKind::Directive).peekable();
     // Whether the next line is marked as a system header's, if its number is right.
@@ -27,6 +28,10 @@ pub fn text(unit: &Unit, edits: &Edits, support: &str) -> Vec<u8> {
     // Where the last token's line ends, unless that is a directive's.
     let mut end_of_token = 0;
     for (token, at) in unit.tokens.iter().zip(0..) {
+        if end_of_runtime == Some(at) {
+            out.extend(format!("# 1 \"<built-in>\" 3\n{}", support.after_runtime).bytes());
+            in_step = None;
+        }
         let is_pruned = edits.is_pruned(at);
         while let Some(directive) = directives.next_if(|mark| mark.at <= at).map(|mark| names.get(mark.text)) {
             if !(is_pruned && binds_to_next(directive)) {

@@ -1,6 +1,6 @@
 //! Lowering as source text: the user's own file with the edits written into it.
 //!
-//! Each edit is conditional on `__CUDA_ARCH__`, so each pass reads only its own. A header is inlined
+//! An edit that only one pass makes is conditional on `__CUDA_ARCH__`. A header is inlined
 //! only if it, or one that it includes, is edited; a macro call is expanded only if an edit falls inside it.
 //! Line directives keep nvcc's messages on the user's files and lines.
 
@@ -26,9 +26,14 @@ use crate::source::{ExpansionId, FileId, InclusionId, Pos, Sources, sym};
 const ONLY: [(&str, &str); 2] =
     [("HDPP_HOST", "\n#ifndef __CUDA_ARCH__\n"), ("HDPP_DEVICE", "\n#ifdef __CUDA_ARCH__\n")];
 
+/// A longer one that both sides make gets lines of its own.
+const LONGEST_INSERTION: usize = 120;
+
 /// Text that takes the place of a stretch of a file.
 struct Patch {
     span: Span,
+    /// Of two insertions at one place, what follows a token comes before what precedes the next.
+    precedes: bool,
     text: Vec<u8>,
 }
 
@@ -88,6 +93,17 @@ fn readable(text: &str) -> String {
     text.replace(HOST_DEVICE, "__host__ __device__").replace(DEVICE, "__device__").replace(HOST, "__host__")
 }
 
+/// Each statement on a line of its own.
+fn statement_lines(text: &str, indent: &str) -> String {
+    let mut is_in_literal = false;
+    let lines = text.split_inclusive("; ").map(|part| {
+        let start = if is_in_literal { String::new() } else { format!("\n{indent}") };
+        is_in_literal ^= part.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1;
+        start + part
+    });
+    lines.collect()
+}
+
 /// The macro that stands for the `#pragma once` of an inlined header.
 fn once_guard(path: &Path) -> String {
     format!("HDPP_ONCE_{:016X}", xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_bytes()))
@@ -109,11 +125,12 @@ struct Inlined {
 }
 
 impl Rewriter<'_> {
-    fn patch(&mut self, start: Pos, end: Pos, text: impl Into<Vec<u8>>) {
-        self.patches
-            .entry(self.unit.sources.inclusion_id(start))
-            .or_default()
-            .push(Patch { span: Span { start, end }, text: text.into() });
+    fn patch(&mut self, Span { start, end }: Span, precedes: bool, text: impl Into<Vec<u8>>) {
+        self.patches.entry(self.unit.sources.inclusion_id(start)).or_default().push(Patch {
+            span: Span { start, end },
+            precedes,
+            text: text.into(),
+        });
     }
 
     fn source(&self, span: Span) -> &[u8] {
@@ -143,11 +160,21 @@ impl Rewriter<'_> {
         b"\n#if __COUNTER__\n#endif".repeat(end - first)
     }
 
+    /// The tokens that stand for a kernel loop's pragma, unless that comes from a macro.
+    fn written_pragma(&self, at: u32) -> Option<Range<u32>> {
+        self.unit.kernel_pragma(at).filter(|_| self.unit.tokens[at as usize].loc.expansion == ExpansionId::NONE)
+    }
+
     fn item(&self, at: u32) -> Item {
         let (sources, tokens) = (&self.unit.sources, &self.unit.tokens);
         let token = tokens[at as usize];
         let start = sources.site(token.loc);
-        if token.loc.expansion == ExpansionId::NONE {
+        if let Some(pragma) = self.written_pragma(at) {
+            let lines = self.directives(sources.inclusion_id(start)).into_iter().map(|directive| directive.span);
+            let call = self.calls.get(&start).map(|&end| Span { start, end });
+            let span = call.or_else(|| { lines }.find(|line| (line.start..line.end).contains(&start)));
+            return Item { span: span.unwrap_or(Span { start, end: start }), tokens: pragma };
+        } else if token.loc.expansion == ExpansionId::NONE {
             let inclusion = sources.inclusion(start);
             let lexer = Lexer::new(Rc::clone(sources.files[inclusion.file].text()), inclusion.start, self.unit.dialect);
             let end = lexer.end_of_token(start, &token, &sources.names);
@@ -183,7 +210,7 @@ impl Rewriter<'_> {
                 && (edit.after.is_empty() || at == last)
                 && edit.removed == all_removed
         });
-        !at_the_edges || self.pragmas(item).next().is_some()
+        !at_the_edges || self.written_pragma(first).is_some() || self.pragmas(item).next().is_some()
     }
 
     /// Those that the item's macro call makes.
@@ -203,8 +230,8 @@ impl Rewriter<'_> {
             next = item.tokens.end;
             let (first, last) = (item.tokens.start, item.tokens.end - 1);
             let (all_removed, is_expanded) = (edits.is_removed(first), expanded.contains(&first));
-            let edge = |at| edits.by_token.get(&at).cloned().unwrap_or_default();
-            let (TokenEdit { before, .. }, TokenEdit { after, .. }) = (edge(first), edge(last));
+            let edge = |edits: &Edits, at| edits.by_token.get(&at).cloned().unwrap_or_default();
+            let (TokenEdit { before, .. }, TokenEdit { after, .. }) = (edge(edits, first), edge(edits, last));
             let continues = |run: &Item| {
                 let same_file =
                     self.unit.sources.inclusion_id(run.span.end) == self.unit.sources.inclusion_id(item.span.start);
@@ -223,7 +250,7 @@ impl Rewriter<'_> {
             if is_expanded {
                 continue;
             }
-            self.insert(side, item.span.start, &before);
+            self.insert(side, item.span.start, true, &before, &edge(others, first).before);
             let end = item.span.end;
             if all_removed {
                 let (start, first) = removed.map_or((item.span.start, first), |run| (run.span.start, run.tokens.start));
@@ -232,22 +259,29 @@ impl Rewriter<'_> {
             if let Some(run) = removed.take_if(|_| !after.is_empty()) {
                 self.leave_out(side, run);
             }
-            self.insert(side, end, &after);
+            self.insert(side, end, false, &after, &edge(others, last).after);
         }
         removed.into_iter().for_each(|run| self.leave_out(side, run));
     }
 
-    fn insert(&mut self, side: Side, pos: Pos, text: &str) {
-        let text = readable(text.trim());
-        if text.is_empty() {
-        } else if is_balanced(&text) {
-            let before = self.source(Span { start: self.unit.sources.inclusion(pos).start, end: pos }).last();
-            let space = if before.is_none_or(u8::is_ascii_whitespace) { "" } else { " " };
-            self.patch(pos, pos, format!("{space}{}({text}) ", ONLY[side as usize].0));
-        } else {
-            let block = format!("{}{text}\n#endif\n", ONLY[side as usize].1);
-            self.patch(pos, pos, [block.as_bytes(), &self.line_directive(pos, false)].concat());
-        }
+    /// `twin` is what the other side inserts there.
+    fn insert(&mut self, side: Side, pos: Pos, precedes: bool, text: &str, twin: &str) {
+        let (is_common, text) = (text == twin, readable(text.trim()));
+        let before = self.source(Span { start: self.unit.sources.inclusion(pos).start, end: pos });
+        let space = if before.last().is_none_or(u8::is_ascii_whitespace) { "" } else { " " };
+        let line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        let indent = " ".repeat(line.len() - line.trim_ascii_start().len() + 2);
+        let resumed = |lines: String| [lines.as_bytes(), &self.line_directive(pos, false)].concat();
+        let text = match is_common {
+            _ if text.is_empty() || is_common && side == Side::Device => return,
+            true if text.len() > LONGEST_INSERTION => {
+                [resumed(statement_lines(&text, &indent) + "\n"), indent.into()].concat()
+            }
+            true => format!("{space}{text} ").into(),
+            false if is_balanced(&text) => format!("{space}{}({text}) ", ONLY[side as usize].0).into(),
+            false => resumed(format!("{}{text}\n#endif\n", ONLY[side as usize].1)),
+        };
+        self.patch(Span { start: pos, end: pos }, precedes, text);
     }
 
     fn leave_out(&mut self, side: Side, run: Item) {
@@ -272,7 +306,7 @@ impl Rewriter<'_> {
             [] => [conditional.as_bytes(), &*start, source, b"\n#endif\n", &end].concat(),
             _ => [conditional.as_bytes(), &*start, source, b"\n#else", &counting, b"\n#endif\n", &end].concat(),
         };
-        self.patch(run.span.start, run.span.end, text);
+        self.patch(run.span, false, text);
     }
 
     /// Writes a macro call's edited expansion for a side that edits it, and keeps the call for one that does not.
@@ -282,8 +316,11 @@ impl Rewriter<'_> {
             Some(_) => [self.expansion(&item, edits, &start), self.counting(item.span)].concat(),
             None => [&start, self.source(item.span)].concat(),
         });
-        let text = [b"\n#ifdef __CUDA_ARCH__\n", &*device, b"\n#else\n", &host, b"\n#endif\n", &end].concat();
-        self.patch(item.span.start, item.span.end, text);
+        let text = match host == device {
+            true => [b"\n", &*host, b"\n", &end].concat(),
+            false => [b"\n#ifdef __CUDA_ARCH__\n", &*device, b"\n#else\n", &host, b"\n#endif\n", &end].concat(),
+        };
+        self.patch(item.span, false, text);
     }
 
     /// `start` is the directive that numbers the call's line.
@@ -313,7 +350,7 @@ impl Rewriter<'_> {
                 text.push(b' ');
             }
             text.extend(readable(&edit.before).bytes());
-            text.extend(if edit.removed { b" " } else { token.spelling(names) });
+            text.extend(if edit.removed { &b" "[..usize::from(!text.ends_with(b" "))] } else { token.spelling(names) });
             text.extend(readable(&edit.after).bytes().chain((!edit.after.is_empty()).then_some(b' ')));
         }
         text.extend(painted.iter().flat_map(|name| format!("\n#pragma pop_macro(\"{name}\")").into_bytes()));
@@ -378,10 +415,10 @@ impl Rewriter<'_> {
         let mut patches = self.patches.remove(&id).unwrap_or_default();
         for directive in self.directives(id) {
             if let Some(text) = self.rewrite_directive(id, &directive, inlined) {
-                patches.push(Patch { span: directive.span, text });
+                patches.push(Patch { span: directive.span, precedes: false, text });
             }
         }
-        patches.sort_by_key(|patch| (patch.span.start, patch.span.end));
+        patches.sort_by_key(|patch| (patch.span.start, patch.span.end, patch.precedes));
         out.extend(self.line_directive(inclusion.start, inclusion.notes[0].owner.is_system()));
         let mut done = inclusion.start;
         for patch in patches {

@@ -23,6 +23,8 @@ pub struct Pushed {
 pub struct Forcing {
     /// Any function with a visible body may run on the device.
     pub infers: bool,
+    /// Host code may read and assign device variables.
+    pub transfers: bool,
     /// The presumed names of the files that stand in a region as a whole.
     pub files: HashSet<Symbol>,
     /// What holds from each token on.

@@ -16,6 +16,7 @@ pub mod forcing;
 mod headers;
 mod image;
 mod include;
+pub mod loops;
 mod macros;
 mod pragma;
 mod preamble;

@@ -42,12 +42,25 @@ impl Editor for Unedited {
     }
 }
 
-/// `preamble` is whole lines that go before the unit, as part of `<built-in>`.
+/// Whole lines that go before the user's text, as part of `<built-in>`.
+#[derive(Default)]
+pub struct Preamble {
+    pub first: String,
+    /// These follow `cuda_runtime.h`.
+    pub after_runtime: String,
+}
+
+impl Preamble {
+    pub fn whole(&self) -> String {
+        format!("{}{}", self.first, self.after_runtime)
+    }
+}
+
 pub fn print<E: Editor>(
     unit: &Unit,
     editor: &mut E,
     markers: bool,
-    preamble: &str,
+    preamble: &Preamble,
     sink: &mut dyn Write,
 ) -> io::Result<()> {
     let mut printer = Printer {
@@ -61,13 +74,8 @@ pub fn print<E: Editor>(
         after_system_token: false,
     };
     printer.marker(Presumed { line: 0, ..unit.sources.presumed(Sources::MAIN) }, false, "");
-    if !preamble.is_empty() {
-        if markers {
-            writeln!(printer.out, "# 1 \"{BUILT_IN}\" 3")?;
-        }
-        printer.out.extend(preamble.bytes());
-        printer.file = sym::EMPTY;
-    }
+    printer.built_in(&preamble.first);
+    let end_of_runtime = (!preamble.after_runtime.is_empty()).then(|| unit.end_of_runtime()).flatten();
     let (mut next, mut gap) = (0, editor.next_gap());
     for mark in unit.marks.iter().map(Some).chain([None]) {
         let end = mark.map_or(unit.tokens.len() as u32, |mark| mark.at);
@@ -96,6 +104,10 @@ pub fn print<E: Editor>(
             _ => false,
         };
         mark.filter(|mark| !is_left_out(mark)).into_iter().for_each(|mark| printer.mark(mark));
+        if mark.zip(end_of_runtime).is_some_and(|(mark, end)| std::ptr::eq(mark, end)) {
+            printer.built_in(&preamble.after_runtime);
+            end_of_runtime.into_iter().for_each(|&end| printer.mark(&Mark { kind: MarkKind::Line, ..end }));
+        }
     }
     printer.close_line();
     sink.write_all(&printer.out)
@@ -277,6 +289,14 @@ impl Printer<'_> {
                 self.line_is_open = true;
                 self.close_line();
             }
+        }
+    }
+
+    fn built_in(&mut self, lines: &str) {
+        if !lines.is_empty() {
+            self.out.extend(format!("# 1 \"{BUILT_IN}\" 3\n").bytes().filter(|_| self.markers));
+            self.out.extend(lines.bytes());
+            self.file = sym::EMPTY;
         }
     }
 

@@ -70,6 +70,8 @@ pub struct Unit {
     pub marks: Vec<Mark>,
     pub force_changes: Vec<ForceChange>,
     pub forcing: Forcing,
+    /// The tokens of each `#pragma hdpp kernel for`, ascending.
+    pub kernel_loops: Vec<std::ops::Range<u32>>,
     /// The outermost macro calls, in the order read.
     pub macro_calls: Vec<Span>,
     pub includes: Vec<Include>,
@@ -90,6 +92,17 @@ impl Unit {
     /// Whether `loc` was read before the main file: in nvcc's prelude, or another forced include.
     pub fn is_in_prelude(&self, loc: Loc) -> bool {
         self.sources.site(loc) < self.prelude_end
+    }
+
+    /// The mark that ends the toolkit's `cuda_runtime.h`, which nvcc includes first.
+    pub fn end_of_runtime(&self) -> Option<&Mark> {
+        let path = |mark: &Mark| self.sources.names.path(self.sources.presumed(self.sources.site(mark.loc)).name);
+        let is_other = |mark: &&Mark| mark.kind != MarkKind::Enter || !path(mark).ends_with("cuda_runtime.h");
+        let mut depth = 0;
+        self.marks.iter().skip_while(is_other).find(|mark| {
+            depth += i32::from(mark.kind == MarkKind::Enter) - i32::from(mark.kind == MarkKind::Resume);
+            depth == 0
+        })
     }
 
     /// Whether a pragma or `--force` gives any function a target.

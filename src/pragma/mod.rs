@@ -98,6 +98,8 @@ impl Registry {
         if modes.cuda {
             registry.add("clang force_cuda_host_device", Rc::new(force::handle), names);
             registry.add("clang attribute", Rc::new(force::attribute), names);
+            // The finished unit reads it back from its mark.
+            registry.add("hdpp kernel for", Rc::new(|_: &mut dyn Context| Outcome::PassedExpanded), names);
             // `hdpp check` reads these back from their marks.
             for name in ["hdpp diagnostic", "hdpp host_only"] {
                 registry.add(name, Rc::new(|_: &mut dyn Context| Outcome::Applied), names);

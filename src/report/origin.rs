@@ -35,6 +35,8 @@ pub enum Origin {
     Constexpr,
     /// It is a lambda with no written target.
     Lambda,
+    /// It is the body of a loop under `#pragma hdpp kernel for`.
+    KernelLoop,
     /// It is deleted.
     Deleted,
     /// It is a defaulted comparison, a deduction guide or a function of the compiler's own.
@@ -75,6 +77,7 @@ impl fmt::Display for Origin {
             Self::Written => "written",
             Self::Constexpr => "constexpr",
             Self::Lambda => "lambda",
+            Self::KernelLoop => "kernel loop",
             Self::Deleted => "deleted",
             Self::Implicit => "implicit",
             Self::Context => "context",
@@ -93,6 +96,7 @@ impl Analysis<'_, '_> {
             Cause::Visible(name) => Origin::Visible { call: self.first_call(name).map(|at| self.place(at)) },
             Cause::Constexpr => Origin::Constexpr,
             Cause::Lambda => Origin::Lambda,
+            Cause::KernelLoop => Origin::KernelLoop,
             Cause::Deleted => Origin::Deleted,
             Cause::Implicit => Origin::Implicit,
             Cause::Inferred(at) => {

@@ -73,6 +73,7 @@ pub struct Sema<'a> {
     constants: constant::Store<'a>,
     journal: overload::Journal<'a>,
     attributed_fields: RefCell<Vec<&'a Field<'a>>>,
+    loop_faults: RefCell<Vec<model::LoopFault>>,
     deduced_arguments: RefCell<Vec<(ast::Span, Ty<'a>)>>,
 }
 
@@ -172,6 +173,7 @@ impl<'a> Sema<'a> {
             constants: constant::Store::default(),
             journal: overload::Journal::default(),
             attributed_fields: RefCell::default(),
+            loop_faults: RefCell::default(),
             deduced_arguments: RefCell::default(),
         };
         sema.tables.namespaces.insert(NamespaceId::default(), global);

@@ -232,6 +232,7 @@ impl<'a> Printer<'_, 'a> {
 
     fn class_name(&mut self, class: &'a Class<'a>) {
         match class.name {
+            _ if class.kernel_loop().is_some() => self.unnamed("kernel loop", class.at),
             _ if class.closure().is_some() => self.unnamed("lambda", class.at),
             sym::EMPTY => self.unnamed(if class.is_union() { "unnamed union" } else { "unnamed struct" }, class.at),
             name => self.name(name),
@@ -359,6 +360,9 @@ impl<'a> Printer<'_, 'a> {
     }
 
     fn function_name(&mut self, function: &'a Function<'a>) {
+        if let Some(class) = function.class().filter(|_| function.kernel_loop().is_some()) {
+            return self.class_name(class);
+        }
         // An implicit guide belongs to a stand-in class, which is nothing to the user.
         self.home(
             function

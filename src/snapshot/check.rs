@@ -16,7 +16,8 @@ const TELLING: [&str; 6] =
 /// Each setting that differs, the most telling first.
 pub fn differences(stored: &Configuration, current: &Configuration) -> Vec<String> {
     let added = current.keys().filter(|&key| !stored.contains_key(key));
-    let mut keys: Vec<_> = stored.keys().filter(|&key| stored.get(key) != current.get(key)).chain(added).cloned().collect();
+    let mut keys: Vec<_> =
+        stored.keys().filter(|&key| stored.get(key) != current.get(key)).chain(added).cloned().collect();
     keys.sort_by_key(|key| TELLING.iter().position(|part| key.contains(part)).unwrap_or(TELLING.len()));
     keys
 }

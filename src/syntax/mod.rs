@@ -173,6 +173,37 @@ impl<'a> Syntax<'a> {
         })
     }
 
+    /// The lambda `[&] { statement }`, as if it began at `at`.
+    pub fn lambda_around(&self, statement: &'a ast::Statement<'a>, at: ast::At) -> &'a ast::Lambda<'a> {
+        let body = Lazy {
+            span: statement.span,
+            context: Context::new(NamespaceId::default(), Default::default()),
+            parsed: self.allocate(Body { initializers: &[], statement }).into(),
+        };
+        let prototype = ast::Prototype {
+            result: &ast::Type::Auto,
+            is_trailing: false,
+            parameters: &[],
+            variadic: false,
+            cv: ast::Cv::CONST,
+            ref_qualifier: ast::RefQualifier::None,
+            noexcept: ast::Condition::Absent,
+        };
+        let id = ast::Unqualified::Operator(ast::Operator::Call);
+        let function = self.allocate(ast::Function {
+            name: self.allocate(ast::Name { id, ..*self.plain_name(Symbol::default(), at) }),
+            prototype: self.allocate(prototype),
+            specifiers: ast::Specifier::empty(),
+            is_final: false,
+            explicit: ast::Condition::Absent,
+            attributes: &[],
+            requires: None,
+            declarator_end: statement.span.start,
+            body: ast::FunctionBody::Defined(self.allocate(body)),
+        });
+        self.allocate(ast::Lambda { default: Some(ast::CaptureBy::Reference), captures: &[], head: None, function })
+    }
+
     /// What the literal operators for `suffix` are filed under, if the unit can have any.
     pub fn literal_key(&self, suffix: &[u8]) -> Option<Key> {
         parser::literal_suffix(&self.unit.sources.names, suffix).map(Key::Literal)

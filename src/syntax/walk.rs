@@ -120,6 +120,10 @@ impl<'w, 'a> Walk<'w, 'a> {
                 walk.declaration(variable, visit);
                 walk.statement(body, visit);
             }
+            KernelLoop(own) => {
+                walk.exprs(own.clauses.into_iter().flatten().flat_map(|clause| clause.operands), visit);
+                walk.statement(own.nest, visit);
+            }
             Try(body, handlers) => {
                 walk.statement(body, visit);
                 for handler in handlers {

@@ -20,11 +20,12 @@ pub const THIS_CAPTURE: Rule = Rule::warning(
 impl<'a> Checker<'_, 'a> {
     pub(super) fn check_captures(&mut self, within: Within<'a>, uses: &[Use<'a>]) {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
-        let Some(class) = within
-            .function
-            .class()
-            .filter(|_| within.function.is_lambda() && within.emitted.is_some() && self.side == Side::Device)
-        else {
+        let Some(class) = within.function.class().filter(|class| {
+            class.kernel_loop().is_none()
+                && within.function.is_lambda()
+                && within.emitted.is_some()
+                && self.side == Side::Device
+        }) else {
             return;
         };
         let is_made_on_host = class

@@ -10,6 +10,7 @@ mod host_only;
 mod ill_formed;
 mod initializers;
 mod kernels;
+mod loops;
 mod plugins;
 mod references;
 mod refusals;
@@ -22,7 +23,7 @@ pub(super) use refusals::{KERNEL_INSTANCE, KERNEL_LAYOUT};
 use super::site::{Kind, Reach};
 use super::{Action, Analysis, CallGraph, DeviceProgram, FunctionTarget, Index, Interface, Node, Options, Side};
 use crate::diag::Severity;
-use crate::sema::model::{Fail, Function};
+use crate::sema::model::{Fail, Function, LoopRule};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Use, Used};
 use crate::source::Owner;
@@ -70,6 +71,16 @@ pub const RULES: &[&Rule] = &[
     &refusals::CAUGHT_TRAP,
     &banned::WRONG_SIDE_ASM,
     &refusals::UNSUPPORTED_ON_DEVICE,
+    &loops::LOOP_CLAUSE,
+    &loops::LOOP_DEPTH,
+    &loops::LOOP_NEST,
+    &loops::LOOP_COUNTED,
+    &loops::LOOP_RECTANGULAR,
+    &loops::LOOP_JUMP,
+    &loops::LOOP_WRITE,
+    &loops::LOOP_REDUCTION,
+    &loops::LOOP_CONTAINER,
+    &loops::TRANSFER,
     &plugins::PLUGIN_ERROR,
     &plugins::PLUGIN_WARNING,
 ];
@@ -166,7 +177,7 @@ impl<'a> Analysis<'_, 'a> {
         }
         checker.check_resolutions();
         let mut checked = checker.checked;
-        if set == RuleSet::Build || self.unit.forcing.infers {
+        if set == RuleSet::Build || self.unit.forcing.infers || self.unit.forcing.transfers {
             self.check_program(graph, set, options, &mut checked);
         } else {
             checked.interface.add_kernels(self, &graph);
@@ -180,12 +191,16 @@ impl<'a> Analysis<'_, 'a> {
         checked
     }
 
-    /// What the build would say. With clang's rules, only what those cannot know: what becomes of a `try`.
+    /// What the build would say. With clang's rules, only what those cannot know: what becomes of a `try`, and the
+    /// faults of kernel loops and transfers.
     fn check_program(&self, graph: CallGraph<'a>, set: RuleSet, options: Options, checked: &mut Checked) {
         let index = Index::new(self.unit, self.tree);
         let program = DeviceProgram::of_graph(self, &index, graph, options, &|_| true);
         let is_reported = |site: &&super::site::Site| match (&site.kind, site.action(&options)) {
             (&Kind::Try { may_catch_trap, .. }, _) => may_catch_trap,
+            (Kind::LoopFault(fault, _), _) if fault.rule != LoopRule::Unchecked => true,
+            (Kind::TransferFault(_), _) => true,
+            (Kind::HostObject { .. }, _) if self.unit.kernel_pragma(site.at).is_some() => true,
             (_, Action::RefuseIfLive) if site.is_conjectural => false,
             (_, Action::RefuseIfLive | Action::Refuse | Action::Warn) => {
                 set == RuleSet::Build && site.reach >= Reach::Exported
@@ -214,7 +229,8 @@ impl<'a> Checker<'_, 'a> {
         let Ok(judged) = rules.target(sema, function) else { return };
         let within = Within {
             function,
-            target: judged.target,
+            // A loop's body is not held to the rules for a kernel's declaration.
+            target: if function.kernel_loop().is_some() { FunctionTarget::HostDevice } else { judged.target },
             emitted: index.filter(|&index| self.emitted.has(index)),
             is_pattern: index.is_none(),
         };

@@ -46,9 +46,10 @@ impl<'a> Checker<'_, 'a> {
         }
         let (Used::Function(callee, how), Some(_)) = (used.what, within.emitted) else { return };
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
-        let is_wrong = rules
-            .preference(sema, Caller::Function(within.function), callee)
-            .is_ok_and(|preference| preference <= Preference::WrongSide);
+        let is_wrong = !self.analysis.is_io_of_loop(Some(within.function), callee)
+            && rules
+                .preference(sema, Caller::Function(within.function), callee)
+                .is_ok_and(|preference| preference <= Preference::WrongSide);
         let Ok(judged) = rules.target(sema, callee) else { return };
         // A closure's conversion to a pointer is `constexpr`, whatever the lambda's target.
         let converts_lambda = matches!(callee.origin, FunctionOrigin::LambdaConversion(_));
@@ -71,8 +72,8 @@ impl<'a> Checker<'_, 'a> {
     /// With `--infer`, the build supplies much of the C library, and a system header's call that never returns traps.
     fn is_lowered_away(&self, at: At, callee: &'a Function<'a>) -> bool {
         let (unit, rules) = (self.analysis.unit, self.analysis.rules);
-        let is_supplied =
-            library::replacement(&String::from_utf8_lossy(self.analysis.sema.spelling(callee.at))).is_some();
+        let name = String::from_utf8_lossy(self.analysis.sema.spelling(callee.at));
+        let is_supplied = library::replacement(&name).is_some() || name == "exit" && !unit.kernel_loops.is_empty();
         unit.forcing.infers
             && self.side == Side::Device
             && (is_supplied && rules.owner(callee.at) == Owner::Implementation
@@ -81,6 +82,12 @@ impl<'a> Checker<'_, 'a> {
 }
 
 impl<'a> Analysis<'_, 'a> {
+    /// Whether a kernel loop's own body makes this call for input or output. That is one fault, whatever the callee needs.
+    pub(in crate::cuda) fn is_io_of_loop(&self, caller: Option<&'a Function<'a>>, callee: &'a Function<'a>) -> bool {
+        let mut around = std::iter::successors(caller, |own| own.class().filter(|_| own.is_lambda())?.env.function());
+        around.any(|own| own.kernel_loop().is_some()) && self.does_io(callee)
+    }
+
     /// Whether it is a member of a stream of the standard library, or takes one or a `FILE`.
     pub(in crate::cuda) fn does_io(&self, function: &'a Function<'a>) -> bool {
         let sema = self.sema;

@@ -147,6 +147,10 @@ impl Site {
                 format!("nvcc gets this `{spelled}` wrong, and hdpp cannot parse the statement around it"),
                 None,
             ),
+            Kind::LoopFault(fault, within) => {
+                (fault.rule.rule(), fault.message.clone(), within.and_then(|at| note(at, "it happens here")))
+            }
+            Kind::TransferFault(message) => (&super::loops::TRANSFER, message.clone(), None),
             Kind::UnfitClosure(fault) => {
                 let (what, help) = match fault {
                     ClosureFault::ByReference(name) => {

@@ -20,7 +20,7 @@ pub const MEMORY_SPACE: Rule = Rule::error(
 pub const DEVICE_MEMORY_ON_HOST: Rule = Rule::warning(
     "device-memory-on-host",
     "Host code reads or writes a `__device__` variable directly, and so gets at a copy that the device never sees.",
-    "use `cudaMemcpyToSymbol` or `cudaMemcpyFromSymbol`, or declare it `__managed__`",
+    "use `cudaMemcpyToSymbol` or `cudaMemcpyFromSymbol`, declare it `__managed__`, or give `--transfer`",
 );
 pub const HOST_ARRAY_LAUNCH: Rule = Rule::warning(
     "host-array-launch",
@@ -85,8 +85,8 @@ impl<'a> Checker<'_, 'a> {
         match used.what {
             Used::Construct(Construct::Access(variable))
                 if self.runs_on_host(within, used)
-                    && self.analysis.rules.is_device_variable(variable)
-                    && !self.is_shared_with_host(variable) =>
+                    && self.analysis.is_twin(variable)
+                    && !self.analysis.unit.forcing.transfers =>
             {
                 let message = format!(
                     "`{}` lives on the device, but `{}` runs on the host",
@@ -97,13 +97,6 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {}
         }
-    }
-
-    /// A constant has the same value on both sides. A `__shared__` variable has a rule of its own.
-    fn is_shared_with_host(&self, variable: &'a Variable<'a>) -> bool {
-        self.analysis.has_attribute(variable, b"managed")
-            || self.analysis.has_attribute(variable, b"shared")
-            || self.analysis.sema.variable_type(variable).is_ok_and(|ty| ty.is_const())
     }
 
     /// A constant is copied to the device if a device variable could have its initializer.

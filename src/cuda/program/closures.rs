@@ -10,7 +10,6 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
-use super::uses::without_parentheses;
 use super::{Builder, Standing};
 use crate::cuda::site::{Closure, ClosureFault, Kind, Local, Place, Reach, Sort, TemplateArgument, This};
 use crate::cuda::{Analysis, FunctionTarget, Side, Target};
@@ -50,9 +49,9 @@ pub struct Surroundings<'a> {
     pub variables: Vec<(&'a Variable<'a>, Local, bool)>,
     /// The packs among them, which may be empty here and not in another instantiation.
     packs: Vec<Local>,
-    constants: Vec<crate::source::Symbol>,
-    this: Option<This>,
-    declared_types: Vec<(Span, crate::source::Symbol)>,
+    pub constants: Vec<crate::source::Symbol>,
+    pub this: Option<This>,
+    pub declared_types: Vec<(Span, crate::source::Symbol)>,
     is_entangled: bool,
     returns_value: bool,
 }
@@ -69,9 +68,9 @@ impl<'a> Builder<'_, 'a> {
         {
             kernel.specializes().into_iter().for_each(|(_, arguments)| add_arguments(arguments, &mut classes));
         }
-        let mut open: Vec<_> = classes.iter().copied().collect();
+        let mut open: Vec<_> = classes.iter().copied().chain(self.loops()).collect();
         while let Some(class) = open.pop() {
-            if self.is_of_host_code(class) && self.launched.insert(class) {
+            if (self.is_of_host_code(class) || class.kernel_loop().is_some()) && self.launched.insert(class) {
                 let mut held = Classes::new();
                 self.captured_types(class).into_iter().for_each(|(_, ty)| add_type(ty, &mut held));
                 let members: Vec<_> =
@@ -110,7 +109,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// The nodes of the call operators of all closure types with this one's text, and of the lambdas in them.
-    fn calls_within(&self, class: &'a Class<'a>) -> impl Iterator<Item = &crate::cuda::Node<'a>> {
+    pub(super) fn calls_within(&self, class: &'a Class<'a>) -> impl Iterator<Item = &crate::cuda::Node<'a>> {
         let body = class.closure().map_or(Span::default(), |closure| body_of(closure.syntax));
         let texts = self.lambdas.range(class.at..body.end).flat_map(|(_, nodes)| nodes);
         texts.map(|&node| &self.graph.nodes[node])
@@ -124,14 +123,16 @@ impl<'a> Builder<'_, 'a> {
             .is_ok_and(|ty| ty.is_const() && (ty.is_integral() || ty.enumeration().is_some()));
         let is_constant = variable.has(Specifier::CONSTEXPR)
             || is_integer && variable.storage == Storage::Automatic && sema.pointees(variable).is_ok();
-        !is_constant || self.calls_within(class).flat_map(|node| node.uses.iter()).any(|used| {
+        // A kernel loop declares a scalar one again, and so has an object for it.
+        let is_repeated = class.kernel_loop().is_some() && sema.variable_type(variable).is_ok_and(Ty::is_scalar);
+        !is_constant || !is_repeated && self.calls_within(class).flat_map(|node| node.uses.iter()).any(|used| {
             matches!(used.what, Used::Construct(Construct::InLambda(Some(own))) if own.at == variable.at)
                 && !used.is_folded
                 && !matches!(used.consumer, Consumer::Value if sema.variable_type(variable).is_ok_and(Ty::is_scalar))
         })
     }
 
-    fn surroundings(&self, class: &'a Class<'a>) -> Surroundings<'a> {
+    pub(super) fn surroundings(&self, class: &'a Class<'a>) -> Surroundings<'a> {
         let (sema, mut around) = (self.analysis.sema, Surroundings::default());
         let Some(lambda) = class.closure().map(|closure| closure.syntax) else { return around };
         let (body, mut this, mut inner) = (body_of(lambda), This::default(), Span::default());
@@ -153,7 +154,9 @@ impl<'a> Builder<'_, 'a> {
             };
             let Some(identifier) = name.identifier().filter(|_| is_evaluated && !name.is_qualified()) else { return };
             let is_pack = matches!(found.entity, Entity::Variables(_));
-            let is_local = |variable: &&'a Variable<'a>| variable.storage != Storage::Static;
+            let is_local = |variable: &&'a Variable<'a>| {
+                variable.storage != Storage::Static && !class.kernel_loop().is_some_and(|own| own.provides(variable))
+            };
             let is_held = body.contains(name.at);
             let is_needed = |variable: &'a Variable<'a>| !body.contains(name.at) || self.needs_capture(class, variable);
             let local =
@@ -216,7 +219,7 @@ impl<'a> Builder<'_, 'a> {
                 if !inner.contains(span.start) =>
             {
                 around.returns_value |= !matches!(
-                    without_parentheses(value).kind,
+                    value.without_parentheses().kind,
                     ExprKind::Cast(_, ast::Type::Fundamental(ast::Fundamental::Void), _)
                 )
             }
@@ -229,9 +232,14 @@ impl<'a> Builder<'_, 'a> {
         around.this = has_this.then_some(this);
         let locals = around.locals();
         for (span, name) in decltypes {
-            let Some(local) = locals.iter().find(|local| local.name == name) else { continue };
-            around.is_entangled |= local.is_pack;
-            around.declared_types.push((span, name));
+            let local = locals.iter().find(|local| local.name == name);
+            let is_provided = |own: &crate::sema::model::KernelLoop| {
+                own.counters.iter().chain(own.reductions.iter().map(|(own, _)| own)).any(|own| own.name == name)
+            };
+            around.is_entangled |= local.is_some_and(|local| local.is_pack);
+            around
+                .declared_types
+                .extend((local.is_some() || class.kernel_loop().is_some_and(is_provided)).then_some((span, name)));
         }
         around
     }
@@ -291,10 +299,16 @@ impl<'a> Builder<'_, 'a> {
                 by_text.entry(class.at).or_default().push(class);
             }
         }
-        let mut moved: Vec<Span> = Vec::new();
+        let (mut moved, mut wrapped) = (Vec::<Span>::new(), Vec::<Span>::new());
         for (at, classes) in by_text {
             let (class, launched) = (classes[0], classes.iter().copied().find(|class| self.launched.contains(*class)));
             let Some(lambda) = class.closure().map(|closure| closure.syntax) else { continue };
+            if class.kernel_loop().is_some() {
+                self.add_loop(&classes, wrapped.iter().any(|outer| outer.contains(at)));
+                moved.push(body_of(lambda));
+                wrapped.push(body_of(lambda));
+                continue;
+            }
             let span = Span { start: at, end: body_of(lambda).end };
             let is_written = !self.analysis.rules.written(lambda.function.attributes).is_empty();
             let is_taken = if self.is_of_host_code(class) && parents(class).next().is_some() {
@@ -315,6 +329,7 @@ impl<'a> Builder<'_, 'a> {
             let is_named = launched.is_some() || classes.iter().any(|class| named.contains(*class));
             if runs_on_device || is_named {
                 moved.extend(runs_on_device.then_some(span));
+                wrapped.push(span);
                 self.add_closure(launched.unwrap_or(class), span, runs_on_device, is_named);
             }
         }
@@ -335,10 +350,9 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    fn add_closure(&mut self, class: &'a Class<'a>, span: Span, runs_on_device: bool, is_named: bool) {
-        let Analysis { sema, rules, .. } = self.analysis;
-        let (Some(closure), around) = (class.closure(), self.surroundings(class)) else { return };
-        let (lambda, is_launched) = (closure.syntax, self.launched.contains(class));
+    /// Whether the host cannot compile the lambda's body.
+    pub(super) fn is_device_only(&self, class: &'a Class<'a>) -> bool {
+        let rules = self.analysis.rules;
         let is_device_call = |used: &crate::sema::uses::Use<'a>| match used.what {
             Used::Function(callee, _) => {
                 self.is_written_device_only(callee) && self.analysis.target(callee) == Some(FunctionTarget::Device)
@@ -346,8 +360,14 @@ impl<'a> Builder<'_, 'a> {
             Used::Construct(Construct::Local(variable)) => rules.is_device_variable(variable),
             _ => false,
         };
-        let is_device_only =
-            rules.side == Side::Host && self.calls_within(class).any(|node| node.uses.iter().any(is_device_call));
+        self.calls_within(class).any(|node| node.uses.iter().any(is_device_call))
+    }
+
+    fn add_closure(&mut self, class: &'a Class<'a>, span: Span, runs_on_device: bool, is_named: bool) {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let (Some(closure), around) = (class.closure(), self.surroundings(class)) else { return };
+        let (lambda, is_launched) = (closure.syntax, self.launched.contains(class));
+        let is_device_only = rules.side == Side::Host && self.is_device_only(class);
         let captured = if is_launched { self.captured_types(class) } else { Vec::new() };
         let reference = captured.iter().find_map(|(variable, ty)| variable.filter(|_| ty.is_reference()));
         let fault = match reference {
@@ -440,7 +460,7 @@ impl<'a> Builder<'_, 'a> {
 }
 
 impl Surroundings<'_> {
-    fn locals(&self) -> Vec<Local> {
+    pub fn locals(&self) -> Vec<Local> {
         let mut all: Vec<Local> = Vec::new();
         for local in self.variables.iter().map(|&(_, local, _)| local).chain(self.packs.iter().copied()) {
             all.extend((!all.iter().any(|known| known.name == local.name)).then_some(local));

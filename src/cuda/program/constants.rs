@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::uses::{Edge, Examined, Examiner, reach_of, without_parentheses};
+use super::uses::{Edge, Examined, Examiner, reach_of};
 use super::{Builder, Standing};
 use crate::cuda::library;
 use crate::cuda::site::{Absence, Accessor, ConstantUse, Image, Kind, Reach, Site};
@@ -110,7 +110,8 @@ impl<'a> Examiner<'_, '_, 'a> {
         let Analysis { sema, rules, .. } = self.analysis;
         let literal = variable.syntax.and_then(|syntax| syntax.initializer.expressions().first());
         let limit = literal.and_then(|value| {
-            let is_negative = matches!(without_parentheses(value).kind, ast::ExprKind::Prefix(ast::Operator::Minus, _));
+            let is_negative =
+                matches!(value.without_parentheses().kind, ast::ExprKind::Prefix(ast::Operator::Minus, _));
             let is_whole = is_negative || matches!(value.kind, ast::ExprKind::Number);
             Some(Kind::Limit {
                 value: value.span.tokens().take(3).find_map(|at| self.builder.limit_at(at)).filter(|_| is_whole)?,
@@ -462,7 +463,9 @@ impl<'a> Builder<'_, 'a> {
                 if all.insert(variable, residence).is_none() && residence == Residence::Shared {
                     self.share(variable);
                 }
-                if let Some(syntax) = syntax.map(without_parentheses).filter(|_| residence != Residence::Shared) {
+                if let Some(syntax) =
+                    syntax.map(ast::Expr::without_parentheses).filter(|_| residence != Residence::Shared)
+                {
                     let (_, variables, reach) = by_text.entry(syntax.at).or_insert((syntax, Vec::new(), Reach::None));
                     variables.push(variable);
                     *reach = self.reach_of(*node).max(*reach);
@@ -522,7 +525,7 @@ impl<'a> Builder<'_, 'a> {
     fn add_accessors(&mut self, variable: &'a Variable<'a>, image: &dyn Fn(&Variable<'a>) -> Option<Image>) {
         let is_pointee = |used: &Use<'a>| {
             let Used::Variable(other) = used.what else { return None };
-            let syntax = without_parentheses(
+            let syntax = ast::Expr::without_parentheses(
                 used.expr?.syntax.filter(|_| matches!(used.consumer, Consumer::Other | Consumer::Call(_)))?,
             );
             let is_pointed_to = self.pointees(variable)?.contains(&Defined::Variable(other));

@@ -8,7 +8,6 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::Builder;
-use super::uses::without_parentheses;
 use crate::cuda::site::{Arm, AsmOperand, Kind, Reach, Site, Switch};
 use crate::cuda::{Analysis, attribute_name, library};
 use crate::lex::{self, literal};
@@ -138,7 +137,7 @@ impl<'a> Text<'a> {
 }
 
 fn is_throw<'a>(expr: &'a Expr<'a>) -> bool {
-    matches!(without_parentheses(expr).kind, ExprKind::Throw(_))
+    matches!(expr.without_parentheses().kind, ExprKind::Throw(_))
 }
 
 impl<'a> Reader<'_, '_, 'a> {
@@ -172,14 +171,14 @@ impl<'a> Reader<'_, '_, 'a> {
                     .into_iter()
                     .for_each(|value| self.add(Kind::Limit { value, is_negative: false }, at, span));
             }
-            ExprKind::Call(callee, arguments) if let ExprKind::Name(name) = without_parentheses(callee).kind => {
+            ExprKind::Call(callee, arguments) if let ExprKind::Name(name) = callee.without_parentheses().kind => {
                 self.call(expr, name, arguments, walk)
             }
             ExprKind::Statements(all) => self.block(all),
             _ if !self.is_lowered => {}
             ExprKind::Conditional(_, Some(then), otherwise) if is_throw(then) != is_throw(otherwise) => {
                 let arm = Arm { question: at, colon: then.span.end, is_first: is_throw(then) };
-                let throw = without_parentheses(if arm.is_first { then } else { otherwise }).at;
+                let throw = if arm.is_first { then } else { otherwise }.without_parentheses().at;
                 self.arms.push(throw);
                 self.add(Kind::Throw(Some(arm)), throw, span);
             }
@@ -238,7 +237,7 @@ impl<'a> Reader<'_, '_, 'a> {
     }
 
     fn note_statement(&mut self, expr: &'a Expr<'a>, statement: &Statement, earlier: Option<&'a [Statement<'a>]>) {
-        let expr = without_parentheses(expr);
+        let expr = expr.without_parentheses();
         if self.is_lowered && matches!(expr.kind, ExprKind::Throw(_) | ExprKind::Call(..)) {
             self.text.statements.entry(expr.at).or_insert((statement.span, earlier));
         }

@@ -92,6 +92,15 @@ impl<'a> Builder<'_, 'a> {
                 );
             }
         }
+        for body in
+            self.graph.nodes.iter().filter_map(|node| node.defined.function().filter(|own| own.kernel_loop().is_some()))
+        {
+            // A loop has a rule of its own for containers, and checks addresses when it runs.
+            let counts =
+                |(kind, _): &(Kind, At)| matches!(kind, Kind::HostObject { what, .. } if *what != HostObject::Heap);
+            let found = self.host_objects(body, body.at).into_iter().filter(counts);
+            sites.extend(found.map(|(kind, at)| self.site(kind, at, Span::token(at))));
+        }
         sites.into_iter().for_each(|site| self.add(site));
     }
 
@@ -108,9 +117,10 @@ impl<'a> Builder<'_, 'a> {
             .filter(|used| follows(used))
         {
             match used.what {
-                Used::Function(callee, how) if callee.class().is_some() => conduct
-                    .calls
-                    .push((callee, matches!(how, How::VirtualCall(_)) && !is_devirtualized(self.analysis.sema, used))),
+                Used::Function(callee, how) if callee.class().is_some() => conduct.calls.push((
+                    callee,
+                    matches!(how, How::VirtualCall(_)) && !is_devirtualized(self.analysis.sema, used.expr),
+                )),
                 Used::Construct(Construct::VirtualBase(class)) => _ = conduct.finds_virtual_base.insert(class),
                 Used::Construct(Construct::Member(field)) => _ = conduct.members.insert(field),
                 Used::Construct(Construct::InLambda(Some(variable))) => _ = conduct.captures.insert(variable),
@@ -124,10 +134,17 @@ impl<'a> Builder<'_, 'a> {
         let sema = self.analysis.sema;
         let name = |variable: &'a Variable<'a>| String::from_utf8_lossy(sema.text(variable.name)).into_owned();
         let parameters = sema.prototype(kernel).map_or(&[][..], |prototype| prototype.parameters).iter();
-        let part = |&own| {
+        let part = |&own: &&'a Variable<'a>| {
             Some(Part { ty: sema.variable_type(own).ok()?, name: name(own), lambda: None, holder: Holder::Parameter })
         };
         let (mut open, mut found): (Vec<_>, _) = (parameters.filter_map(part).collect(), Vec::new());
+        if let Some((class, checked)) = kernel.class().zip(kernel.kernel_loop()) {
+            let around = self.surroundings(class);
+            let variables = around.variables.iter().map(|own| own.0).chain(checked.reductions.iter().map(|own| own.0));
+            open.extend(variables.filter_map(|own| part(&own)).map(|own| Part { ty: own.ty.non_reference(), ..own }));
+            let object = self.object_of_loop(class).filter(|_| around.this.is_some());
+            open.extend(object.map(|ty| Part { ty, name: "*this".into(), lambda: None, holder: Holder::Parameter }));
+        }
         let conduct = LazyCell::new(|| self.conduct(kernel));
         for _ in 0..MAX_PARTS {
             let Some(part) = open.pop() else { break };
@@ -190,27 +207,29 @@ impl<'a> Builder<'_, 'a> {
                 || conduct().finds_virtual_base.iter().any(|&own| own == class || sema.derives(class, own) == Ok(true));
             return (is_read && !is_copied).then_some(HostObject::VirtualTable);
         }
-        let is_standard = |class: &Class, names: &[&[u8]]| {
-            rules.owner(class.at) == Owner::Implementation && names.contains(&sema.text(class.name))
-        };
-        if is_standard(class, &[b"function"]) {
+        if rules.owner(class.at) == Owner::Implementation && sema.text(class.name) == b"function" {
             return own_calls()
                 .any(|(callee, _)| callee.key == Key::Operator(Operator::Call))
                 .then_some(HostObject::Function);
         }
-        // These get their memory from the global `operator new`, which a program may have made CUDA's.
-        let mut arguments =
-            class.specializes().into_iter().flat_map(|(_, arguments)| flatten(arguments)).filter_map(Arg::ty);
-        let allocates = arguments.any(|ty| ty.class().is_some_and(|own| is_standard(own, &[b"allocator"])));
-        let gives_elements = |callee: &'a Function<'a>| {
-            callee.key == Key::Constructor
-                || sema.result_type(callee).is_ok_and(|ty| !ty.is_void() && !ty.is_arithmetic())
-        };
-        let is_read = allocates
+        own_calls().any(|&(callee, _)| self.gives_host_elements(class, callee)).then_some(HostObject::Heap)
+    }
+
+    /// Whether it is a container that gets its memory from the global `operator new`, and the program leaves that as it is.
+    pub(super) fn allocates_on_host(&self, class: &'a Class<'a>) -> bool {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let is_standard = |class: &Class| rules.owner(class.at) == Owner::Implementation;
+        let arguments = class.specializes().into_iter().flat_map(|(_, arguments)| flatten(arguments));
+        let mut classes = arguments.filter_map(|argument| Arg::ty(argument)?.class());
+        is_standard(class)
+            && classes.any(|own| is_standard(own) && sema.text(own.name) == b"allocator")
             && !self.replaces_allocation(1)
-            && rules.owner(class.at) == Owner::Implementation
-            && own_calls().any(|(callee, _)| gives_elements(callee));
-        is_read.then_some(HostObject::Heap)
+    }
+
+    pub(super) fn gives_host_elements(&self, class: &'a Class<'a>, member: &'a Function<'a>) -> bool {
+        let is_element = |ty: Ty| !ty.is_void() && !ty.is_arithmetic();
+        self.allocates_on_host(class)
+            && (member.key == Key::Constructor || self.analysis.sema.result_type(member).is_ok_and(is_element))
     }
 
     /// The addresses of host functions and of local variables that the value plainly holds.

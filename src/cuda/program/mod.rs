@@ -12,11 +12,13 @@ mod constants;
 mod constructs;
 mod kernel_names;
 mod launches;
+mod loops;
 mod names;
 mod overlap;
 mod reach;
 mod rows;
 mod sides;
+mod transfers;
 mod uses;
 
 use std::cmp::Reverse;
@@ -35,6 +37,7 @@ use crate::syntax::ast::{self, At, FunctionBody, Span};
 
 #[derive(Debug, Default)]
 pub struct DeviceProgram {
+    pub side: Side,
     /// Outermost first.
     pub sites: Vec<Site>,
     pub overloads: Overloads,
@@ -78,6 +81,8 @@ struct Builder<'b, 'a> {
     lambdas: BTreeMap<At, Vec<usize>>,
     /// The closure types that kernels' names hold.
     launched: HashSet<&'a Class<'a>>,
+    /// The nodes that the device may run outside any kernel loop.
+    outside_loops: std::cell::OnceCell<HashSet<usize>>,
     /// The classes whose members' alignment has been looked at.
     laid_out: HashSet<&'a Class<'a>>,
     /// By declaration, and by whether the gain is one that both passes make.
@@ -119,8 +124,12 @@ impl DeviceProgram {
             builder.check_launches();
             builder.add_overlaps();
         }
+        if analysis.unit.forcing.transfers {
+            builder.add_transfers();
+        }
         builder.add_kernel_names();
         builder.add_closures();
+        builder.add_unlowered_loops();
         builder.finish()
     }
 
@@ -163,11 +172,12 @@ impl<'b, 'a> Builder<'b, 'a> {
             residences: HashMap::new(),
             lambdas: BTreeMap::new(),
             launched: HashSet::new(),
+            outside_loops: Default::default(),
             laid_out: HashSet::new(),
             gains: BTreeMap::new(),
             lowered: HashSet::new(),
             sites: HashMap::new(),
-            program: DeviceProgram::default(),
+            program: DeviceProgram { side: analysis.rules.side, ..DeviceProgram::default() },
         };
         builder.find_launched_closures();
         builder
@@ -185,6 +195,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         let is_editable =
             !self.options.is_rewritten || rules.owner(function.at) != crate::source::Owner::Implementation;
         match judged.cause {
+            Cause::KernelLoop => Standing::Lowered(Gain::Inferred),
             _ if function.is_defaulted() && self.is_opted_in => Standing::Lowered(Gain::Inferred),
             _ if function.is_defaulted() || judged.target == FunctionTarget::Kernel => Standing::Written,
             _ if function.is_lambda() => self.standing_of_lambda(function),

@@ -178,6 +178,26 @@ impl<'a> Builder<'_, 'a> {
         written.is_some_and(|written| written.runs_on_device() && !written.contains(crate::cuda::Target::HOST))
     }
 
+    /// Whether device code can get to the function in no other way than from the kernel of a loop.
+    pub(super) fn is_only_in_loops(&self, function: &'a Function<'a>) -> bool {
+        let is_root = |&node: &usize| match self.graph.nodes[node].defined {
+            Defined::Function(own) => {
+                let is_open = self.is_export(own) && self.standing(own) != Standing::Lowered(Gain::Inferred);
+                own.kernel_loop().is_none()
+                    && (self.analysis.target(own) == Some(FunctionTarget::Kernel)
+                        || is_open && self.standing(own) != Standing::Host)
+            }
+            Defined::Variable(own) => self.analysis.rules.is_device_variable(own),
+        };
+        let find =
+            || self.graph.ways((0..self.graph.nodes.len()).filter(is_root).collect(), |_| true).into_keys().collect();
+        !self.analysis.unit.kernel_loops.is_empty()
+            && self
+                .graph
+                .position(Defined::Function(function))
+                .is_some_and(|own| !self.outside_loops.get_or_init(find).contains(&own))
+    }
+
     fn is_export(&self, function: &'a Function<'a>) -> bool {
         self.analysis.rules.language.is_relocatable
             && self.analysis.is_exported(function)
@@ -304,7 +324,8 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn instantiates_kernel(&self, roots: Vec<usize>) -> bool {
         let mut functions = self.graph.closure(roots, |_| true).into_iter().filter_map(|node| node.defined.function());
         functions.any(|function| {
-            function.env.is_templated() && self.analysis.target(function) == Some(FunctionTarget::Kernel)
+            (function.env.is_templated() || function.kernel_loop().is_some())
+                && self.analysis.target(function) == Some(FunctionTarget::Kernel)
         })
     }
 
@@ -362,7 +383,9 @@ impl<'a> Builder<'_, 'a> {
                     }
                     Kind::HostVirtualCall(_) if site.reach == Reach::None => continue,
                     // In another instantiation the name means a function that has to be called. Verification finds this one.
-                    Kind::Supplied { .. } | Kind::NoReturn { .. } if kept_callees.contains(&site.at) => {
+                    Kind::Supplied { .. } | Kind::Exit(_) | Kind::NoReturn { .. }
+                        if kept_callees.contains(&site.at) =>
+                    {
                         self.program.is_undecided = true;
                         continue;
                     }

@@ -56,13 +56,6 @@ pub fn reach_of(used: &Use) -> Reach {
     if used.is_dead || used.is_folded { Reach::Compiled } else { Reach::Direct }
 }
 
-pub fn without_parentheses<'a>(mut syntax: &'a ast::Expr<'a>) -> &'a ast::Expr<'a> {
-    while let ast::ExprKind::Paren(inner) = syntax.kind {
-        syntax = inner;
-    }
-    syntax
-}
-
 fn without_braces<'a>(syntax: &'a ast::Expr<'a>) -> &'a ast::Expr<'a> {
     if let ast::ExprKind::List([only]) = syntax.kind { only } else { syntax }
 }
@@ -228,6 +221,7 @@ impl<'a> Examiner<'_, '_, 'a> {
 
     fn add_use(&mut self, used: &Use<'a>) {
         match used.what {
+            Used::Function(callee, _) if self.analysis.is_io_of_loop(self.function, callee) => {}
             Used::Function(callee, how) => self.add_function(used, callee, how),
             Used::Variable(variable) | Used::Construct(Construct::LocalStatic(variable)) => {
                 self.add_variable(used, variable)
@@ -330,7 +324,7 @@ impl<'a> Examiner<'_, '_, 'a> {
             (Standing::Host, _) if used.is_folded => {}
             (Standing::Host, How::Address) => self.add_host_address(used, callee, syntax),
             (Standing::Host, How::VirtualCall(_))
-                if let Some(call) = syntax.filter(|_| !is_devirtualized(sema, used)) =>
+                if let Some(call) = syntax.filter(|_| !is_devirtualized(sema, used.expr)) =>
             {
                 let callee = self.builder.callee(callee);
                 self.add(used, Kind::HostVirtualCall(callee), call.span)
@@ -408,10 +402,15 @@ impl<'a> Examiner<'_, '_, 'a> {
             ast::ExprKind::Prefix(Operator::Amp, operand) => (operand, &[][..]),
             _ => (syntax, &[][..]),
         };
-        let ast::ExprKind::Name(name) = without_parentheses(operand).kind else { return false };
+        let ast::ExprKind::Name(name) = operand.without_parentheses().kind else { return false };
         let spelling = String::from_utf8_lossy(sema.spelling(callee.at));
         let kind = match (library::replacement(&spelling), arguments) {
             _ if name.key() != callee.key => return false,
+            (None, [_])
+                if spelling == "exit" && self.function.is_some_and(|own| self.builder.is_only_in_loops(own)) =>
+            {
+                Kind::Exit(name.span)
+            }
             // A library's last words before it exits or aborts.
             (None, [stream, format, ..]) if spelling == "fprintf" && rules.owner(name.at).is_system() => {
                 if self.analysis.unit.spell(stream.span.tokens()) != "stderr" {
@@ -566,8 +565,8 @@ impl<'a> Examiner<'_, '_, 'a> {
 }
 
 /// Whether the object of a virtual call is named with its dynamic type, so that the compiler calls the function itself.
-pub fn is_devirtualized<'a>(sema: &Sema<'a>, used: &Use<'a>) -> bool {
-    let Some(&Expr { kind: ExprKind::Call { object: Some(mut object), .. }, .. }) = used.expr else { return false };
+pub fn is_devirtualized<'a>(sema: &Sema<'a>, call: Option<&'a Expr<'a>>) -> bool {
+    let Some(&Expr { kind: ExprKind::Call { object: Some(mut object), .. }, .. }) = call else { return false };
     while let ExprKind::Base(inner, _) | ExprKind::Adjust(inner) = object.kind {
         object = inner;
     }

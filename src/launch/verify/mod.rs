@@ -305,7 +305,8 @@ impl Verifier<'_> {
         let folder = temporary_folder()?;
         let mut edits = lower::emit(self.index, program, self.options, self.cplusplus, Markers::Observed);
         edits.pruned = self.pruned.to_vec();
-        let mut text = probe::text(self.index.unit, &edits, &lower::support_text(&edits, self.cplusplus));
+        let mut text =
+            probe::text(self.index.unit, &edits, &lower::support_text(&edits, &self.job.flags, self.cplusplus));
         text.extend(format!("# {} \"{}\"{PLANTED}", self.index.unit.tokens.len() + 1, probe::FILE).bytes());
         let [source, ptx, listing] = ["probe.cup", "probe.ptx", "probe.gpu"].map(|name| folder.path().join(name));
         fs::write(&source, text).map_err(Failure::io("write", &source))?;

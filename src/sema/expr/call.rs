@@ -6,10 +6,6 @@ use crate::sema::lookup::{Found, Only};
 use crate::sema::overload::{Candidates, Conversions, Form, Role};
 use crate::sema::prelude::*;
 
-pub(super) fn without_parentheses<'a>(syntax: &'a ast::Expr<'a>) -> &'a ast::Expr<'a> {
-    if let ast::ExprKind::Paren(inner) = syntax.kind { without_parentheses(inner) } else { syntax }
-}
-
 impl<'a> Sema<'a> {
     pub(super) fn call_expr(
         &self,
@@ -19,7 +15,7 @@ impl<'a> Sema<'a> {
         at: At,
     ) -> Answer<&'a Expr<'a>> {
         let arguments = self.exprs(arguments, env)?;
-        let bare = without_parentheses(callee);
+        let bare = callee.without_parentheses();
         let function = match bare.kind {
             ast::ExprKind::Name(name) => match self.meaning(name, env)? {
                 Meaning::Value(value) if std::ptr::eq(bare, callee) => self.written_as(value, callee),

@@ -4,7 +4,6 @@
 //! give: it is cast, returned, assigned or discarded. Anywhere else the call is undecided.
 
 use super::builtin::is_listed;
-use super::call::without_parentheses;
 use super::name::Meaning;
 use crate::sema::prelude::*;
 
@@ -30,7 +29,7 @@ impl<'a> Sema<'a> {
         syntax: &'a ast::Expr<'a>,
         env: Env<'a>,
     ) -> Answer<&'a Expr<'a>> {
-        let call = without_parentheses(syntax);
+        let call = syntax.without_parentheses();
         let ast::ExprKind::Call(&ast::Expr { kind: ast::ExprKind::Name(name), .. }, arguments) = call.kind else {
             return self.expr(syntax, env);
         };

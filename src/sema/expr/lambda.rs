@@ -10,6 +10,16 @@ use crate::sema::prelude::*;
 
 impl<'a> Sema<'a> {
     pub(super) fn lambda(&self, syntax: &'a ast::Lambda<'a>, span: ast::Span, outer: Env<'a>) -> Answer<&'a Expr<'a>> {
+        self.closure(syntax, span, outer, None)
+    }
+
+    pub(in crate::sema) fn closure(
+        &self,
+        syntax: &'a ast::Lambda<'a>,
+        span: ast::Span,
+        outer: Env<'a>,
+        kernel_loop: Option<&'a KernelLoop<'a>>,
+    ) -> Answer<&'a Expr<'a>> {
         let (mut captures, mut env) = (Vec::new(), outer);
         for written in syntax.captures {
             if written.name == sym::THIS {
@@ -56,7 +66,7 @@ impl<'a> Sema<'a> {
         let declaration = self.invent_declaration(ast::DeclarationKind::Function(syntax.function), env, span);
         let call =
             self.alloc(ast::Declaration { heads: syntax.head.map_or(&[], std::slice::from_ref), ..*declaration });
-        let closure = self.alloc(Closure { syntax, call, captures: self.slice(&captures) });
+        let closure = self.alloc(Closure { syntax, call, captures: self.slice(&captures), kernel_loop });
         let class = self.new_class(sym::EMPTY, span.start, Home::Block, env, ClassOrigin::Closure(closure));
         let elements = self.slice(&captures.iter().map(|capture| capture.initializer).collect::<Vec<_>>());
         Ok(self.prvalue(ExprKind::Aggregate { elements, filler: None }, self.class_type(class), span.start))

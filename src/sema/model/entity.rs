@@ -136,6 +136,8 @@ pub struct Closure<'a> {
     pub(in crate::sema) call: &'a ast::Declaration<'a>,
     /// One for each field of the closure type, in order.
     pub captures: &'a [Capture<'a>],
+    /// The loop whose body it is.
+    pub kernel_loop: Option<&'a super::KernelLoop<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -351,6 +353,10 @@ impl<'a> Class<'a> {
         if let ClassOrigin::Closure(closure) = self.origin { Some(closure) } else { None }
     }
 
+    pub fn kernel_loop(&self) -> Option<&'a super::KernelLoop<'a>> {
+        self.closure()?.kernel_loop
+    }
+
     fn first_syntax(&self) -> Option<&'a ast::Class<'a>> {
         match self.origin {
             ClassOrigin::Declared(sites) => sites.first()?.class(),
@@ -371,6 +377,11 @@ impl<'a> Class<'a> {
 impl Field<'_> {
     pub fn is_padding(&self) -> bool {
         self.name == crate::source::sym::EMPTY && self.syntax.is_some()
+    }
+
+    /// False until its type has been asked for.
+    pub fn is_reference(&self) -> bool {
+        self.ty.known().is_some_and(Ty::is_reference)
     }
 
     pub fn has_initializer(&self) -> bool {
@@ -419,6 +430,11 @@ impl<'a> Function<'a> {
     pub fn is_defaulted(&self) -> bool {
         matches!(self.origin, FunctionOrigin::Implicit(_))
             || self.syntax().is_some_and(|syntax| matches!(syntax.body, ast::FunctionBody::Defaulted))
+    }
+
+    /// The loop whose body it is.
+    pub fn kernel_loop(&self) -> Option<&'a super::KernelLoop<'a>> {
+        self.class().filter(|_| self.is_lambda())?.kernel_loop()
     }
 
     pub fn is_lambda(&self) -> bool {

@@ -7,6 +7,7 @@ mod checked;
 mod entity;
 mod env;
 mod fail;
+mod loops;
 mod types;
 mod walk;
 
@@ -14,6 +15,7 @@ pub use checked::*;
 pub use entity::*;
 pub use env::*;
 pub use fail::*;
+pub use loops::*;
 pub use types::*;
 
 /// Makes two references equal if they point to one object.

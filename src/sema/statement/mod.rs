@@ -4,6 +4,8 @@
 //! as it can be, and the rest is checked as usual.
 
 mod declaration;
+mod kernel_loop;
+mod nest;
 mod parts;
 mod range;
 
@@ -77,14 +79,17 @@ impl<'a> Sema<'a> {
             }
             None => Vec::new(),
         };
-        let statement = self.substatement(written.statement, env);
+        let statement = self.block(env, |block| {
+            block.statements.extend(function.kernel_loop().into_iter().flat_map(|own| own.prologue));
+            self.statement(written.statement, block)
+        });
         if function.deduced.get().is_none()
             && self.prototype(function)?.signature.result.is_untyped()
             && statement.first_failure().is_none()
         {
             function.deduced.set(Some(self.void()));
         }
-        Ok(Body { parameters, initializers: self.slice(&initializers), statement: *statement })
+        Ok(Body { parameters, initializers: self.slice(&initializers), statement })
     }
 
     /// A statement with a scope of its own.
@@ -188,6 +193,7 @@ impl<'a> Sema<'a> {
                     block.statements.push(Statement::Failed(fail, syntax.span));
                 }
             }),
+            Syntax::KernelLoop(own) => self.kernel_loop(own, env),
             Syntax::Break => Statement::Break,
             Syntax::Continue => Statement::Continue,
             Syntax::Goto => Statement::Goto,

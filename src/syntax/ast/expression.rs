@@ -11,6 +11,15 @@ pub struct Expr<'a> {
     pub span: Span,
 }
 
+impl Expr<'_> {
+    pub fn without_parentheses(mut self: &Self) -> &Self {
+        while let ExprKind::Paren(inner) = self.kind {
+            self = inner;
+        }
+        self
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum ExprKind<'a> {
     /// The token at `at`, perhaps with a user-defined suffix. So is a character.

@@ -1,6 +1,6 @@
 //! Statements ([stmt]).
 
-use super::{At, Declaration, Expr, Parameter, Span};
+use super::{At, Declaration, Expr, Operator, Parameter, Span};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Statement<'a> {
@@ -47,6 +47,7 @@ pub enum StatementKind<'a> {
         range: &'a Expr<'a>,
         body: &'a Statement<'a>,
     },
+    KernelLoop(&'a KernelLoop<'a>),
     Break,
     Continue,
     Goto,
@@ -71,4 +72,73 @@ pub struct Handler<'a> {
     /// None for `catch (...)`.
     pub parameter: Option<&'a Parameter<'a>>,
     pub body: &'a Statement<'a>,
+}
+
+/// A `for` statement under `#pragma hdpp kernel for`.
+#[derive(Clone, Copy, Debug)]
+pub struct KernelLoop<'a> {
+    pub pragma: Span,
+    /// None if they are not understood.
+    pub clauses: Option<&'a [Clause<'a>]>,
+    pub nest: &'a Statement<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Clause<'a> {
+    pub kind: ClauseKind,
+    /// One expression, or the names of a reduction's variables.
+    pub operands: &'a [Expr<'a>],
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClauseKind {
+    Collapse,
+    Reduction(Combiner),
+    Grid,
+    Block,
+    Stream,
+}
+
+/// The operator of a reduction. `runtime_loops.h` has a class of each name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Combiner {
+    Sum,
+    Product,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    All,
+    Any,
+}
+
+impl Combiner {
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::Min => "min",
+            Self::Max => "max",
+            _ => self.operators().1.spelling(),
+        }
+    }
+
+    pub fn from_spelling(text: &[u8]) -> Option<Self> {
+        use Combiner::*;
+        [Sum, Product, Min, Max, And, Or, Xor, All, Any].into_iter().find(|own| own.spelling().as_bytes() == text)
+    }
+
+    /// The compound assignment that combines two values, if there is one, and the plain operator.
+    pub fn operators(self) -> (Option<Operator>, Operator) {
+        match self {
+            Self::Sum => (Some(Operator::PlusAssign), Operator::Plus),
+            Self::Product => (Some(Operator::StarAssign), Operator::Star),
+            Self::Min | Self::Max => (None, Operator::Less),
+            Self::And => (Some(Operator::AmpAssign), Operator::Amp),
+            Self::Or => (Some(Operator::PipeAssign), Operator::Pipe),
+            Self::Xor => (Some(Operator::CaretAssign), Operator::Caret),
+            Self::All => (None, Operator::And),
+            Self::Any => (None, Operator::Or),
+        }
+    }
 }

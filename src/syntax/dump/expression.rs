@@ -103,6 +103,11 @@ impl<'a> Print<'a> for Statement<'a> {
             Kind::RangeFor { init, variable, colon, range, body } => {
                 node!(out, "for", Labelled("init", init), variable, Token(colon), range, body);
             }
+            Kind::KernelLoop(own) => {
+                let operands: Vec<_> =
+                    own.clauses.into_iter().flatten().flat_map(|own| own.operands).copied().collect();
+                node!(out, "kernel-for", &operands[..], own.nest);
+            }
             Kind::Break => out.word("break"),
             Kind::Continue => out.word("continue"),
             Kind::Goto => out.word("goto"),

@@ -11,6 +11,7 @@ mod class;
 mod declaration;
 mod declarator;
 mod expression;
+mod kernel_loop;
 mod lambda;
 mod lookup;
 mod name;

@@ -99,7 +99,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// The statement that an `if`, a `switch` or a loop controls. With labels before it, it becomes a block.
-    fn substatement(&mut self) -> Parsed<&'a Statement<'a>> {
+    pub(super) fn substatement(&mut self) -> Parsed<&'a Statement<'a>> {
         self.cursor.skip_directives();
         let (first, mut statements) = (self.at(), Vec::new());
         loop {
@@ -118,6 +118,9 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn statement(&mut self) -> Parsed<StatementKind<'a>> {
+        if let Some(kind) = self.kernel_loop()? {
+            return Ok(kind);
+        }
         let before = self.checkpoint();
         while self.eat(sym::EXTENSION) {}
         self.skip_attributes()?;

@@ -1,0 +1,157 @@
+// The device's part of a kernel loop. A thread works out once where it starts in each level, and then only adds.
+namespace __hdpp { namespace loops {
+
+using ::__hdpp::loops::Status;
+
+// A loop in device code runs where it stands, so it has nothing to check or to launch.
+struct Launch {
+  HDPP_HD explicit Launch(const char *) {}
+  HDPP_HD void collapse(int) {}
+  HDPP_HD void stream(cudaStream_t) {}
+  HDPP_HD void grid(long long) {}
+  HDPP_HD void block(long long) {}
+  HDPP_HD void stop(const char *, const char * = "") { asm volatile("trap;"); }
+  template <size, size, class... T> HDPP_HD void follows(const char *, T &...) {}
+  template <size, size, class... T> HDPP_HD void calls(const char *, T &...) {}
+};
+HDPP_HD inline bool unlowered() { return false; }
+
+// A counter's values are computed in a type that wraps, and that is no wider than it has to be.
+template <class I, bool = (sizeof(I) > 4)> struct Counting {
+  typedef unsigned Position;
+  static HDPP_HD I value(const Walk &, Position position) { return I(position); }
+};
+template <class I> struct Counting<I, true> {
+  typedef u64 Position;
+  static HDPP_HD I value(const Walk &, Position position) { return I(position); }
+};
+template <class T> struct Counting<T *, true> {
+  typedef u64 Position;
+  static HDPP_HD T *value(const Walk &walk, Position position) { return (T *)(walk.base + position); }
+};
+
+// The first and the last position of a thread in each level. `number` is that of the thread, less its inner levels.
+template <class... Counters> struct Course {
+  HDPP_HD Course(const Walk *, unsigned &, bool) {}
+  template <class Body, class... Values> HDPP_HD __attribute__((always_inline)) void run(const Walk *, Status *, Values &...values) const {
+    Body::run(values...);
+  }
+};
+template <class I, class... Inner> struct Course<I, Inner...> {
+  typedef typename Counting<I>::Position Position;
+  Course<Inner...> inner;
+  Position first, last;
+
+  HDPP_HD __attribute__((always_inline)) Course(const Walk *walk, unsigned &number, bool is_outermost) : inner(walk + 1, number, false) {
+    const unsigned own = is_outermost ? number : number % walk->threads;
+    if (!is_outermost) number /= walk->threads;
+    first = Position(walk->first) + own * Position(walk->step);
+    last = first + Position(walk->reach) - (own > walk->longest ? Position(walk->jump) : 0);
+  }
+
+  template <class Body, class... Values> HDPP_HD __attribute__((always_inline)) void run(const Walk *walk, Status *status, Values &...values) const {
+    for (Position position = first;; position += Position(walk->jump)) {
+      I counter = Counting<I>::value(*walk, position);
+      inner.template run<Body>(walk + 1, status, values..., counter);
+      if (counter != Counting<I>::value(*walk, position)) status->written_counter = 1;
+      if (position == last) break;
+    }
+  }
+};
+
+// Joins the values of the first `count` of the warp's `lanes` in lane 0, always in the same order.
+template <class Operator, class T> HDPP_DEVICE __attribute__((always_inline)) inline void fold(T &value, unsigned lanes, unsigned count) {
+  const unsigned lane = threadIdx.x % 32, words = (sizeof(T) + 3) / 4;
+  for (unsigned distance = 16; distance; distance /= 2) {
+    alignas(T) alignas(4) unsigned parts[words] = {};
+    __builtin_memcpy(parts, bytes_of(value), sizeof(T));
+    for (unsigned word = 0; word < words; word++) parts[word] = __shfl_down_sync(~0u >> (32 - lanes), parts[word], distance);
+    Slot<sizeof(T), alignof(T)> other;
+    __builtin_memcpy(&other, parts, sizeof(T));
+    if (lane + distance < count) Operator::join(value, reinterpret_cast<T &>(other));
+  }
+}
+
+// A thread's view of a variable. This one is for a reduction. `results` is where the next one has room for its blocks.
+template <class Variable> struct Local;
+template <class Operator, class T> struct Local<Shared<Operator, T> > {
+  typedef Slot<sizeof(T), alignof(T)> Bytes;
+  Bytes own;
+  HDPP_DEVICE explicit Local(const Bytes &start) : own(start) {}
+  HDPP_DEVICE T &get() { return reinterpret_cast<T &>(own); }
+  HDPP_DEVICE __attribute__((always_inline)) void finish(Status *, char *&results, int) {
+    static __attribute__((shared)) Bytes of_warps[32];
+    const unsigned warp = threadIdx.x / 32, rest = blockDim.x - 32 * warp, lanes = rest < 32 ? rest : 32;
+    auto &value = reinterpret_cast<typename Plain<T>::type &>(own);
+    fold<Operator>(value, lanes, lanes);
+    if (threadIdx.x % 32 == 0) of_warps[warp] = own;
+    __syncthreads();
+    if (warp == 0) {
+      const unsigned warps = (blockDim.x + 31) / 32;
+      if (threadIdx.x < warps) own = of_warps[threadIdx.x];
+      fold<Operator>(value, lanes, warps);
+      if (threadIdx.x == 0) reinterpret_cast<Bytes *>(results)[blockIdx.x] = own;
+    }
+    __syncthreads();
+    results += room(sizeof(T), gridDim.x);
+  }
+};
+template <class T> struct Local<Shared<Copied, T> > {
+  const Slot<sizeof(T), alignof(T)> &given;
+  HDPP_DEVICE explicit Local(const Slot<sizeof(T), alignof(T)> &given) : given(given) {}
+  HDPP_DEVICE T &get() { return *(T *)&given; }
+  HDPP_DEVICE void finish(Status *, char *&, int) {}
+};
+template <class T> struct Local<Shared<Guarded, T> > {
+  const Slot<sizeof(T), alignof(T)> &given;
+  Slot<sizeof(T), alignof(T)> own;
+  HDPP_DEVICE explicit Local(const Slot<sizeof(T), alignof(T)> &given) : given(given), own(given) {}
+  HDPP_DEVICE T &get() { return reinterpret_cast<T &>(own); }
+  HDPP_DEVICE void finish(Status *status, char *&, int number) {
+    for (size at = 0; at < sizeof(T); at++)
+      if (own.bytes[at] != given.bytes[at]) status->written_copy = number;
+  }
+};
+template <class T> struct Local<Shared<Staged, T> > {
+  char *address;
+  HDPP_DEVICE explicit Local(char *address) : address(address) {}
+  HDPP_DEVICE T &get() { return *(T *)address; }
+  HDPP_DEVICE void finish(Status *, char *&, int) {}
+};
+
+template <class Body, class Nest, class... Variables> struct Job;
+template <class Body, class... Counters, class... Variables> struct Job<Body, Nest<Counters...>, Variables...> {
+  typedef Plan<sizeof...(Counters)> Own;
+  static HDPP_DEVICE __attribute__((always_inline)) void work(const Own &plan, Local<Variables> &&...locals) {
+    unsigned number = blockIdx.x * blockDim.x + threadIdx.x;
+    if (number < plan.threads) Course<Counters...>(plan.walks, number, true).template run<Body>(plan.walks, plan.status, locals.get()...);
+    char *results = reinterpret_cast<char *>(plan.status + 1);
+    int position = 0;
+    const int in_order[] = {0, (locals.finish(plan.status, results, ++position), 0)...};
+    (void)in_order, (void)results, (void)position;
+  }
+  static HDPP_DEVICE __attribute__((always_inline)) void start(const Own &plan, const typename Variables::Parameter &...parameters) {
+    work(plan, Local<Variables>(parameters)...);
+  }
+};
+
+template <class Name, int Depth, class... Parameters> __attribute__((global)) void kernel(Plan<Depth> plan, Parameters... parameters) {
+  HDPP_PREPARE_EXIT;
+  decltype(closure_of(static_cast<Name *>(nullptr)))::type::start(plan, parameters...);
+}
+
+// The host pass launches the kernel here. This one instantiates it, and serves device code that gets to the loop.
+template <class Name, class Body, class... Counters, class... Variables>
+HDPP_HD void run(Launch &, const Nest<Counters...> &nest, Variables... variables) {
+  const int depth = sizeof...(Counters);
+  ::__hdpp::closures::bind<Name, Job<Body, Nest<Counters...>, Variables...> >();
+  (void)kernel<Name, depth, typename Variables::Parameter...>;
+  Walk walks[depth];
+  for (int level = 0; level < depth; level++) walks[level] = walk_of(nest.ranges[level], 1);
+  Status status = {};
+  unsigned number = 0;
+  Course<Counters...>(walks, number, true).template run<Body>(walks, &status, *variables.object...);
+  if (status.written_counter) asm volatile("trap;");
+}
+
+} }

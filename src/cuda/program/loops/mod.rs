@@ -1,0 +1,296 @@
+//! Kernel loops: what each takes along to the device, and how.
+//!
+//! The body becomes a function whose parameters are references to the variables that it names. On the device those are
+//! bound to copies of the bytes, so no constructor runs and every name keeps its type. A write to a copy is a fault.
+//! Arrays are the exception: they are *staged* in device memory, and what has changed there is copied back.
+//!
+//! Invariant: each pragma gets a site. One text serves all instantiations, and is that of the deepest nest among them.
+
+mod flow;
+
+use std::collections::BTreeMap;
+
+use flow::{Event, EventKind, Flow, Usage};
+
+use super::Builder;
+use super::closures::template_arguments;
+use crate::cuda::site::{Kind, Loop, Passing, Pointer, Shared};
+use crate::cuda::{Analysis, Side};
+use crate::sema::model::{Class, Form, Function, KernelLoop, LoopFault, LoopRule, Subobject, Ty, Variable};
+use crate::sema::uses::{Use, Used};
+use crate::source::{Owner, Symbol, sym};
+use crate::syntax::ast::{At, Combiner, Operator, Span};
+
+/// A variable of one instantiation. With no name, it is `*this`.
+struct Named<'a> {
+    name: Option<Symbol>,
+    is_pack: bool,
+    /// As it is declared.
+    ty: Ty<'a>,
+    usage: Usage,
+}
+
+impl<'a> Builder<'_, 'a> {
+    /// The closure types of all kernel loops.
+    pub(super) fn loops(&self) -> impl Iterator<Item = &'a Class<'a>> {
+        let functions = self.graph.nodes.iter().filter_map(|node| node.defined.function());
+        functions.filter(|function| function.kernel_loop().is_some()).filter_map(Function::class)
+    }
+
+    /// Those that have been instantiated, if the lambda is generic.
+    fn call_operators(&self, class: &'a Class<'a>) -> Vec<&'a Function<'a>> {
+        let nodes = self.lambdas.get(&class.at).into_iter().flatten();
+        nodes
+            .filter_map(|&node| self.graph.nodes[node].defined.function())
+            .filter(|own| own.class() == Some(class))
+            .collect()
+    }
+
+    fn add_loop_fault(&mut self, fault: LoopFault) {
+        self.add(self.site(Kind::LoopFault(fault.clone(), None), fault.at, Span::token(fault.at)));
+    }
+
+    pub(super) fn add_unlowered_loops(&mut self) {
+        self.analysis.sema.loop_faults().into_iter().for_each(|fault| self.add_loop_fault(fault));
+        for pragma in &self.analysis.unit.kernel_loops {
+            let is_placed = self.analysis.unit.tokens.get(pragma.end as usize).is_some_and(|next| next.sym == sym::FOR)
+                && self
+                    .index
+                    .holder(pragma.start, |decl| decl.function().is_some() || decl.variable().is_some())
+                    .is_some();
+            if !is_placed {
+                let message = "a `for` statement must follow this pragma".into();
+                self.add_loop_fault(LoopFault { rule: LoopRule::Counted, at: pragma.start, message });
+            }
+            if !self.lambdas.contains_key(&pragma.start) {
+                self.add(self.site(Kind::UnloweredLoop { is_placed }, pragma.start, pragma.clone()));
+            }
+        }
+    }
+
+    /// `classes` are the instantiations of one loop. `is_nested` says that an edit around it has replaced `this`.
+    pub(super) fn add_loop(&mut self, classes: &[&'a Class<'a>], is_nested: bool) {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let mut all: Vec<_> = classes.iter().filter_map(|&class| Some((class, class.kernel_loop()?))).collect();
+        let mut seen = hashbrown::HashSet::new();
+        all.retain(|&(class, _)| seen.insert(class));
+        let Some(&(deepest, checked)) = all.iter().max_by_key(|(_, own)| own.levels.len()) else { return };
+        if sema.standard < 201402 {
+            let message = "a kernel loop needs `-std=c++14` or later".into();
+            self.add_loop_fault(LoopFault { rule: LoopRule::Unchecked, at: deepest.at, message });
+        }
+        let named: Vec<_> = all.iter().flat_map(|&(class, own)| self.examine_loop(class, own)).collect();
+        let around = self.surroundings(deepest);
+        let is_array = |own: &Named<'a>| self.is_array(own.ty.non_reference());
+        let writes_array = named.iter().any(|own| is_array(own) && (own.usage.escapes || !own.usage.events.is_empty()))
+            || all.iter().flat_map(|(_, own)| own.ranges).any(|range| self.is_array(range.ty) && !range.ty.is_const());
+        let shared = |name: Option<Symbol>, is_pack| {
+            let mut own = named.iter().filter(|own| own.name == name);
+            // Anything but a plain scalar may overlap the array.
+            let passing = if writes_array && own.clone().any(|own| !own.ty.is_scalar()) {
+                Passing::Staged
+            } else if own.clone().any(|own| own.usage.escapes) {
+                Passing::Guarded
+            } else {
+                Passing::Copied
+            };
+            let is_pack = is_pack || own.any(|own| own.is_pack);
+            Shared { name, is_pack, passing }
+        };
+        let mut variables: Vec<_> = around.locals().iter().map(|own| shared(Some(own.name), own.is_pack)).collect();
+        // The passes may name them in different orders.
+        variables.sort_by_key(|own| own.name.map(|name| sema.text(name)));
+        variables.extend(around.this.as_ref().map(|_| shared(None, false)));
+        let reduced = |&(own, combiner): &(&Variable, _)| Shared {
+            name: Some(own.name),
+            is_pack: false,
+            passing: Passing::Reduced(combiner),
+        };
+        variables.extend(checked.reductions.iter().map(reduced));
+        let is_passed = |name| {
+            variables.iter().any(|own| own.name == name) || checked.counters.iter().any(|own| Some(own.name) == name)
+        };
+        let pointers = self.pointers(&named).into_iter().filter(|pointer| is_passed(pointer.variable)).collect();
+        let identity = self.index.identity(deepest.at);
+        for &(class, _) in &all {
+            let described = |own: &Shared| {
+                let name = own.name.map_or("*this".into(), |name| String::from_utf8_lossy(sema.text(name)));
+                format!("{}{name}", if own.passing == Passing::Staged { "&" } else { "" })
+            };
+            self.program.interface.add_closure(
+                self.analysis,
+                class,
+                identity,
+                variables.iter().map(described).collect(),
+            );
+        }
+        let Some(innermost) = checked.levels.last() else { return };
+        let is_function_name = |&at: &At| matches!(sema.spelling(at), b"__func__" | b"__FUNCTION__");
+        let function = super::closures::parents(deepest).find(|own| own.kernel_loop().is_none());
+        let site = Loop {
+            pragma: checked.syntax.pragma,
+            clauses: checked.syntax.clauses.into_iter().flatten().map(|own| (own.kind, own.span)).collect(),
+            levels: checked.levels.into(),
+            arguments: template_arguments(deepest),
+            constants: around.constants.iter().copied().filter(|&name| !is_passed(Some(name))).collect(),
+            variables,
+            pointers,
+            this: around.this,
+            declared_types: around.declared_types,
+            function_names: innermost.body.tokens().filter(is_function_name).collect(),
+            function: function.map(|own| sema.key_name(own.key)).unwrap_or_default(),
+            is_nested,
+            keeps_body: rules.side == Side::Device || !self.is_device_only(deepest),
+        };
+        self.add(self.site(Kind::Loop(Box::new(site)), deepest.at, deepest.at..checked.syntax.nest.span.end));
+    }
+
+    /// Follows each variable of one instantiation through the body, and adds the faults that this shows.
+    fn examine_loop(&mut self, class: &'a Class<'a>, checked: &'a KernelLoop<'a>) -> Vec<Named<'a>> {
+        let sema = self.analysis.sema;
+        let Some(&body) = self.call_operators(class).first() else { return Vec::new() };
+        let (around, mut named) = (self.surroundings(class), Vec::new());
+        let outer = around.variables.iter().map(|&(variable, local, _)| (variable, local.is_pack));
+        for (variable, is_pack) in outer.chain(checked.counters.iter().map(|&own| (own, false))) {
+            let Ok(ty) = sema.variable_type(variable) else { continue };
+            let (usage, name) = (Flow::of(self, body, Some(variable)), sema.variable_name(variable));
+            let write = match checked.counters.contains(&variable) {
+                true => Some(format!("this writes `{name}`, the counter of a kernel loop")),
+                false if self.is_array(ty.non_reference()) => None,
+                false => Some(format!("this writes `{name}`, of which a kernel loop has only a copy")),
+            };
+            self.add_events(&usage.events, write, &format!("`{name}`"));
+            named.push(Named { name: Some(variable.name), is_pack, ty, usage });
+        }
+        if let Some(ty) = self.object_of_loop(class).filter(|_| around.this.is_some()) {
+            let usage = Flow::of(self, body, None);
+            let write = "this writes a member of `*this`, of which a kernel loop has only a copy";
+            self.add_events(&usage.events, Some(write.into()), "a member of `*this`");
+            named.push(Named { name: None, is_pack: false, ty, usage });
+        }
+        for &(variable, combiner) in checked.reductions {
+            let events = Flow::of(self, body, Some(variable)).events;
+            for event in events.iter().filter(|event| event.within.is_none() && !suits(event.kind, combiner)) {
+                let (name, operator) = (sema.variable_name(variable), combiner.spelling());
+                let message = format!("`{name}` is reduced by `{operator}`, which does not suit this operator");
+                self.add_loop_fault(LoopFault { rule: LoopRule::Reduction, at: event.at, message });
+            }
+        }
+        let on_host =
+            checked.ranges.iter().filter(|range| range.ty.class().is_some_and(|own| self.allocates_on_host(own)));
+        let events: Vec<_> =
+            on_host.map(|range| Event { at: range.at, within: None, kind: EventKind::Element }).collect();
+        self.add_events(&events, None, "this range");
+        let calls = self.calls_within(class).flat_map(|node| node.uses.iter()).filter(|used| !used.is_dead);
+        let does_io = |used: &&Use<'a>| matches!(used.what, Used::Function(callee, _) if self.analysis.does_io(callee));
+        for at in calls.filter(does_io).map(|used| used.at).collect::<Vec<_>>() {
+            let message = "a kernel loop cannot use a stream or a file".into();
+            self.add_loop_fault(LoopFault { rule: LoopRule::Io, at, message });
+        }
+        named
+    }
+
+    /// `write` is what to say of a write, if that is a fault.
+    fn add_events(&mut self, events: &[Event], write: Option<String>, name: &str) {
+        for &Event { at, within, kind } in events {
+            let (rule, message) = match (kind, &write) {
+                (EventKind::Element, _) => (
+                    LoopRule::Container,
+                    format!("a kernel loop uses elements of {name}, which are in the host's memory"),
+                ),
+                (EventKind::Write(_), Some(message)) => (LoopRule::Write, message.clone()),
+                (EventKind::Write(_), None) => continue,
+            };
+            self.add(self.site(Kind::LoopFault(LoopFault { rule, at, message }, within), at, Span::token(at)));
+        }
+    }
+
+    /// The type of `*this` where the loop stands.
+    pub(super) fn object_of_loop(&self, class: &'a Class<'a>) -> Option<Ty<'a>> {
+        class.closure()?.captures.iter().find(|capture| capture.variable.is_none())?.ty.pointee()
+    }
+
+    /// A `std::array` counts as one.
+    fn is_array(&self, ty: Ty<'a>) -> bool {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let is_standard =
+            |class: &Class| rules.regions.owner(class.at) != Owner::User && sema.text(class.name) == b"array";
+        ty.is_array() || ty.class().is_some_and(is_standard) && sema.is_aggregate(ty) == Ok(true)
+    }
+
+    /// The host tells instantiations apart by size, so a pointer is checked if all of that size follow it.
+    fn pointers(&self, named: &[Named<'a>]) -> Vec<Pointer> {
+        let sema = self.analysis.sema;
+        let mut by_size: BTreeMap<_, Vec<&Named<'a>>> = BTreeMap::new();
+        for own in named {
+            let ty = own.ty.non_reference();
+            let Ok(size) = sema.size_of(ty, 0) else { continue };
+            let name = own.name.map(|name| sema.text(name));
+            by_size.entry((name, (!ty.is_pointer()).then_some(size))).or_default().push(own);
+        }
+        let mut all = Vec::new();
+        for ((name, size), instances) in by_size {
+            let first = instances[0];
+            for &offset in &first.usage.followed {
+                let name = name.map_or("this".into(), |name| String::from_utf8_lossy(name).into_owned());
+                let (path, is_function) = self.path_to(first.ty.non_reference(), offset, name);
+                let pointer =
+                    Pointer { variable: first.name, size, offset, path: path.replacen("this.", "", 1), is_function };
+                all.extend(instances.iter().all(|own| own.usage.followed.contains(&offset)).then_some(pointer));
+            }
+        }
+        all
+    }
+
+    /// How the user would name the pointer at this offset in an object, and whether it points to a function.
+    fn path_to(&self, ty: Ty<'a>, offset: u64, path: String) -> (String, bool) {
+        let sema = self.analysis.sema;
+        let part = ty.class().and_then(|class| {
+            let (definition, layout) = (sema.definition(class).ok()?, sema.layout(class).ok()?);
+            sema.subobjects(class).ok()?.into_iter().rev().find_map(|(subobject, ty)| {
+                let (index, name) = match subobject {
+                    Subobject::Base(index) => (index, None),
+                    Subobject::Field(field) => (definition.bases.len() + field.index, Some(field)),
+                    _ => return None,
+                };
+                let size = if ty.is_reference() { 8 } else { sema.size_of(ty, class.at).ok()? };
+                let inner = offset.checked_sub(layout.offsets.get(index)? / 8).filter(|inner| inner + 8 <= size)?;
+                Some((
+                    ty,
+                    inner,
+                    name.filter(|own| own.name != sym::EMPTY && self.analysis.rules.regions.is_in_program(own.at)),
+                ))
+            })
+        });
+        match part {
+            Some((ty, inner, Some(field))) => {
+                self.path_to(ty, inner, format!("{path}.{}", String::from_utf8_lossy(sema.text(field.name))))
+            }
+            Some((ty, inner, None)) => self.path_to(ty, inner, path),
+            None => (path, ty.pointee().is_some_and(Ty::is_function)),
+        }
+    }
+}
+
+/// Whether a reduction gives the serial result if the body does this to its variable.
+fn suits(event: EventKind, combiner: Combiner) -> bool {
+    let EventKind::Write(Some(operator)) = event else { return true };
+    let inverse = match combiner {
+        Combiner::Sum => Operator::Minus,
+        Combiner::Product => Operator::Slash,
+        Combiner::All => Operator::Amp,
+        Combiner::Any => Operator::Pipe,
+        _ => combiner.operators().1,
+    };
+    operator == inverse || operator == combiner.operators().1
+}
+
+impl<'a> KernelLoop<'a> {
+    /// Whether the loop itself provides the variable.
+    pub(in crate::cuda) fn provides(&self, variable: &'a Variable<'a>) -> bool {
+        let declares = |form| matches!(form, Form::Range { declaration, .. } if declaration.contains(variable.at));
+        self.counters.contains(&variable)
+            || self.reductions.iter().any(|&(own, _)| own == variable)
+            || self.levels.iter().any(|level| declares(level.form))
+    }
+}
