@@ -242,14 +242,30 @@ fn pruning_leaves_out_what_nothing_names() {
 #[test]
 fn the_guides_examples_run() {
     let (project, root) = (project(), env!("CARGO_MANIFEST_DIR"));
-    for (options, name, printed) in
-        [("--infer", "words", "4 distinct words\n"), ("", "statistics", "device 3, host 3\n")]
-    {
+    for (options, name, printed) in [
+        ("--infer", "words", "4 distinct words\n"),
+        ("", "statistics", "device 3, host 3\n"),
+        ("", "heat", "heat 100.0, hottest 3.22\n"),
+    ] {
         let source = format!("'{root}/examples/{name}/main.cu'");
         let built = project.hdpp(&format!("{options} nvcc -std=c++17 -arch=sm_90 -cudart shared {source} -o {name}"));
         assert_eq!(built.ok().err, "");
         assert_eq!(project.run(format!("{root}/scripts/softgpu/run"), &format!("./{name}")).ok().out, printed);
         assert_eq!(project.hdpp(&format!("check {options} -std=c++17 {source}")).ok().out, "");
+    }
+}
+
+#[test]
+fn rewritten_kernel_loops_build_with_plain_nvcc() {
+    let (project, root) = (project(), env!("CARGO_MANIFEST_DIR"));
+    for name in ["anywhere", "nests_and_bounds", "ranges", "transfer_forms"] {
+        let (source, flags) =
+            (format!("'{root}/tests/cases/loops/{name}.cu'"), format!("-std=c++20 '-I{root}/tests/cases'"));
+        project.hdpp(&format!("--transfer rewrite {flags} {source} -o lowered.cu")).ok();
+        project
+            .run("nvcc", &format!("{flags} --expt-relaxed-constexpr -arch=sm_90 -cudart shared lowered.cu -o lowered"))
+            .ok();
+        project.run(format!("{root}/scripts/softgpu/run"), "./lowered").ok();
     }
 }
 

@@ -1,8 +1,6 @@
 // The device's part of a kernel loop. A thread works out once where it starts in each level, and then only adds.
 namespace __hdpp { namespace loops {
 
-using ::__hdpp::loops::Status;
-
 // A loop in device code runs where it stands, so it has nothing to check or to launch.
 struct Launch {
   HDPP_HD explicit Launch(const char *) {}
@@ -61,14 +59,13 @@ template <class I, class... Inner> struct Course<I, Inner...> {
 
 // Joins the values of the first `count` of the warp's `lanes` in lane 0, always in the same order.
 template <class Operator, class T> HDPP_DEVICE __attribute__((always_inline)) inline void fold(T &value, unsigned lanes, unsigned count) {
-  const unsigned lane = threadIdx.x % 32, words = (sizeof(T) + 3) / 4;
+  typedef Slot<sizeof(T), alignof(T)> Bytes;
+  const Bytes &own = reinterpret_cast<const Bytes &>(value);
   for (unsigned distance = 16; distance; distance /= 2) {
-    alignas(T) alignas(4) unsigned parts[words] = {};
-    __builtin_memcpy(parts, bytes_of(value), sizeof(T));
-    for (unsigned word = 0; word < words; word++) parts[word] = __shfl_down_sync(~0u >> (32 - lanes), parts[word], distance);
-    Slot<sizeof(T), alignof(T)> other;
-    __builtin_memcpy(&other, parts, sizeof(T));
-    if (lane + distance < count) Operator::join(value, reinterpret_cast<T &>(other));
+    Bytes other;
+    for (size at = 0; at < sizeof own.words / sizeof own.words[0]; at++)
+      other.words[at] = __shfl_down_sync(~0u >> (32 - lanes), +own.words[at], distance);
+    if (threadIdx.x % 32 + distance < count) Operator::join(value, reinterpret_cast<T &>(other));
   }
 }
 
@@ -108,13 +105,13 @@ template <class T> struct Local<Shared<Guarded, T> > {
   HDPP_DEVICE explicit Local(const Slot<sizeof(T), alignof(T)> &given) : given(given), own(given) {}
   HDPP_DEVICE T &get() { return reinterpret_cast<T &>(own); }
   HDPP_DEVICE void finish(Status *status, char *&, int number) {
-    for (size at = 0; at < sizeof(T); at++)
-      if (own.bytes[at] != given.bytes[at]) status->written_copy = number;
+    for (size at = 0; at < sizeof own.words / sizeof own.words[0]; at++)
+      if (own.words[at] != given.words[at]) status->written_copy = number;
   }
 };
 template <class T> struct Local<Shared<Staged, T> > {
   char *address;
-  HDPP_DEVICE explicit Local(char *address) : address(address) {}
+  HDPP_DEVICE explicit Local(const Slot<8, 8> &given) : address((char *)given.words[0]) {}
   HDPP_DEVICE T &get() { return *(T *)address; }
   HDPP_DEVICE void finish(Status *, char *&, int) {}
 };
@@ -140,12 +137,17 @@ template <class Name, int Depth, class... Parameters> __attribute__((global)) vo
   decltype(closure_of(static_cast<Name *>(nullptr)))::type::start(plan, parameters...);
 }
 
+// Deduction drops the typedefs, which nvcc's host code could not spell.
+template <class Name, int Depth, size... Bytes, size... Alignment> HDPP_HD void instantiate(Slot<Bytes, Alignment> *...) {
+  (void)kernel<Name, Depth, Slot<Bytes, Alignment>...>;
+}
+
 // The host pass launches the kernel here. This one instantiates it, and serves device code that gets to the loop.
 template <class Name, class Body, class... Counters, class... Variables>
 HDPP_HD void run(Launch &, const Nest<Counters...> &nest, Variables... variables) {
   const int depth = sizeof...(Counters);
   ::__hdpp::closures::bind<Name, Job<Body, Nest<Counters...>, Variables...> >();
-  (void)kernel<Name, depth, typename Variables::Parameter...>;
+  instantiate<Name, depth>((typename Variables::Parameter *)nullptr...);
   Walk walks[depth];
   for (int level = 0; level < depth; level++) walks[level] = walk_of(nest.ranges[level], 1);
   Status status = {};

@@ -3,9 +3,12 @@
 namespace __hdpp { namespace loops {
 
 using ::__hdpp::checks::check;
-using ::__hdpp::loops::Status;
 
 template <class Name, int Depth, class... Parameters> __attribute__((global)) void kernel(Plan<Depth>, Parameters...) {}
+
+template <class Name, int Depth, size... Bytes, size... Alignment> const void *kernel_for(Slot<Bytes, Alignment> *...) {
+  return (const void *)kernel<Name, Depth, Slot<Bytes, Alignment>...>;
+}
 
 // Lets the host compiler refuse a loop that would otherwise run on the host.
 HDPP_HD __attribute__((error("hdpp has not seen this kernel loop instantiated; instantiate its template explicitly"))) bool unlowered();
@@ -252,8 +255,8 @@ HDPP_HD void run(Launch &loop, const Nest<Counters...> &nest, Variables... varia
   Plan<depth> plan;
   Argument arguments[count + depth] = {argument(variables)...};
   void *parameters[count + 1] = {&plan};
-  void (*const function)(Plan<depth>, typename Variables::Parameter...) = kernel<Name, depth, typename Variables::Parameter...>;
-  loop.run((const void *)function, nest.ranges, depth, plan.walks, plan.status, plan.threads, arguments, count, parameters);
+  const void *const function = kernel_for<Name, depth>((typename Variables::Parameter *)nullptr...);
+  loop.run(function, nest.ranges, depth, plan.walks, plan.status, plan.threads, arguments, count, parameters);
 }
 
 } }

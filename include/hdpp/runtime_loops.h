@@ -171,14 +171,20 @@ struct Any : Idempotent {
 struct Copied;
 struct Guarded;
 struct Staged;
-template <size Bytes, size Alignment> struct Slot { alignas(Alignment) char bytes[Bytes]; };
+template <size Alignment> struct Word { typedef u64 type; };
+template <> struct Word<4> { typedef unsigned type; };
+template <> struct Word<2> { typedef unsigned short type; };
+template <> struct Word<1> { typedef unsigned char type; };
+template <size Bytes, size Alignment> struct Slot {
+  alignas(Alignment) typename Word<Alignment>::type words[Bytes / sizeof(typename Word<Alignment>::type)];
+};
 template <class How, class T> struct Shared {
   typedef Slot<sizeof(T), alignof(T)> Parameter;
   const char *name;
   T *object;
 };
 template <class T> struct Shared<Staged, T> {
-  typedef char *Parameter;
+  typedef Slot<8, 8> Parameter;
   const char *name;
   T *object;
 };

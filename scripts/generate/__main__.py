@@ -1,6 +1,7 @@
 """Generates C++17 programs that cross constructs with positions, builds them with hdpp, and runs them on the software GPU.
 
 Each function must give the same values in a kernel as on the host, or be refused for a true reason. It counts once in each mode.
+With --loops it generates kernel loops, which must give their serial results.
 The same --seed with --only CONSTRUCT,POSITION gives a function again. HDPP names the binary.
 """
 import argparse
@@ -14,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
+import loops
 from constructs import CONSTRUCTS
 from positions import POSITIONS
 from program import SEEDS, Function, Program, functions
@@ -22,6 +24,7 @@ SOFTGPU = Path(__file__).resolve().parent.parent / "softgpu" / "run"
 MODES = {"region": [], "infer": ["--infer"]}
 SANITIZED = ["g++", "-std=c++17", "-w", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-x", "c++"]
 PER_FILE = 75
+LOOPS_PER_FILE = 20
 BUILD_MEMORY = 4 << 30
 ERROR = re.compile(r"\b(?:error|fatal)\b(?: #[\w-]+)? *:", re.I)
 MESSAGE = re.compile(r"(?im)^(?=\S.*\b(?:error|fatal|warning)\b(?: #[\w-]+)? *:)")
@@ -131,6 +134,24 @@ def sanitized(members: list[Function], _: str, stem: Path, options: argparse.Nam
     return differing | optimised.failures | plain.failures
 
 
+def failed_loops(numbers: range, folder: Path, options: argparse.Namespace) -> list[str]:
+    binary = folder / f"loops-{numbers[0]}"
+    source = binary.with_suffix(".cu")
+    source.write_text(loops.program(options.seed, numbers))
+    flags = ["-arch=sm_90", "-cudart", "shared", "-std=c++17", *shlex.split(options.nvcc_flags)]
+    result = run([options.hdpp, "nvcc", *flags, source, "-o", binary], len(numbers))
+    result = result if result.returncode else run([SOFTGPU, binary], len(numbers))
+    why = summary(result.stderr) if result.returncode else "its result is not the serial one"
+    return [f"FAIL {source.name}, kernel{number}: {why}" for number in numbers if str(number) not in result.stdout.split()]
+
+
+def test_loops(options: argparse.Namespace, folder: Path, pool: ThreadPoolExecutor) -> int:
+    files = [range(first, min(first + LOOPS_PER_FILE, options.loops)) for first in range(0, options.loops, LOOPS_PER_FILE)]
+    failures = [line for lines in pool.map(lambda numbers: failed_loops(numbers, folder, options), files) for line in lines]
+    print(*failures, f"{options.loops - len(failures)} passed, {len(failures)} failed", sep="\n")
+    return int(bool(failures))
+
+
 def selection(only: str) -> tuple[list[str], list[str]]:
     construct, _, position = only.partition(",")
     family = [name for name in CONSTRUCTS if not construct or name.startswith(construct + "-")]
@@ -143,6 +164,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--functions", type=int, metavar="N", help="default: one for each pair that --only leaves, or else 150")
     parser.add_argument("--only", default="", metavar="CONSTRUCT[,POSITION]", help="a construct, a family such as range, or nothing")
+    parser.add_argument("--loops", type=int, metavar="N", help="generate so many kernel loops, and nothing else")
     parser.add_argument("--mode", choices=MODES, help="default: both")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the programs and the compilers' messages here")
     parser.add_argument("--nvcc-flags", default="", help="for example --nvcc-flags=-std=c++20")
@@ -164,6 +186,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
         folder = (options.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
+        if options.loops:
+            return test_loops(options, folder, pool)
         jobs = [(mode, pool.submit(test, chosen[i::files], mode, folder / f"{mode}-{i}", options)) for i in range(files) for mode in modes]
         for mode, job in jobs:
             for member, why in sorted(job.result().items()):

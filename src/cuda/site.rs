@@ -367,6 +367,8 @@ pub struct Loop {
     pub is_nested: bool,
     /// False if this is the host pass, and that cannot compile the body.
     pub keeps_body: bool,
+    /// The declarations of the internal functions that the body calls, which would then seem unused.
+    pub callees: Vec<At>,
 }
 
 /// A variable from outside a kernel loop. With no name, it is `*this`.

@@ -24,6 +24,8 @@ use crate::source::Symbol;
 use crate::syntax::ast::{At, ClauseKind, Span};
 
 const LOOPS: &str = "::__hdpp::loops::";
+/// The host never runs the body, which may well use device variables.
+const QUIET: &str = "_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress 20091,20092,20093\")";
 
 fn quoted(text: &[u8]) -> String {
     String::from_utf8_lossy(&lex::quote(text)).into_owned()
@@ -43,9 +45,11 @@ impl Emitter<'_> {
 
     /// If hdpp has not seen an instantiation that the host compiler emits, that fails: the loop would run on the host.
     pub(super) fn unlowered_loop(&mut self, pragma: Span, is_placed: bool) {
-        self.need_loops();
-        self.edits
-            .replace(pragma, &if is_placed { format!("if ({LOOPS}unlowered()) {{}} else") } else { String::new() });
+        self.edits.remove(pragma);
+        if is_placed {
+            self.need_loops();
+            self.edits.insert_before(pragma.start, &format!("if ({LOOPS}unlowered()) {{}} else"));
+        }
     }
 
     /// Removes the tokens of `whole` that are not those of `kept`.
@@ -70,6 +74,7 @@ impl Emitter<'_> {
         self.edits.append(header.end - 1, &self.head_of_body(own, &elements.concat()));
         self.edits.insert_after(body.end - 1, &self.tail_of_body(own, site.span));
         if !own.keeps_body {
+            own.callees.iter().for_each(|&at| self.edits.insert_before(at, "__attribute__((unused))"));
             return self.edits.replace_whole(body, ";");
         }
         own.this.iter().filter(|_| !own.is_nested).for_each(|this| self.this(this, body));
@@ -147,7 +152,7 @@ impl Emitter<'_> {
             parameters.push(format!("[[gnu::unused]] decltype(__hdpp_level{depth}.counter) &{name}"));
         }
         text += &format!(
-            "struct __hdpp_Body {{ static {HOST_DEVICE} __attribute__((always_inline)) void run({}) {{ ",
+            "{QUIET} struct __hdpp_Body {{ static {HOST_DEVICE} __attribute__((always_inline)) void run({}) {{ ",
             parameters.join(", ")
         );
         if own.this.is_some() {
@@ -162,7 +167,7 @@ impl Emitter<'_> {
         let packs = own.variables.iter().filter(|own| own.is_pack).filter_map(|own| own.name);
         let packs: Vec<_> = packs.map(|name| format!("__hdpp_{}...", self.text(name))).collect();
         let mut text = format!(
-            "while (false); }} {}}} }}; ",
+            "while (false); }} {}}} }}; _Pragma(\"nv_diagnostic pop\") ",
             if packs.is_empty() { String::new() } else { format!("}}({}); ", packs.join(", ")) }
         );
         own.pointers.iter().for_each(|pointer| text += &self.pointer_check(own, pointer));

@@ -95,7 +95,8 @@ pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus
 fn warnings_caused(site: &Site) -> Option<&'static str> {
     match site.kind {
         Kind::LongDouble => Some(OF_LONG_DOUBLE),
-        Kind::Closure(_) | Kind::Loop(_) => Some(OF_CLOSURES),
+        Kind::Closure(_) => Some(OF_CLOSURES),
+        Kind::Loop(ref own) if !own.keeps_body => Some(OF_OMISSIONS),
         Kind::DeadEnd { .. } | Kind::DynamicCast | Kind::HostVariable { .. } | Kind::LocalStatic { .. } => {
             Some(OF_OMISSIONS)
         }

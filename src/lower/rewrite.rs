@@ -99,7 +99,7 @@ fn statement_lines(text: &str, indent: &str) -> String {
     let lines = text.split_inclusive("; ").map(|part| {
         let start = if is_in_literal { String::new() } else { format!("\n{indent}") };
         is_in_literal ^= part.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1;
-        start + part
+        start + if is_in_literal { part } else { part.trim_end() }
     });
     lines.collect()
 }

@@ -14,7 +14,7 @@ use crate::cuda::site::Kind;
 use crate::cuda::{Analysis, CallGraph, DeviceProgram, FunctionTarget, Index, Options, Side};
 use crate::sema::model::Site;
 use crate::sema::roots::Defined;
-use crate::source::sym;
+use crate::source::{Sources, sym};
 use crate::syntax::ast::{self, At, Declaration, DeclarationKind, FunctionBody, Key, Specifier};
 
 #[derive(Serialize)]
@@ -71,6 +71,13 @@ impl<'a> Analysis<'_, 'a> {
                 self.add_defined(defined, &mut targets);
             }
             self.add_written(declaration, &self.qualifier(declaration), &listed, &mut targets);
+        }
+        if !self.unit.kernel_loops.is_empty() {
+            let graph = CallGraph::of_unit(self);
+            let bodies =
+                graph.nodes.iter().filter_map(|node| node.defined.function()).filter(|own| own.kernel_loop().is_some());
+            let is_in_main_file = |at: At| self.unit.sources.site(self.unit.tokens[at as usize].loc) >= Sources::MAIN;
+            targets.functions.extend(bodies.filter(|own| is_in_main_file(own.at)).map(|own| self.described(own)));
         }
         targets.functions.sort_by_key(|function| function.line);
         if with_reached {

@@ -391,6 +391,9 @@ impl<'a> Printer<'_, 'a> {
 
     fn function(&mut self, function: &'a Function<'a>) {
         self.function_name(function);
+        if function.kernel_loop().is_some() {
+            return;
+        }
         let written = function.syntax().and_then(|syntax| Some((self.parameter_tokens(syntax)?, syntax.prototype)));
         let prototype =
             if function.is_template() && written.is_some() { None } else { self.sema.prototype(function).ok() };

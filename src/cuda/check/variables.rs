@@ -31,6 +31,7 @@ pub const HOST_ARRAY_LAUNCH: Rule = Rule::warning(
 impl<'a> Checker<'_, 'a> {
     pub(super) fn check_variable(&mut self, within: Within<'a>, used: &Use<'a>) {
         match used.what {
+            _ if self.analysis.is_taken_by_loop(Some(within.function), used) => {}
             Used::Variable(variable) | Used::Construct(Construct::LocalStatic(variable))
                 if self.is_device_code(within) && self.is_on_device(variable) == Ok(false) =>
             {

@@ -16,7 +16,7 @@ use crate::cuda::{Analysis, FunctionTarget, Side, Target};
 use crate::sema::model::{Arg, Class, ClassOrigin, Entity, Function, Home, ScopeKind, Storage, Ty, Variable, flatten};
 use crate::sema::uses::{Construct, Consumer, Used};
 use crate::source::sym;
-use crate::syntax::ast::{self, Access, At, CaptureBy, ExprKind, FunctionBody, Key, Span, Specifier, StatementKind};
+use crate::syntax::ast::{self, Access, At, CaptureBy, ExprKind, FunctionBody, Key, Span, StatementKind};
 use crate::syntax::walk::{Node, Walk};
 
 pub type Classes<'a> = HashSet<&'a Class<'a>>;
@@ -100,12 +100,10 @@ impl<'a> Builder<'_, 'a> {
                 .as_ref()
                 .is_some_and(|this| this.is_implicit || this.copy.is_some() || !this.captures.is_empty()),
         };
-        closure
-            .captures
-            .iter()
-            .filter(|capture| is_held(capture.variable))
-            .map(|capture| (capture.variable, capture.ty))
-            .collect()
+        let held = closure.captures.iter().filter(|capture| is_held(capture.variable));
+        let statics = around.variables.iter().map(|own| own.0).filter(|own| own.storage == Storage::Static);
+        let statics = statics.filter_map(|own| Some((Some(own), self.analysis.sema.variable_type(own).ok()?)));
+        held.map(|capture| (capture.variable, capture.ty)).chain(statics).collect()
     }
 
     /// The nodes of the call operators of all closure types with this one's text, and of the lambdas in them.
@@ -118,14 +116,10 @@ impl<'a> Builder<'_, 'a> {
     /// A constant needs no capture if only its value is used ([basic.def.odr]).
     fn needs_capture(&self, class: &'a Class<'a>, variable: &'a Variable<'a>) -> bool {
         let sema = self.analysis.sema;
-        let is_integer = sema
-            .variable_type(variable)
-            .is_ok_and(|ty| ty.is_const() && (ty.is_integral() || ty.enumeration().is_some()));
-        let is_constant = variable.has(Specifier::CONSTEXPR)
-            || is_integer && variable.storage == Storage::Automatic && sema.pointees(variable).is_ok();
+        let is_constant = self.analysis.is_constant(variable);
         // A kernel loop declares a scalar one again, and so has an object for it.
         let is_repeated = class.kernel_loop().is_some() && sema.variable_type(variable).is_ok_and(Ty::is_scalar);
-        !is_constant || !is_repeated && self.calls_within(class).flat_map(|node| node.uses.iter()).any(|used| {
+        !is_constant || !is_repeated && variable.storage == Storage::Static || !is_repeated && self.calls_within(class).flat_map(|node| node.uses.iter()).any(|used| {
             matches!(used.what, Used::Construct(Construct::InLambda(Some(own))) if own.at == variable.at)
                 && !used.is_folded
                 && !matches!(used.consumer, Consumer::Value if sema.variable_type(variable).is_ok_and(Ty::is_scalar))
@@ -154,8 +148,9 @@ impl<'a> Builder<'_, 'a> {
             };
             let Some(identifier) = name.identifier().filter(|_| is_evaluated && !name.is_qualified()) else { return };
             let is_pack = matches!(found.entity, Entity::Variables(_));
-            let is_local = |variable: &&'a Variable<'a>| {
-                variable.storage != Storage::Static && !class.kernel_loop().is_some_and(|own| own.provides(variable))
+            let is_local = |variable: &&'a Variable<'a>| match class.kernel_loop() {
+                Some(checked) => self.analysis.loop_takes(checked, variable),
+                None => variable.storage != Storage::Static,
             };
             let is_held = body.contains(name.at);
             let is_needed = |variable: &'a Variable<'a>| !body.contains(name.at) || self.needs_capture(class, variable);

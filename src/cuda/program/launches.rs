@@ -156,6 +156,11 @@ impl<'a> Builder<'_, 'a> {
             };
             let what = match class {
                 Some(class) => self.misuse(class, &|| &*conduct),
+                None if let Some(pointee) = part.ty.innermost().pointee() => {
+                    let is_irregular =
+                        |own: &'a Class<'a>| own.closure().is_none() && self.has_irregular_overlap(own) == Ok(true);
+                    self.classes_in(pointee).into_iter().any(is_irregular).then_some(HostObject::Overlap)
+                }
                 None => part.ty.innermost().is(Fundamental::LongDouble).then_some(HostObject::LongDouble),
             };
             if let Some(what) =

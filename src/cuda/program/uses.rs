@@ -102,7 +102,7 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    fn is_internal(&self, function: &'a Function<'a>) -> bool {
+    pub(super) fn is_internal(&self, function: &'a Function<'a>) -> bool {
         let mut classes = hashbrown::HashSet::new();
         function
             .specializes()
@@ -223,6 +223,7 @@ impl<'a> Examiner<'_, '_, 'a> {
         match used.what {
             Used::Function(callee, _) if self.analysis.is_io_of_loop(self.function, callee) => {}
             Used::Function(callee, how) => self.add_function(used, callee, how),
+            _ if self.analysis.is_taken_by_loop(self.function, used) => {}
             Used::Variable(variable) | Used::Construct(Construct::LocalStatic(variable)) => {
                 self.add_variable(used, variable)
             }

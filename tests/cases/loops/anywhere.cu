@@ -1,5 +1,6 @@
 // about: a loop stands wherever a statement may, and keeps the meaning of what is around it
 // expect: runs
+// flags: -std=c++20
 #include <string.h>
 
 #include <utility>

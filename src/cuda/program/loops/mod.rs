@@ -8,7 +8,7 @@
 
 mod flow;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use flow::{Event, EventKind, Flow, Usage};
 
@@ -16,10 +16,12 @@ use super::Builder;
 use super::closures::template_arguments;
 use crate::cuda::site::{Kind, Loop, Passing, Pointer, Shared};
 use crate::cuda::{Analysis, Side};
-use crate::sema::model::{Class, Form, Function, KernelLoop, LoopFault, LoopRule, Subobject, Ty, Variable};
-use crate::sema::uses::{Use, Used};
+use crate::sema::model::{
+    Class, Form, Function, Home, KernelLoop, LoopFault, LoopRule, Storage, Subobject, Ty, Variable,
+};
+use crate::sema::uses::{Construct, Use, Used};
 use crate::source::{Owner, Symbol, sym};
-use crate::syntax::ast::{At, Combiner, Operator, Span};
+use crate::syntax::ast::{self, At, Combiner, Operator, Span, Specifier};
 
 /// A variable of one instantiation. With no name, it is `*this`.
 struct Named<'a> {
@@ -140,9 +142,19 @@ impl<'a> Builder<'_, 'a> {
             function_names: innermost.body.tokens().filter(is_function_name).collect(),
             function: function.map(|own| sema.key_name(own.key)).unwrap_or_default(),
             is_nested,
+            callees: self.internal_callees(deepest),
             keeps_body: rules.side == Side::Device || !self.is_device_only(deepest),
         };
         self.add(self.site(Kind::Loop(Box::new(site)), deepest.at, deepest.at..checked.syntax.nest.span.end));
+    }
+
+    fn internal_callees(&self, class: &'a Class<'a>) -> Vec<At> {
+        let uses = self.calls_within(class).flat_map(|node| node.uses.iter());
+        let callees = uses.filter_map(|used| used.defined()?.function()).filter(|own| !own.env.is_templated());
+        let internal =
+            callees.filter(|own| self.analysis.rules.regions.owner(own.at) == Owner::User && self.is_internal(own));
+        let declarations = internal.filter_map(|own| self.declarations(own).first().copied());
+        declarations.map(|id| self.index.tree.decls[id].tokens.start).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Follows each variable of one instantiation through the body, and adds the faults that this shows.
@@ -285,12 +297,46 @@ fn suits(event: EventKind, combiner: Combiner) -> bool {
     operator == inverse || operator == combiner.operators().1
 }
 
-impl<'a> KernelLoop<'a> {
-    /// Whether the loop itself provides the variable.
-    pub(in crate::cuda) fn provides(&self, variable: &'a Variable<'a>) -> bool {
+impl<'a> Analysis<'_, 'a> {
+    /// Whether its value is known where it is named.
+    pub(super) fn is_constant(&self, variable: &'a Variable<'a>) -> bool {
+        let is_integer = |ty: Ty| ty.is_const() && (ty.is_integral() || ty.enumeration().is_some());
+        variable.has(Specifier::CONSTEXPR)
+            || self.sema.variable_type(variable).is_ok_and(is_integer)
+                && matches!(variable.storage, Storage::Automatic | Storage::Static)
+                && self.sema.pointees(variable).is_ok()
+    }
+
+    /// Whether the body of the loop takes the variable from the host, if it names it with no qualifier. The device has
+    /// the constants outside functions anyway.
+    pub(super) fn loop_takes(&self, checked: &KernelLoop<'a>, variable: &'a Variable<'a>) -> bool {
         let declares = |form| matches!(form, Form::Range { declaration, .. } if declaration.contains(variable.at));
-        self.counters.contains(&variable)
-            || self.reductions.iter().any(|&(own, _)| own == variable)
-            || self.levels.iter().any(|level| declares(level.form))
+        let is_own = checked.counters.contains(&variable)
+            || checked.reductions.iter().any(|&(own, _)| own == variable)
+            || checked.levels.iter().any(|level| declares(level.form))
+            || checked.levels.last().is_some_and(|level| level.body.contains(variable.at));
+        let is_hosts = |ty: Ty<'a>| {
+            self.rules.regions.is_in_program(variable.at)
+                && !self.rules.is_device_variable(variable)
+                && variable.arguments.is_none()
+                && self.sema.size_of(ty, variable.at).is_ok()
+                && (variable.home == Home::Block
+                    || !ty.is_const() && !variable.has(Specifier::CONSTEXPR)
+                    || self.sema.pointees(variable).is_err())
+        };
+        !is_own && (variable.storage != Storage::Static || self.sema.variable_type(variable).is_ok_and(is_hosts))
+    }
+
+    /// Whether this use, of a variable with static storage, means what a kernel loop around it has taken.
+    pub(in crate::cuda) fn is_taken_by_loop(&self, function: Option<&'a Function<'a>>, used: &Use<'a>) -> bool {
+        let (Used::Variable(variable) | Used::Construct(Construct::LocalStatic(variable))) = used.what else {
+            return false;
+        };
+        let around = std::iter::successors(function, |own| own.class().filter(|_| own.is_lambda())?.env.function());
+        let is_plain = |syntax: &ast::Expr| matches!(syntax.kind, ast::ExprKind::Name(name) if !name.is_qualified());
+        let takes =
+            |own: &KernelLoop<'a>| own.syntax.nest.span.contains(used.written) && self.loop_takes(own, variable);
+        around.filter_map(Function::kernel_loop).any(takes)
+            && used.expr.and_then(|own| own.syntax).is_some_and(is_plain)
     }
 }
