@@ -20,13 +20,14 @@ struct Part {
     for (Part *own = first(); own; own = own->next) own->store();
   }
 
-  void fetch() {
+  static Part *fetch(const char *place, char *variable, char *start, size bytes) {
     store_all();
     const char *const failure = "this copy from the device has failed: %s";
     checks::check(place, failure, cudaMemcpyFromSymbolAsyncHDPP_STREAM(start, (const void *)variable, bytes, size(start - variable), cudaMemcpyDeviceToHost, 0));
     checks::check(place, failure, cudaStreamSynchronizeHDPP_STREAM(0));
-    before = static_cast<char *>(__builtin_memcpy(checks::allocate(place, bytes), start, bytes));
-    next = first(), first() = this;
+    Part *const own = reinterpret_cast<Part *>(checks::allocate(place, sizeof(Part) + bytes));
+    *own = {place, variable, start, static_cast<char *>(__builtin_memcpy(own + 1, start, bytes)), bytes, first()};
+    return first() = own;
   }
 
   void store() {
@@ -41,26 +42,25 @@ struct Part {
   }
 
   void close() {
-    if (!before) return;
     store();
     Part **link = &first();
     while (*link != this) link = &(*link)->next;
     *link = next;
-    __builtin_free(before);
+    __builtin_free(this);
   }
 };
 
 template <int = 0> struct Lifetime {
-  Part part = {};
+  Part *part = nullptr;
 #pragma nv_exec_check_disable
-  HDPP_HD ~Lifetime() { part.close(); }
+  HDPP_HD ~Lifetime() { if (part) part->close(); }
 };
 typedef Lifetime<> Copy;
 
 #pragma nv_exec_check_disable
 template <class Variable, class T> HDPP_HD T &fetch(Copy &&copy, const char *place, Variable &variable, T &part) {
-  copy.part = {place, checks::bytes_of(variable), checks::bytes_of(part), nullptr, sizeof(T), nullptr};
-  return copy.part.fetch(), part;
+  copy.part = Part::fetch(place, checks::bytes_of(variable), checks::bytes_of(part), sizeof(T));
+  return part;
 }
 
 #pragma nv_exec_check_disable

@@ -59,7 +59,14 @@ pub struct Mismatch {
     pub message: String,
 }
 
-impl Analysis<'_, '_> {
+impl<'a> Analysis<'_, 'a> {
+    /// The function around a kernel loop tells its instantiations apart.
+    fn kernel_name(&self, kernel: &'a Function<'a>) -> String {
+        let around = kernel.class().filter(|_| kernel.is_lambda()).and_then(|class| class.env.function());
+        self.sema.function_name(kernel)
+            + &around.map_or(String::new(), |own| format!(" in {}", self.sema.function_name(own)))
+    }
+
     fn position_of(&self, at: At) -> Place {
         let sources = &self.unit.sources;
         let place = sources.presumed(sources.site(self.unit.tokens[at as usize].loc));
@@ -73,12 +80,12 @@ impl Interface {
         self.kernels.extend(kernels.map(|kernel| Kernel::new(analysis, kernel)));
         let counts = |node: &&super::Node| node.is_emitted || analysis.rules.side == Side::Device;
         for used in graph.nodes.iter().filter(counts).flat_map(|node| node.uses.iter()).filter(|used| !used.is_dead) {
-            if let Used::Function(kernel, How::Launch) = used.what
-                && kernel.specializes().is_some()
+            if let Used::Function(kernel, How::Launch) | Used::Lambda(kernel) = used.what
+                && (kernel.specializes().is_some() || kernel.kernel_loop().is_some())
                 && analysis.target(kernel) == Some(FunctionTarget::Kernel)
                 && analysis.rules.regions.owner(used.at) == Owner::User
             {
-                self.launches.push((analysis.position_of(used.at), analysis.sema.function_name(kernel)));
+                self.launches.push((analysis.position_of(used.at), analysis.kernel_name(kernel)));
             }
         }
     }
@@ -136,6 +143,7 @@ impl Kernel {
     /// It has no parts if the layout of one is undecided.
     fn new<'a>(analysis: &Analysis<'_, 'a>, kernel: &'a Function<'a>) -> Self {
         let sema = analysis.sema;
+        let captures = kernel.class().and_then(Class::closure).map_or(&[][..], |closure| closure.captures);
         let parameters = sema.prototype(kernel).map_or(&[][..], |prototype| prototype.parameters);
         let mut parts = Vec::new();
         let laid_out = parameters.iter().enumerate().try_for_each(|(index, &parameter)| {
@@ -146,7 +154,17 @@ impl Kernel {
             add_parts(analysis, sema.variable_type(parameter)?, path, 0, kernel.at, &mut parts)
         });
         parts.retain(|_| laid_out.is_ok());
-        Self { name: (sema.function_name(kernel), parameters.len()), place: analysis.position_of(kernel.at), parts }
+        for capture in captures {
+            let (path, ty) = match capture.variable {
+                Some(variable) => (sema.variable_name(variable), capture.ty.non_reference()),
+                None => ("*this".into(), capture.ty.pointee().unwrap_or(capture.ty)),
+            };
+            let mut own = Vec::new();
+            if add_parts(analysis, ty, path, 0, kernel.at, &mut own).is_ok() {
+                parts.append(&mut own);
+            }
+        }
+        Self { name: (analysis.kernel_name(kernel), parameters.len()), place: analysis.position_of(kernel.at), parts }
     }
 
     fn difference(&self, host: &Self) -> Option<String> {

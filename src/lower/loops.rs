@@ -24,8 +24,6 @@ use crate::source::Symbol;
 use crate::syntax::ast::{At, ClauseKind, Span};
 
 const LOOPS: &str = "::__hdpp::loops::";
-/// The host never runs the body, which may well use device variables.
-const QUIET: &str = "_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress 20091,20092,20093\")";
 
 fn quoted(text: &[u8]) -> String {
     String::from_utf8_lossy(&lex::quote(text)).into_owned()
@@ -152,7 +150,7 @@ impl Emitter<'_> {
             parameters.push(format!("[[gnu::unused]] decltype(__hdpp_level{depth}.counter) &{name}"));
         }
         text += &format!(
-            "{QUIET} struct __hdpp_Body {{ static {HOST_DEVICE} __attribute__((always_inline)) void run({}) {{ ",
+            "struct __hdpp_Body {{ static {HOST_DEVICE} __attribute__((always_inline)) void run({}) {{ ",
             parameters.join(", ")
         );
         if own.this.is_some() {
@@ -167,7 +165,7 @@ impl Emitter<'_> {
         let packs = own.variables.iter().filter(|own| own.is_pack).filter_map(|own| own.name);
         let packs: Vec<_> = packs.map(|name| format!("__hdpp_{}...", self.text(name))).collect();
         let mut text = format!(
-            "while (false); }} {}}} }}; _Pragma(\"nv_diagnostic pop\") ",
+            "while (false); }} {}}} }}; ",
             if packs.is_empty() { String::new() } else { format!("}}({}); ", packs.join(", ")) }
         );
         own.pointers.iter().for_each(|pointer| text += &self.pointer_check(own, pointer));

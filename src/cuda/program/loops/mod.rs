@@ -129,6 +129,9 @@ impl<'a> Builder<'_, 'a> {
         let Some(innermost) = checked.levels.last() else { return };
         let is_function_name = |&at: &At| matches!(sema.spelling(at), b"__func__" | b"__FUNCTION__");
         let function = super::closures::parents(deepest).find(|own| own.kernel_loop().is_none());
+        let is_twin = |used: &Use<'a>| matches!(used.what, Used::Variable(own) if self.analysis.is_twin(own));
+        let needs_device =
+            self.is_device_only(deepest) || self.calls_within(deepest).any(|node| node.uses.iter().any(is_twin));
         let site = Loop {
             pragma: checked.syntax.pragma,
             clauses: checked.syntax.clauses.into_iter().flatten().map(|own| (own.kind, own.span)).collect(),
@@ -143,7 +146,7 @@ impl<'a> Builder<'_, 'a> {
             function: function.map(|own| sema.key_name(own.key)).unwrap_or_default(),
             is_nested,
             callees: self.internal_callees(deepest),
-            keeps_body: rules.side == Side::Device || !self.is_device_only(deepest),
+            keeps_body: rules.side == Side::Device || !needs_device,
         };
         self.add(self.site(Kind::Loop(Box::new(site)), deepest.at, deepest.at..checked.syntax.nest.span.end));
     }
