@@ -34,6 +34,13 @@ function(hdpp_enable target)
   endif()
   set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER "${HDPP_EXECUTABLE}" ${earlier} "@${file}" ${cache})
 
+  # CMake gives the device link no launcher, and only hdpp can say why a function is missing there.
+  foreach(rule CMAKE_CUDA_DEVICE_LINK_EXECUTABLE CMAKE_CUDA_DEVICE_LINK_LIBRARY)
+    if(${rule} MATCHES "^<CMAKE_CUDA_COMPILER>" AND CMAKE_CUDA_COMPILER MATCHES "/nvcc$")
+      set(${rule} "\"${HDPP_EXECUTABLE}\" ${${rule}}" PARENT_SCOPE)
+    endif()
+  endforeach()
+
   # Make does not notice a new launcher, but it does notice a new definition.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${HDPP_EXECUTABLE}")
   get_property(digest GLOBAL PROPERTY "hdpp ${HDPP_EXECUTABLE}")

@@ -70,15 +70,7 @@ impl Cache {
         let Some(text) = env::var_os("HDPP_CACHE_SIZE").filter(|text| !text.is_empty()) else {
             return Ok(DEFAULT_LIMIT);
         };
-        let text = text.to_string_lossy().to_ascii_uppercase();
-        let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-        let shift = match unit.trim() {
-            "K" | "KB" | "KIB" => Some(10),
-            "" | "M" | "MB" | "MIB" => Some(20),
-            "G" | "GB" | "GIB" => Some(30),
-            _ => None,
-        };
-        let bytes = number.parse::<u64>().ok().zip(shift).map(|(number, shift)| number.saturating_mul(1 << shift));
+        let bytes = crate::files::parse_size(&text.to_string_lossy(), 20);
         bytes.ok_or(Failure::Usage("`HDPP_CACHE_SIZE` must be a size such as 500M or 4G".into()))
     }
 

@@ -110,3 +110,18 @@ pub fn is_same_file(one: &Path, other: &Metadata) -> bool {
 pub fn survive_size_limit() -> io::Result<()> {
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false))).map(drop)
 }
+
+/// A number of bytes with a unit such as `K`, `MB` or `GiB`. With none, it counts units of two to the power `shift`.
+pub fn parse_size(text: &str, shift: u32) -> Option<u64> {
+    let text = text.to_ascii_uppercase();
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let shift = match unit.trim() {
+        "" => shift,
+        "K" | "KB" | "KIB" => 10,
+        "M" | "MB" | "MIB" => 20,
+        "G" | "GB" | "GIB" => 30,
+        "T" | "TB" | "TIB" => 40,
+        _ => return None,
+    };
+    number.parse::<u64>().ok()?.checked_mul(1 << shift)
+}

@@ -5,9 +5,15 @@ namespace __hdpp {
 
 typedef decltype(sizeof 0) size;
 
+HDPP_HD inline unsigned thread_in_block() {
+  unsigned x, y, z, width, height;
+  asm("mov.u32 %0, %%tid.x; mov.u32 %1, %%tid.y; mov.u32 %2, %%tid.z; mov.u32 %3, %%ntid.x; mov.u32 %4, %%ntid.y;"
+      : "=r"(x), "=r"(y), "=r"(z), "=r"(width), "=r"(height));
+  return (z * height + y) * width + x;
+}
+
 // Stopping a kernel.
 HDPP_HD __attribute__((noreturn)) inline void trap() { asm volatile("trap;"); __builtin_unreachable(); }
-HDPP_HD __attribute__((noreturn)) inline void abort() { trap(); }
 template <class T> HDPP_HD T never() { trap(); }
 // In the host pass, it stands for an intrinsic of the device.
 template <class T, class... Arguments> HDPP_HD T intrinsic(const Arguments &...) { __builtin_abort(); }

@@ -4,7 +4,7 @@
 #pragma nv_diag_suppress 2620
 HDPP_HD inline void *operator new(decltype(sizeof 0) n) {
   void *block = __builtin_malloc(n ? n : 1);
-  if (!block) ::__hdpp::trap();
+  if (!block) HDPP_STOP("std::bad_alloc is thrown: the device's heap is full; raise it with `--device-heap`");
   return block;
 }
 HDPP_HD inline void *operator new[](decltype(sizeof 0) n) { return operator new(n); }

@@ -1,5 +1,5 @@
-// Integers from text, in the C locale. Nothing sets `errno`: device code that reads it does not build.
-namespace __hdpp { namespace numbers {
+// Integers from text, in the C locale.
+namespace __hdpp { namespace numbers { inline namespace HDPP_VARIANT {
 
 typedef unsigned long long u64;
 
@@ -10,7 +10,7 @@ HDPP_HD constexpr int digit(char c) {
 struct Scanned { bool negative, overflowed; u64 magnitude; };
 HDPP_HD inline Scanned scan(const char *text, char **end, int base) {
   Scanned number = {false, false, 0};
-  if (base < 0 || base == 1 || base > 36) return number;
+  if (base < 0 || base == 1 || base > 36) return HDPP_SET_ERRNO(22), number;
   const char *at = text;
   while (::__hdpp::ctype::isspace(*at)) ++at;
   if (*at == '-' || *at == '+') number.negative = *at++ == '-';
@@ -28,12 +28,14 @@ HDPP_HD inline Scanned scan(const char *text, char **end, int base) {
 
 HDPP_HD inline u64 strtoull(const char *text, char **end, int base) {
   const Scanned number = scan(text, end, base);
+  if (number.overflowed) HDPP_SET_ERRNO(34);
   return number.overflowed ? ~0ull : number.negative ? 0 - number.magnitude : number.magnitude;
 }
 HDPP_HD inline long long strtoll(const char *text, char **end, int base) {
   const Scanned number = scan(text, end, base);
   const u64 limit = (~0ull >> 1) + number.negative;
   const u64 magnitude = number.overflowed || number.magnitude > limit ? limit : number.magnitude;
+  if (number.overflowed || number.magnitude > limit) HDPP_SET_ERRNO(34);
   return static_cast<long long>(number.negative ? 0 - magnitude : magnitude);
 }
 HDPP_HD inline unsigned long strtoul(const char *text, char **end, int base) { return strtoull(text, end, base); }
@@ -42,4 +44,7 @@ HDPP_HD inline long long atoll(const char *text) { return strtoll(text, nullptr,
 HDPP_HD inline long atol(const char *text) { return atoll(text); }
 HDPP_HD inline int atoi(const char *text) { return int(atoll(text)); }
 
-} }
+// `div` and its kin. The caller names the result's type, which is declared later.
+template <class Result, class T> HDPP_HD Result divide(T dividend, T divisor) { return {dividend / divisor, dividend % divisor}; }
+
+} } }

@@ -45,13 +45,6 @@ HDPP_HD inline void *memccpy(void *to, const void *from, int last, size n) {
     if ((*target++ = *source++) == char(last)) return target;
   return nullptr;
 }
-HDPP_HD inline char *strndup(const char *text, size limit) {
-  const size n = strnlen(text, limit);
-  char *copy = static_cast<char *>(__builtin_malloc(n + 1));
-  if (copy) *stpncpy(copy, text, n) = 0;
-  return copy;
-}
-HDPP_HD inline char *strdup(const char *text) { return strndup(text, ~size(0)); }
 
 // Searching.
 HDPP_HD HDPP_CONSTEXPR14 const char *strchr(const char *text, int wanted) {

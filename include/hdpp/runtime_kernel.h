@@ -134,6 +134,7 @@ template <class Body, class... Counters, class... Variables> struct Job<Body, Ne
 
 template <class Name, int Depth, class... Parameters> __attribute__((global)) void kernel(Plan<Depth> plan, Parameters... parameters) {
   HDPP_PREPARE_EXIT;
+  HDPP_FRAME;
   decltype(closure_of(static_cast<Name *>(nullptr)))::type::start(plan, parameters...);
 }
 

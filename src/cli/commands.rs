@@ -94,7 +94,7 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
     let nvcc = nvcc.filter(|_| settings.audit != AuditMode::Off);
     let settings =
         &Settings { audit: if nvcc.is_some() { settings.audit } else { AuditMode::Off }, ..settings.clone() };
-    let mut device = Lowered::new(&job, &index, cplusplus, Side::Device, settings, true);
+    let mut device = Lowered::new(&job, &index, cplusplus, Side::Device, settings, None);
     let mut said = device.certain();
     if let Some(nvcc) = nvcc.as_ref().filter(|_| device.needs_verification()) {
         flags.extend(job.flags.standard().map(|standard| format!("-std={}", standard.replace("gnu", "c")).into()));
@@ -107,7 +107,7 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
     let host_unit = host_job.preprocess()?.unit;
     let host_tree = outline::parse(&host_unit.tokens);
     let host_index = Index::new(&host_unit, &host_tree);
-    let host = Lowered::new(&host_job, &host_index, cplusplus, Side::Host, settings, true);
+    let host = Lowered::new(&host_job, &host_index, cplusplus, Side::Host, settings, None);
     let host_outcome = outcome(&host_unit, &host.certain());
     if host_outcome.status != 0 {
         return Ok(host_outcome);

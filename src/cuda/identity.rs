@@ -1,4 +1,4 @@
-//! A number for each lambda and class definition that is the same in both passes, though those have different tokens.
+//! A number for each lambda, class and local static that is the same in both passes, though those have different tokens.
 //!
 //! It comes from the place of the first token and of the macro calls around that. A macro that repeats its argument, or a
 //! file that is included twice, gives several tokens one place, so each also counts those before it.
@@ -14,12 +14,12 @@ use crate::pp::Unit;
 use crate::source::sym;
 use crate::syntax::ast::At;
 
-/// By the `[` or the class key.
+/// By the `[`, the class key or `static`.
 pub(super) fn identities(unit: &Unit) -> HashMap<At, u64> {
     let (sources, mut repeats) = (&unit.sources, HashMap::<u64, u32>::new());
     let tokens = (0..).zip(unit.tokens.iter());
-    let starts =
-        tokens.filter(|(_, token)| matches!(token.sym, sym::L_BRACKET | sym::STRUCT | sym::CLASS | sym::UNION));
+    let starts = tokens
+        .filter(|(_, token)| matches!(token.sym, sym::L_BRACKET | sym::STRUCT | sym::CLASS | sym::UNION | sym::STATIC));
     let identities = starts.map(|(at, token)| {
         let positions = [token.loc.pos].into_iter().chain(sources.backtrace(token.loc).map(|own| own.call.pos));
         let place = positions.map(|pos| sources.presumed(pos)).fold(0, |inner, place| {

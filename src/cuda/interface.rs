@@ -21,6 +21,8 @@ pub struct Interface {
     launches: Vec<(Place, String)>,
     /// Each launched lambda, with its identity and the function that it is in, and what it captures.
     closures: Vec<(Place, (u64, String), Vec<String>)>,
+    /// The local statics that are mirrored, each with its number.
+    statics: Vec<(Place, u64)>,
     /// Undecided code may instantiate more kernels.
     pub(super) is_partial: bool,
 }
@@ -101,6 +103,17 @@ impl Interface {
         self.closures.push((analysis.position_of(class.at), (identity, parent.unwrap_or_default()), captures));
     }
 
+    pub(super) fn add_static(&mut self, analysis: &Analysis, at: At, number: u64) {
+        if self.statics.iter().all(|known| known.1 != number) {
+            self.statics.push((analysis.position_of(at), number));
+        }
+    }
+
+    /// Keeps those with these numbers.
+    pub(super) fn retain_statics(&mut self, is_kept: impl Fn(u64) -> bool) {
+        self.statics.retain(|own| is_kept(own.1));
+    }
+
     /// Where this one, the device's, differs from the host's.
     pub fn mismatches(&self, host: &Self) -> Vec<Mismatch> {
         let mismatch =
@@ -125,6 +138,11 @@ impl Interface {
                     format!("this captures `{}` on the device, but `{}` on the host", list(captures), list(others));
                 found.push(mismatch(&KERNEL_LAYOUT, place, message));
             }
+        }
+        for (place, _) in self.statics.iter().filter(|own| host.statics.iter().all(|other| other.1 != own.1)) {
+            let message =
+                "only the device pass gets to this variable, so it cannot be one object with the host's".into();
+            found.push(mismatch(&KERNEL_INSTANCE, place, message));
         }
         let instances: hashbrown::HashSet<_> = self.kernels.iter().map(|kernel| &kernel.name.0).collect();
         for (place, name) in host.launches.iter().filter(|(_, name)| !self.is_partial && !instances.contains(name)) {

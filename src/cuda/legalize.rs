@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::runtime::HostCode;
 use super::site::{Kind, Reach, Site};
 use crate::source::Owner;
 use crate::toolchain::gcc::Flags;
@@ -26,6 +27,7 @@ pub struct Options {
     pub is_nvcc_12: bool,
     /// The result is source text for plain nvcc, so the implementation's headers stay as they are.
     pub is_rewritten: bool,
+    pub host: HostCode,
 }
 
 impl Options {
@@ -34,7 +36,7 @@ impl Options {
         let [relaxed_constexpr, extended_lambda] =
             ["__CUDACC_RELAXED_CONSTEXPR__", "__CUDACC_EXTENDED_LAMBDA__"].map(|name| flags.definition(name).is_some());
         let is_nvcc_12 = flags.definition("__CUDACC_VER_MAJOR__") == Some("12");
-        Self { on_throw, relaxed_constexpr, extended_lambda, is_nvcc_12, is_rewritten: false }
+        Self { on_throw, relaxed_constexpr, extended_lambda, is_nvcc_12, ..Self::default() }
     }
 }
 
@@ -66,6 +68,7 @@ impl Site {
             Kind::Throw(_)
             | Kind::Typeid
             | Kind::DynamicCast
+            | Kind::TypeName
             | Kind::HostOverride
             | Kind::HostAsm
             | Kind::LocalStatic { .. }
@@ -120,6 +123,16 @@ impl Site {
             | Kind::Constant(_)
             | Kind::Accessor(_)
             | Kind::UnfoldedLocal { .. }
+            | Kind::Provided(_)
+            | Kind::OutOfLine(_)
+            | Kind::HeapFunction(_)
+            | Kind::Frame
+            | Kind::LocalStatics(_)
+            | Kind::StaticUse(_)
+            | Kind::TypeInformation { .. }
+            | Kind::CheckedCast
+            | Kind::VisitedClass(_)
+            | Kind::VectorAlias { .. }
             | Kind::Loop(_)
             | Kind::UnloweredLoop { .. }
             | Kind::Exit(_)

@@ -19,6 +19,7 @@ mod preference;
 mod program;
 mod region;
 mod rules;
+pub mod runtime;
 pub mod site;
 mod target;
 

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::preference::preference;
 use super::{FunctionTarget, Preference, Regions, Side, Target};
+use crate::outline::NameKind;
 use crate::pp::Unit;
 use crate::sema::model::{
     Answer, Caller, Class, Function, FunctionOrigin, Home, Recover, Site, Subobject, Ty, Variable,
@@ -215,10 +216,36 @@ impl<'u> Rules<'u> {
 
     fn is_inferable<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>, judged: Judged) -> Answer<bool> {
         let is_pure = function.syntax().is_some_and(|syntax| matches!(syntax.body, ast::FunctionBody::Pure));
-        Ok(self.unit.forcing.infers
+        let (forcing, owner) = (&self.unit.forcing, self.regions.owner(function.at));
+        // With `-rdc=true`, another unit may compile it for the device.
+        let may_be_linked = forcing.infers && self.language.is_relocatable && owner == Owner::User;
+        Ok((forcing.infers || forcing.supplies() && owner == Owner::Implementation)
             && judged.cause == Cause::Default
             && !self.regions.is_in_toolkit(function.at)
-            && (is_pure || sema.function_definition(function)?.is_some()))
+            && (is_pure
+                || may_be_linked
+                || self.provided(sema, function).or(self.exception_member(sema, function)).is_some()
+                || sema.function_definition(function)?.is_some()))
+    }
+
+    /// The body that the runtime has for a function of the standard library.
+    pub fn provided<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>) -> Option<&'static str> {
+        let class = function.class().map_or(&b""[..], |class| sema.text(class.name));
+        let is_the_librarys = self.unit.forcing.supplies() && self.owner(function.at) == Owner::Implementation;
+        is_the_librarys.then(|| super::library::provided(class, sema.spelling(function.at))).flatten()
+    }
+
+    /// The same for a member of a standard exception class.
+    pub fn exception_member<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>) -> Option<&'static str> {
+        let class = function.class().filter(|_| self.unit.forcing.supplies() && !function.is_defaulted())?;
+        let kind = match function.key {
+            Key::Constructor => NameKind::Constructor,
+            Key::Destructor => NameKind::Destructor,
+            Key::Operator(_) => NameKind::Operator,
+            _ => NameKind::Identifier,
+        };
+        let body = super::library::exception_member(sema.text(class.name), kind, sema.spelling(function.at));
+        body.filter(|_| self.owner(function.at) == Owner::Implementation && function.site.is_some())
     }
 
     /// A defaulted special member runs wherever all that it calls can run.

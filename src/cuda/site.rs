@@ -56,6 +56,8 @@ pub enum Kind {
     /// A statement from which every path leads to a trap, and that needs the host on the way.
     DeadEnd {
         is_in_block: bool,
+        /// The `throw` or the call at its end.
+        cause: At,
     },
     HostAsm,
     /// One with no instructions.
@@ -174,6 +176,33 @@ pub enum Kind {
     UnfoldedLocal {
         keywords: Vec<At>,
         needs_const: bool,
+    },
+
+    /// The body of a function of the standard library, or the `;` in its place, with the runtime's body for it.
+    Provided(String),
+    /// The name of a function that nvcc must not inline.
+    OutOfLine(DeclId),
+    /// The name of `malloc` or `free`, and the runtime's function, in a unit that tracks its blocks.
+    HeapFunction(&'static str),
+    /// The opening brace of a kernel whose threads have variables of their own.
+    Frame,
+    /// A statement that declares local statics which are mirrored, or that code has to fill.
+    LocalStatics(Box<LocalStatics>),
+    /// The use, in another function, of the one whose name is at this token.
+    StaticUse(At),
+    /// A `typeid` that the runtime answers, and whether that depends on an object.
+    TypeInformation {
+        has_object: bool,
+    },
+    /// A call of `std::type_info::name`.
+    TypeName,
+    /// A `dynamic_cast` that the runtime answers.
+    CheckedCast,
+    /// The closing brace of a class that either of those may meet.
+    VisitedClass(Visited),
+    /// The declaration of a name for a vector type.
+    VectorAlias {
+        attribute: Span,
     },
 
     Loop(Box<Loop>),
@@ -311,6 +340,8 @@ pub enum Image {
     Repeated,
     /// It has no state.
     Empty,
+    /// It is no constant, and the host keeps the copy alike.
+    Mirrored,
 }
 
 #[derive(Clone, Debug)]
@@ -322,6 +353,63 @@ pub struct Accessor {
     pub semicolon: At,
     /// The uses in its initializer of other constants that are not `__device__`.
     pub pointees: Vec<(Span, ConstantUse)>,
+    /// If the initializer has to run.
+    pub filling: Option<Filling>,
+}
+
+/// How code fills a variable on the device.
+#[derive(Clone, Copy, Debug)]
+pub struct Filling {
+    pub is_thread_local: bool,
+    /// It is an array or a reference, which `new` makes only as a member.
+    pub is_boxed: bool,
+    /// Its thread destroys it at its end.
+    pub destroys: bool,
+}
+
+/// Whose a local static is on the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StaticHome {
+    Device,
+    Mirror,
+    Thread,
+}
+
+#[derive(Clone, Debug)]
+pub struct LocalStatics {
+    pub variables: Vec<LocalStatic>,
+    /// What tells its instantiations apart.
+    pub arguments: Vec<TemplateArgument>,
+    /// No other unit's device code shares it.
+    pub is_per_unit: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LocalStatic {
+    pub at: At,
+    /// What names it in both passes, if it is mirrored.
+    pub number: Option<u64>,
+    pub initial: Initial,
+    pub filling: Filling,
+    /// The host's has its value before any code runs.
+    pub is_constant: bool,
+    pub has_pointers: bool,
+}
+
+/// An initializer's tokens: those after its `=`, or with its brackets.
+#[derive(Clone, Copy, Debug)]
+pub enum Initial {
+    None,
+    Copy(Span),
+    Direct(Span),
+}
+
+#[derive(Clone, Debug)]
+pub struct Visited {
+    /// It declares a virtual function. Otherwise it is polymorphic only if a base is.
+    pub is_virtual: bool,
+    /// Each base's type, whether it is public, and whether it is a pack.
+    pub bases: Vec<(Span, bool, bool)>,
 }
 
 /// A lambda that the device runs or a kernel's name holds, but that stands in no device function.
@@ -495,7 +583,15 @@ pub enum HostObject {
 impl Kind {
     /// Whether the operands within its span are never evaluated on the device.
     pub fn hides_operands(&self) -> bool {
-        matches!(self, Self::HostOverride | Self::HostAsm | Self::Typeid | Self::NoReturn { .. } | Self::ConstantTest)
+        matches!(
+            self,
+            Self::HostOverride
+                | Self::Provided(_)
+                | Self::HostAsm
+                | Self::Typeid
+                | Self::NoReturn { .. }
+                | Self::ConstantTest
+        )
     }
 
     /// Whether its edit leaves the device with only such code as has a written target, or is a lambda's own.
@@ -519,6 +615,7 @@ impl Kind {
             | Self::Loop(_)
             | Self::Target(..)
             | Self::Accessor(_)
+            | Self::LocalStatics(_)
             | Self::BoundsCheck
             | Self::LocalArray
             | Self::ShortLivedTemporary => 1,
@@ -546,6 +643,7 @@ impl Site {
             Kind::Throw(Some(Arm { colon, .. })) => Some((colon..self.span.end).into()),
             Kind::ObjectSize { rest } | Kind::StandardError { rest } => Some((self.span.start..rest).into()),
             Kind::VariableLength { bound } => Some(bound),
+            Kind::SuppliedObject(_) => Some(self.span),
             _ => self.kind.hides_operands().then_some(self.span),
         }
     }

@@ -1,6 +1,7 @@
 //! `hdpp nvcc`: run nvcc through the shims, and report what it and they have found.
 //!
-//! Invariant: nvcc builds once. Only a pruned build that fails is done again, whole.
+//! Invariant: nvcc builds once. Only a pruned build that fails is done again, whole, and one that a cache has
+//! done in part.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -9,8 +10,10 @@ use std::process::Stdio;
 use super::gate::{self, Verdict};
 use super::handover::{Folder, Handover, Verification, passes};
 use super::{
-    AuditMode, Outcome, Settings, StandIn, crash, dependencies, exit_status, find_nvcc, interrupt, messages, stub,
+    AuditMode, Outcome, Settings, StandIn, crash, dependencies, exit_status, find_nvcc, hooks, interrupt, messages,
+    stub,
 };
+use crate::cuda::runtime::HostCode;
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::toolchain::nvcc::Call;
 
@@ -44,7 +47,13 @@ pub(super) fn build_through(
     let (nvcc, settings) = (find_nvcc(nvcc)?, &Settings { prune: settings.prune && call.compiles, ..settings.clone() });
     // Such a cache starts the host compiler itself, and no shim.
     let gates_passes = call.makes_only_device_code() || cache.is_some() || call.is_dry_run;
-    let verification = Verification { nvcc: nvcc.clone().into(), flags: call.language_flags.clone(), gates_passes };
+    let host = match () {
+        _ if call.makes_only_device_code() => HostCode::Absent,
+        _ if call.is_dry_run => HostCode::Untouched,
+        _ => HostCode::Edited,
+    };
+    let verification =
+        Verification { nvcc: nvcc.clone().into(), flags: call.language_flags.clone(), gates_passes, host };
     let verification = call.compiles.then_some(verification);
     let handover = Handover { verification, colour, traced, ..Handover::new(call.host_compiler.as_deref(), settings)? };
     let mut build = Build { nvcc, call, handover, cache };
@@ -84,6 +93,12 @@ impl Build {
             // The cache has answered for the whole compile, which leaves nothing to verify.
             return self.run();
         }
+        let has_hooks =
+            passes(folder.path())?.iter().any(|pass| hooks::are_needed(&pass.runtime, &self.handover.settings));
+        if has_hooks && verdict.errors.is_empty() && self.cache.take().is_some() {
+            // The cache has compiled the host's code without them.
+            return self.run();
+        }
         let rejected = messages::rejected_markers(&output.stderr);
         let markers = passes(folder.path())?.into_iter().flat_map(|pass| pass.markers);
         let errors = markers
@@ -110,7 +125,7 @@ impl Build {
             return Ok(String::new());
         }
         let reasons = stub::reasons(folder, &Call::parse_expanded(self.call.arguments.clone())?.arguments, symbols);
-        let hint = "a forced function links only if its own file is built with hdpp and `-rdc=true`, and if all that it calls can run on the device";
+        let hint = "a function links only if its own file is built with hdpp and `-rdc=true`, and if all that it calls can run on the device";
         Ok(reasons + &diag::render(&[Diagnostic::new(Severity::Note, None, hint)], &Default::default()))
     }
 }

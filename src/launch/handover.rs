@@ -14,6 +14,7 @@ use super::Settings;
 use super::stand_in::{Role, StandIn};
 use crate::cache::Key;
 use crate::cuda::Interface;
+use crate::cuda::runtime::{HostCode, Runtime};
 use crate::diag::Failure;
 use crate::files::{read_json, temporary_folder, write_json};
 use crate::job::Job;
@@ -53,6 +54,7 @@ pub struct Verification {
     pub flags: Vec<OsString>,
     /// No later step comes to a shim before nvcc writes its output.
     pub gates_passes: bool,
+    pub host: HostCode,
 }
 
 /// One of nvcc's preprocessing passes, as its shim found it.
@@ -63,6 +65,7 @@ pub struct Pass {
     pub is_device: bool,
     pub input: OsString,
     pub interface: Interface,
+    pub runtime: Runtime,
     /// If it is not verified: the number of each marker that rejects, with its rendered error.
     pub markers: Vec<(usize, String)>,
 }

@@ -8,6 +8,7 @@ use std::path::Path;
 use super::verify::{Verdict, Verifier};
 use super::{AuditMode, Settings};
 use crate::cuda::check::{Finding, merged};
+use crate::cuda::runtime::HostCode;
 use crate::cuda::site::{Kind, Reach, Site};
 use crate::cuda::{Action, Analysis, DeviceProgram, Index, Language, Options, Side};
 use crate::diag::{Diagnostic, Failure, Severity};
@@ -28,17 +29,18 @@ pub struct Lowered<'l> {
 }
 
 impl<'l> Lowered<'l> {
-    /// With `AuditMode::Off`, the build itself has to refuse what is live.
+    /// `host` is None for `rewrite`. With `AuditMode::Off`, the build itself has to refuse what is live.
     pub fn new(
         job: &'l Job,
         index: &'l Index<'l>,
         cplusplus: u32,
         side: Side,
         settings: &Settings,
-        is_rewritten: bool,
+        host: Option<HostCode>,
     ) -> Self {
         let defined = |name| job.flags.definition(name).is_some();
-        let options = Options { is_rewritten, ..Options::of_flags(&job.flags, settings.on_throw) };
+        let (is_rewritten, host) = (host.is_none(), host.unwrap_or(HostCode::Untouched));
+        let options = Options { is_rewritten, host, ..Options::of_flags(&job.flags, settings.on_throw) };
         let options = Options { relaxed_constexpr: options.relaxed_constexpr || is_rewritten, ..options };
         let language = Language { is_relocatable: defined("__CUDACC_RDC__"), ..Language::default() };
         // If the host pass fails here, it reports why when its turn comes.
@@ -136,7 +138,7 @@ impl<'l> Lowered<'l> {
     }
 
     pub fn support(&self) -> Preamble {
-        lower::support_text(&self.edits, &self.job.flags, self.cplusplus)
+        lower::support_text(&self.edits, &self.program.runtime, &self.job.flags, self.cplusplus)
     }
 
     /// A note for each edit.

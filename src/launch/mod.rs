@@ -10,6 +10,7 @@ pub mod crash;
 mod dependencies;
 mod gate;
 mod handover;
+mod hooks;
 pub mod interrupt;
 mod locate;
 mod lowered;
@@ -65,11 +66,21 @@ pub struct Settings {
     /// Keep from nvcc the declarations that nothing uses; it is faster, and does not check them
     #[arg(long, global = true)]
     pub prune: bool,
+    /// The stack of each thread, such as 16K, in place of the size that hdpp chooses
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size_in_bytes)]
+    pub device_stack: Option<u64>,
+    /// The device's heap, such as 2G, in place of the size that hdpp chooses
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size_in_bytes)]
+    pub device_heap: Option<u64>,
     /// Print each edit with its place and reason
     #[arg(long, global = true)]
     pub show_edits: bool,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+fn size_in_bytes(text: &str) -> Result<u64, &'static str> {
+    crate::files::parse_size(text, 0).filter(|&bytes| bytes > 0).ok_or("expected a size such as 4096, 16K or 2G")
 }
 
 /// What a command has to say on the standard error, and its exit status.

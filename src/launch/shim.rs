@@ -12,6 +12,7 @@ use std::process::Command;
 use super::gate::{self, Pending, Verdict};
 use super::handover::{Folder, Handover, Mode, Pass};
 use super::{Lowered, Outcome, crash, pruning, respelling, stub};
+use crate::cuda::runtime::HostCode;
 use crate::cuda::site::Kind;
 use crate::cuda::{Index, Side};
 use crate::diag::{self, Diagnostic, Failure, Severity};
@@ -66,7 +67,7 @@ impl Shim {
             }
             if let Some(source) = respelling::host_source(&arguments).filter(|_| self.handover.mode == Mode::Lower) {
                 respelling::mend(source)?;
-                stub::edit(&self.folder, source)?;
+                stub::edit(&self.folder, source, &self.handover.settings)?;
             }
             return Err(Failure::io("run", &self.real)(Command::new(&self.real).args(arguments).exec()));
         }
@@ -99,7 +100,7 @@ impl Shim {
             cplusplus,
             if pass.is_device { Side::Device } else { Side::Host },
             settings,
-            false,
+            Some(handover.verification.as_ref().map_or(HostCode::Absent, |own| own.host)),
         );
         let explanations = if settings.show_edits { render(&lowered.explanations()) } else { String::new() };
         let mut support = lowered.support();
@@ -125,6 +126,7 @@ impl Shim {
             .filter(|_| support.first.contains(lower::REJECTED) && !lowered.needs_verification())
             .map(|(number, site)| (number, described(site)))
             .collect();
+        pass.runtime = lowered.program.runtime.clone();
         pass.interface = std::mem::take(&mut lowered.program.interface);
         let pending = Pending::new(&self.folder, &pass)?;
         pass.save(&self.folder)?;

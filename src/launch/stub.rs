@@ -2,7 +2,8 @@
 //!
 //! The stubs come before templates are instantiated, so a closure's name may not be bound yet. Their calls lose
 //! argument-dependent lookup, which would complete its class too soon. And each forced function that is withheld from
-//! the device gets a note in the object. If a link then misses the function, the note says why.
+//! the device gets a note in the object. If a link then misses the function, the note says why. `hooks` adds what
+//! happens around launches.
 
 use std::ffi::OsString;
 use std::fs;
@@ -11,8 +12,12 @@ use std::path::Path;
 
 use memchr::memmem;
 
+use super::handover::passes;
 use super::verify::names;
+use super::{Settings, hooks};
+use crate::cuda::runtime::Runtime;
 use crate::diag::Failure;
+use crate::lex;
 
 /// The notes of the passes so far, as they are in the objects. The stubs are edited if it is there.
 const NOTES: &str = "withheld";
@@ -33,21 +38,33 @@ pub fn is_wanted(folder: &Path) -> bool {
 }
 
 /// Edits the stubs that go with this file of the host's code, if a pass has asked for it.
-pub fn edit(folder: &Path, source: &Path) -> Result<(), Failure> {
-    if !is_wanted(folder) {
+pub fn edit(folder: &Path, source: &Path, settings: &Settings) -> Result<(), Failure> {
+    let mut passes = passes(folder)?;
+    passes.retain(|pass| pass.is_device && hooks::are_needed(&pass.runtime, settings));
+    if !is_wanted(folder) && passes.is_empty() {
         return Ok(());
     }
     let path = source.with_extension("stub.c");
-    let text = String::from_utf8_lossy(&fs::read(&path).map_err(Failure::io("read", &path))?).into_owned();
+    let mut text = String::from_utf8_lossy(&fs::read(&path).map_err(Failure::io("read", &path))?).into_owned();
     if text.contains(QUALIFIER) {
         return Ok(());
     }
-    let notes = fs::read(folder.join(NOTES)).map_err(Failure::io("read", folder))?;
+    let notes =
+        if is_wanted(folder) { fs::read(folder.join(NOTES)).map_err(Failure::io("read", folder))? } else { Vec::new() };
     let bytes: String = notes.iter().map(|byte| format!(".byte {byte};")).collect();
-    let section = format!(r#"__asm__(".pushsection .hdpp.withheld,\"e\"\n{bytes}\n.popsection");"#);
-    let text = text
-        .replace(RUNTIME, &format!("{RUNTIME}{QUALIFIER}{section}\n"))
-        .replace("{__device_stub_", "{::__device_stub_");
+    let mut added = format!(r#"{QUALIFIER}__asm__(".pushsection .hdpp.withheld,\"e\"\n{bytes}\n.popsection");"#) + "\n";
+    if !passes.is_empty() {
+        let host = fs::read(source).map_err(Failure::io("read", source))?;
+        // One call of nvcc may compile several files. Each host source starts with the name of its own.
+        let first_line = host.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        passes.retain(|pass| first_line.ends_with(&lex::quote(pass.input.as_encoded_bytes())));
+        if let Some(runtime) = passes.into_iter().map(|pass| pass.runtime).reduce(Runtime::join) {
+            let (definitions, stub) = hooks::added(&text, &host, &runtime, settings).map_err(Failure::Other)?;
+            (added, text) = (added + &definitions, stub);
+            fs::write(source, [hooks::renamings().as_bytes(), &host].concat()).map_err(Failure::io("write", source))?;
+        }
+    }
+    let text = text.replace(RUNTIME, &format!("{RUNTIME}{added}")).replace("{__device_stub_", "{::__device_stub_");
     fs::write(&path, text).map_err(Failure::io("write", &path))
 }
 

@@ -131,8 +131,14 @@ impl Emitter<'_> {
 
     /// A type that is the same in both passes, and another for each lambda and each instantiation of one.
     pub(super) fn name_of(&self, span: Span, arguments: &[TemplateArgument]) -> String {
-        let mut name =
-            format!("::__hdpp::closures::Name<{}ull, ::__hdpp::closures::Unit", self.index.identity(span.start));
+        self.name_with(self.index.identity(span.start), true, arguments)
+    }
+
+    pub(super) fn name_with(&self, number: u64, is_per_unit: bool, arguments: &[TemplateArgument]) -> String {
+        let mut name = format!(
+            "::__hdpp::closures::Name<{number}ull{}",
+            if is_per_unit { ", ::__hdpp::closures::Unit" } else { "" }
+        );
         for &TemplateArgument { name: own, sort, is_pack } in arguments {
             let (own, dots) = (self.text(own), if is_pack { "..." } else { "" });
             let argument = match sort {

@@ -4,8 +4,8 @@
 //! address. Otherwise it is an *accessor* beside the definition, which repeats the initializer in its own scope.
 
 use super::targets::HOST_DEVICE;
-use super::{Edits, Emitter};
-use crate::cuda::site::{Accessor, ConstantUse, Image};
+use super::{Edits, Emitter, statics};
+use crate::cuda::site::{Accessor, ConstantUse, Filling, Image};
 use crate::outline::{Qualifier, ScopeKind, Specifier, Templated};
 use crate::pp::Unit;
 use crate::source::sym;
@@ -21,6 +21,7 @@ pub(super) fn edit_use(unit: &Unit, span: Span, used: &ConstantUse, edits: &mut 
         Image::Copied => "copy",
         Image::Integer => "integer",
         Image::Empty => "empty_object",
+        Image::Mirrored => "mirrors::of",
     };
     let class = used.object.map(|object| format!("::__hdpp::Object<decltype(({}))>::type::", spell(object)));
     let name = class.unwrap_or_default() + &spell(used.name);
@@ -55,16 +56,36 @@ impl Emitter<'_> {
         let (qualifier, arguments) =
             (self.spell((name.start..decl.name.at).into()), self.spell((decl.name.at + 1..name.end).into()));
         text += &format!(" {HOST_DEVICE} {storage} auto {qualifier}__hdpp_{own}{arguments}() -> {result} &");
-        let is_definition = !is_inside && !variable.typed.has(Specifier::EXTERN) && !is_member;
+        let is_definition =
+            !variable.typed.has(Specifier::EXTERN) && (!is_inside || variable.typed.has(Specifier::INLINE));
         match variable.initializer.clone().or(is_definition.then_some(accessor.semicolon..accessor.semicolon)) {
             Some(initializer) => {
                 let cast = if is_typed { format!("({result} &)") } else { String::new() };
-                text += &format!("{{ {} }}", self.repetition(accessor, initializer.into(), &cast));
+                let body = match accessor.filling {
+                    Some(filling) => self.filled(name, filling, initializer.into()),
+                    None => self.repetition(accessor, initializer.into(), &cast),
+                };
+                text += &format!("{{ {body} }}");
             }
             None if is_typed && is_inside => text += ";",
             None => return,
         }
         self.edits.append(accessor.semicolon, &text);
+    }
+
+    /// A body that runs the initializer the first time.
+    fn filled(&self, name: Span, filling: Filling, initializer: Span) -> String {
+        let symbol = |at: u32| self.index.unit.tokens[at as usize].sym;
+        let is_copy = symbol(initializer.start) == sym::EQUAL;
+        let value = initializer.start + u32::from(is_copy)..initializer.end;
+        let first = if value.is_empty() { sym::EMPTY } else { symbol(value.start) };
+        let (open, close) = statics::filling("__hdpp_Type", "__hdpp_Static", filling, first, is_copy);
+        format!(
+            "typedef decltype({}) __hdpp_Type; struct __hdpp_Static {{ {} }}; {open} {} {close} return __hdpp_Static::get();",
+            self.spell(name),
+            statics::finding("__hdpp_Type", filling, None),
+            self.edits.spell(self.index.unit, value)
+        )
     }
 
     /// The definition again, as a local static. The address of another copy is no constant, so one that holds such an

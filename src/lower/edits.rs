@@ -101,6 +101,13 @@ impl Edits {
         self.replace(span, text);
     }
 
+    /// Takes away what is inserted before the tokens and after them.
+    pub fn take_around(&mut self, span: Span) -> (String, String) {
+        let first = self.by_token.entry(span.start).or_default();
+        first.last = 0;
+        (std::mem::take(&mut first.before), std::mem::take(&mut self.by_token.entry(span.end - 1).or_default().after))
+    }
+
     /// Removes the tokens with all their edits.
     pub fn erase(&mut self, tokens: Tokens) {
         self.by_token.extend(tokens.map(|at| (at, TokenEdit { removed: true, ..TokenEdit::default() })));
@@ -132,8 +139,10 @@ impl Edits {
     }
 }
 
-/// Each token with what tells it in any pass: its file, its offset, its spelling, and how many like it come before.
-fn places(unit: &Unit) -> impl Iterator<Item = (u32, ((&[u8], usize, &[u8]), u32))> {
+/// What tells a token in any pass: its file, its offset and its spelling, and how many like it come before.
+type Place<'u> = ((&'u [u8], usize, &'u [u8]), u32);
+
+fn places(unit: &Unit) -> impl Iterator<Item = (u32, Place<'_>)> {
     let (sources, mut repeats) = (&unit.sources, HashMap::<_, u32>::new());
     (0..).zip(unit.tokens.iter()).map(move |(at, token)| {
         let site = sources.site(token.loc);

@@ -23,7 +23,7 @@ impl Emitter<'_> {
             Markers::Reject => format!("::__hdpp::reject<{number}>"),
             Markers::Observed => format!("::__hdpp::observe<{number}>"),
         };
-        let marker = format!("{function}()");
+        let marker = if action == Action::Trap { self.stop(site) } else { format!("{function}()") };
         // For what never goes on to the next statement.
         let stop = if markers == Markers::Observed { format!("({marker}, ::__hdpp::trap())") } else { marker.clone() };
         // A mere marker would be one for all instantiations of a template, and nvcc drops the call in any case.
@@ -48,7 +48,7 @@ impl Emitter<'_> {
                 edits.remove(colon..span.end);
             }
             Kind::NoReturn { .. } => edits.wrap(span, &format!("({stop}, ::__hdpp::never<decltype("), ")>())"),
-            Kind::DeadEnd { is_in_block } => {
+            Kind::DeadEnd { is_in_block, .. } => {
                 edits.insert_before(at, &format!("{stop}{}", if *is_in_block { ";" } else { "," }))
             }
             Kind::HostOverride => edits.replace(span, &format!("{{ {stop}; }}")),

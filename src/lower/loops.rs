@@ -25,7 +25,7 @@ use crate::syntax::ast::{At, ClauseKind, Span};
 
 const LOOPS: &str = "::__hdpp::loops::";
 
-fn quoted(text: &[u8]) -> String {
+pub(super) fn quoted(text: &[u8]) -> String {
     String::from_utf8_lossy(&lex::quote(text)).into_owned()
 }
 

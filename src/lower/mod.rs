@@ -16,6 +16,8 @@ mod overloads;
 pub mod probe;
 mod prune;
 pub mod rewrite;
+mod runtime;
+mod statics;
 mod support;
 mod targets;
 mod trace;
@@ -82,9 +84,16 @@ pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus
         around.extend((!matches!(site.kind, Kind::Target(..))).then_some(site.span));
         emitter.site(number, site, action);
         quiet.extend(warnings_caused(site).filter(|_| site.owner == Owner::User).map(|numbers| (site.at, numbers)));
-        last.extend(matches!(site.kind, Kind::Closure(_)).then_some(site));
+        last.extend(matches!(site.kind, Kind::Closure(_) | Kind::LocalStatics(_) | Kind::Accessor(_)).then_some(site));
     }
-    last.into_iter().rev().for_each(|site| emitter.hoist_closure(site));
+    // These copy their tokens, with the edits within them.
+    for site in last.into_iter().rev() {
+        match &site.kind {
+            Kind::LocalStatics(_) => emitter.local_statics(site),
+            Kind::Accessor(accessor) => emitter.accessor(accessor),
+            _ => emitter.hoist_closure(site),
+        }
+    }
     emitter.hide_warnings(&quiet);
     if markers == Markers::Observed {
         emitter.observe_callees(program);
@@ -97,9 +106,11 @@ fn warnings_caused(site: &Site) -> Option<&'static str> {
         Kind::LongDouble => Some(OF_LONG_DOUBLE),
         Kind::Closure(_) => Some(OF_CLOSURES),
         Kind::Loop(ref own) if !own.keeps_body => Some(OF_OMISSIONS),
-        Kind::DeadEnd { .. } | Kind::DynamicCast | Kind::HostVariable { .. } | Kind::LocalStatic { .. } => {
-            Some(OF_OMISSIONS)
-        }
+        Kind::DeadEnd { .. }
+        | Kind::LocalStatics(_)
+        | Kind::DynamicCast
+        | Kind::HostVariable { .. }
+        | Kind::LocalStatic { .. } => Some(OF_OMISSIONS),
         Kind::EmptyAsm(_)
         | Kind::Accessor(_)
         | Kind::Cleanup { .. }
@@ -217,7 +228,36 @@ impl Emitter<'_> {
                 constants::edit_use(self.index.unit, span, used, &mut self.edits);
                 "this use of a constant gets the device's copy"
             }
-            Kind::Accessor(accessor) => return self.accessor(accessor),
+            Kind::Accessor(_) => return,
+            Kind::LocalStatics(_) => "this is filled once, and is one object with the host's unless it is constant",
+            &Kind::StaticUse(name) => return self.edits.replace(span, &format!("{}::get()", statics::finder(name))),
+            Kind::Provided(body) => {
+                self.edits.replace_whole(span, body);
+                "this function gets the runtime's body"
+            }
+            &Kind::OutOfLine(id) => {
+                let Some((_, function)) = self.index.function(id) else { return };
+                targets::add(&mut self.edits, function, "__attribute__((noinline))");
+                "this large function allocates, and is not inlined"
+            }
+            Kind::HeapFunction(function) => return self.supply(at, span, function),
+            Kind::Frame => {
+                self.edits.insert_after(at, "::__hdpp::threads::Frame __hdpp_frame;");
+                "each thread of this kernel gets room for variables of its own"
+            }
+            &Kind::TypeInformation { has_object } => {
+                self.type_information(span, has_object);
+                return self.explain_supplied(at);
+            }
+            Kind::CheckedCast => return self.supply(at, Span::token(at), "::__hdpp::types::cast"),
+            Kind::VisitedClass(visited) => {
+                self.visited_class(at, visited);
+                "this class gains a member that `typeid` and `dynamic_cast` call"
+            }
+            &Kind::VectorAlias { attribute } => {
+                self.vector_alias(at, attribute, span.end - 1);
+                "this vector type becomes a class, since nvcc refuses it on the device"
+            }
             Kind::UnfoldedLocal { keywords, needs_const } => {
                 keywords.iter().for_each(|&keyword| self.edits.remove(Span::token(keyword)));
                 self.edits.insert_before(at, if *needs_const { "const" } else { "" });

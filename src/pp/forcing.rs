@@ -31,6 +31,13 @@ pub struct Forcing {
     pub pushed: Vec<(u32, Pushed)>,
 }
 
+impl Forcing {
+    /// Whether device code may use the program's variables, the standard library's compiled parts and the C library.
+    pub fn supplies(&self) -> bool {
+        self.infers || !self.files.is_empty()
+    }
+}
+
 /// One `push` that is not popped yet.
 struct Group {
     namespace: Option<Symbol>,

@@ -75,6 +75,8 @@ pub enum Construct<'a> {
     Access(&'a Variable<'a>),
     /// An operator or a conversion that computes with GNU's complex numbers.
     Complex,
+    /// A value of one of GNU's vector types.
+    Vector,
     /// An aggregate's initializer, unless that is only implied by another's.
     Aggregate(&'a Expr<'a>),
     /// These tokens designate an object that may be misaligned.
@@ -341,6 +343,9 @@ impl<'s, 'a> Uses<'s, 'a> {
         };
         if computes {
             self.add(Used::Construct(Construct::Complex), at);
+        }
+        if expr.ty.is_vector() {
+            self.add(Used::Construct(Construct::Vector), at);
         }
         let mut call = |function, how| self.add(Used::Function(function, how), at);
         match expr.kind {

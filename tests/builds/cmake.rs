@@ -93,6 +93,23 @@ fn the_launcher_variable_serves_each_kind_of_target() {
 }
 
 #[test]
+#[ignore = "needs cmake, make and ninja"]
+fn a_failed_device_link_names_the_line_and_the_cause() {
+    for generator in ["Ninja", "Unix Makefiles"] {
+        let project = project();
+        project.write("lib.h", "int scale(int);\n");
+        project.write("lib.cu", "#include <cstdio>\nint scale(int x) { return x + std::remove(\"x\"); }\n");
+        let targets = "add_executable(bare bare.cu lib.cu)\nhdpp_enable(bare OPTIONS --infer)\n\
+            set_target_properties(bare PROPERTIES CUDA_SEPARABLE_COMPILATION ON)\n";
+        with_module(&project, targets);
+        configure(&project, &format!("-G '{generator}' '-DHDPP_EXECUTABLE={HDPP}'"));
+        let Run { status, out, err } = try_build(&project);
+        let said = out + &err;
+        assert!(status != 0 && said.contains("lib.cu:2:") && said.contains("`remove`"), "{said}");
+    }
+}
+
+#[test]
 #[ignore = "needs cmake, make and ccache"]
 fn the_module_keeps_a_cache_behind_hdpp() {
     let project = project();

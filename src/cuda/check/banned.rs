@@ -49,11 +49,8 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn check_banned(&mut self, within: Within<'a>, used: &Use<'a>) {
         let Used::Construct(construct) = used.what else { return };
         let (sema, on_device) = (self.analysis.sema, self.is_device_code(within));
-        let is_lowered = self.analysis.unit.forcing.infers && !within.is_device_only();
         let (rule, what) = match construct {
-            // A build turns a system header's `throw` into a trap, and drops the handlers of a `try`.
-            Construct::Throw if is_lowered && on_device && self.is_own(used.at) => (&DEVICE_EXCEPTION, "`throw`"),
-            Construct::Throw | Construct::Try if !is_lowered && (on_device || within.is_device_only()) => {
+            Construct::Throw | Construct::Try if on_device || within.is_device_only() => {
                 (&DEVICE_EXCEPTION, if matches!(construct, Construct::Try) { "`try`" } else { "`throw`" })
             }
             Construct::Local(variable) if on_device && variable.storage == Storage::Automatic => {

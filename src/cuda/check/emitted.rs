@@ -48,9 +48,6 @@ impl Emitted {
         while let Some(caller) = open.pop_front() {
             for used in graph.nodes[caller].uses.iter().filter(|used| set == RuleSet::Clang || !used.is_dead) {
                 let Used::Function(function, how) = used.what else { continue };
-                if analysis.is_io_of_loop(graph.nodes[caller].defined.function(), function) {
-                    continue;
-                }
                 let callee = graph.position(Defined::Function(function)).filter(|&callee| {
                     how != How::Vtable && matches!(reached[callee], Reached::Not) && runs_here(callee)
                 });

@@ -177,7 +177,7 @@ impl<'a> Analysis<'_, 'a> {
         }
         checker.check_resolutions();
         let mut checked = checker.checked;
-        if set == RuleSet::Build || self.unit.forcing.infers || self.unit.forcing.transfers {
+        if set == RuleSet::Build || self.unit.forcing.supplies() || self.unit.forcing.transfers {
             self.check_program(graph, set, options, &mut checked);
         } else {
             checked.interface.add_kernels(self, &graph);
@@ -203,7 +203,8 @@ impl<'a> Analysis<'_, 'a> {
             (Kind::HostObject { .. }, _) if self.unit.kernel_pragma(site.at).is_some() => true,
             (_, Action::RefuseIfLive) if site.is_conjectural => false,
             (_, Action::RefuseIfLive | Action::Refuse | Action::Warn) => {
-                set == RuleSet::Build && site.reach >= Reach::Exported
+                (set == RuleSet::Build || self.unit.forcing.supplies() && self.rules.side == Side::Device)
+                    && site.reach >= Reach::Exported
             }
             (_, Action::Keep | Action::Edit | Action::Trap) => false,
         };
@@ -250,13 +251,20 @@ impl<'a> Checker<'_, 'a> {
             self.check_host_access(within, used);
             // For a build, the device program has these.
             if self.set == RuleSet::Clang {
-                self.check_reference(within, used);
                 self.check_variable(within, used);
-                self.check_banned(within, used);
+                if !self.has_program() || within.is_device_only() && within.emitted.is_none() {
+                    self.check_reference(within, used);
+                    self.check_banned(within, used);
+                }
             }
             self.check_host_only(within, used);
             self.check_abstract(within, used);
         }
+    }
+
+    /// With `--infer` or `--force`, clang's rules do not say what device code may use. The device program does.
+    fn has_program(&self) -> bool {
+        self.side == Side::Device && self.analysis.unit.forcing.supplies()
     }
 
     /// Whether the token is the user's own, and not a system header's or the toolkit's.

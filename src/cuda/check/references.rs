@@ -5,7 +5,7 @@ use crate::cuda::{Analysis, FunctionTarget, Preference, Side, library};
 use crate::sema::model::{Caller, Function, FunctionOrigin, Ty};
 use crate::sema::uses::{Construct, How, Use, Used};
 use crate::source::Owner;
-use crate::syntax::ast::At;
+use crate::syntax::ast::{self, At};
 
 pub const WRONG_SIDE_CALL: Rule = Rule::error(
     "wrong-side-call",
@@ -25,7 +25,7 @@ impl<'a> Checker<'_, 'a> {
         let (foreign, other): (&[u8], _) =
             if self.side == Side::Device { (b"__builtin_ia32_", "host") } else { (b"__nvvm_", "device") };
         let is_supplied = || {
-            library::replacement(&String::from_utf8_lossy(name)).is_some()
+            library::replacement(&String::from_utf8_lossy(name), false).is_some()
                 && self
                     .analysis
                     .rules
@@ -46,14 +46,13 @@ impl<'a> Checker<'_, 'a> {
         }
         let (Used::Function(callee, how), Some(_)) = (used.what, within.emitted) else { return };
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
-        let is_wrong = !self.analysis.is_io_of_loop(Some(within.function), callee)
-            && rules
-                .preference(sema, Caller::Function(within.function), callee)
-                .is_ok_and(|preference| preference <= Preference::WrongSide);
+        let is_wrong = rules
+            .preference(sema, Caller::Function(within.function), callee)
+            .is_ok_and(|preference| preference <= Preference::WrongSide);
         let Ok(judged) = rules.target(sema, callee) else { return };
         // A closure's conversion to a pointer is `constexpr`, whatever the lambda's target.
         let converts_lambda = matches!(callee.origin, FunctionOrigin::LambdaConversion(_));
-        if is_wrong && how != How::Vtable && !converts_lambda && !self.is_lowered_away(used.at, callee) {
+        if is_wrong && how != How::Vtable && !converts_lambda {
             let (name, caller) = (self.name(callee), self.name(within.function));
             let message = match (judged.target, self.side) {
                 (FunctionTarget::Invalid, _) => format!("`{name}` needs both host-only and device-only functions"),
@@ -68,41 +67,48 @@ impl<'a> Checker<'_, 'a> {
             self.report_in(within, rule, at, message, notes);
         }
     }
-
-    /// With `--infer`, the build supplies much of the C library, and a system header's call that never returns traps.
-    fn is_lowered_away(&self, at: At, callee: &'a Function<'a>) -> bool {
-        let (unit, rules) = (self.analysis.unit, self.analysis.rules);
-        let name = String::from_utf8_lossy(self.analysis.sema.spelling(callee.at));
-        let is_supplied = library::replacement(&name).is_some() || name == "exit" && !unit.kernel_loops.is_empty();
-        unit.forcing.infers
-            && self.side == Side::Device
-            && (is_supplied && rules.owner(callee.at) == Owner::Implementation
-                || rules.owner(at).is_system() && self.analysis.never_returns(callee))
-    }
 }
 
 impl<'a> Analysis<'_, 'a> {
-    /// Whether a kernel loop's own body makes this call for input or output. That is one fault, whatever the callee needs.
-    pub(in crate::cuda) fn is_io_of_loop(&self, caller: Option<&'a Function<'a>>, callee: &'a Function<'a>) -> bool {
-        let mut around = std::iter::successors(caller, |own| own.class().filter(|_| own.is_lambda())?.env.function());
-        around.any(|own| own.kernel_loop().is_some()) && self.does_io(callee)
+    /// Whether the function is the body of a kernel loop, or a lambda in one.
+    pub(in crate::cuda) fn is_in_loop(&self, function: Option<&'a Function<'a>>) -> bool {
+        let mut around = std::iter::successors(function, |own| own.class().filter(|_| own.is_lambda())?.env.function());
+        around.any(|own| own.kernel_loop().is_some())
     }
 
-    /// Whether it is a member of a stream of the standard library, or takes one or a `FILE`.
-    pub(in crate::cuda) fn does_io(&self, function: &'a Function<'a>) -> bool {
-        let sema = self.sema;
-        let is_stream = |ty: Ty<'a>| {
-            let class = ty
-                .referent()
-                .or(ty.pointee())
-                .unwrap_or(ty)
-                .class()
-                .filter(|class| self.rules.regions.owner(class.at) != Owner::User);
-            class
-                .is_some_and(|class| sema.text(class.name).ends_with(b"stream") || sema.text(class.name) == b"_IO_FILE")
+    pub(in crate::cuda) fn is_standard_stream(&self, argument: Option<&ast::Expr>) -> bool {
+        argument.is_some_and(|own| {
+            matches!(&*self.unit.spell(own.without_parentheses().span.tokens()), "stdout" | "stderr")
+        })
+    }
+
+    /// Whether the call reads a stream or uses a file. The runtime has only the standard output.
+    pub(in crate::cuda) fn is_foreign_io(&self, callee: &'a Function<'a>, used: &Use<'a>) -> bool {
+        let arguments = match used.expr.and_then(|own| own.syntax) {
+            Some(&ast::Expr { kind: ast::ExprKind::Call(_, arguments), .. }) => arguments,
+            _ => &[],
         };
+        let writer = library::writer(&String::from_utf8_lossy(self.sema.spelling(callee.at)));
+        let is_output = |name: &[u8]| name == b"basic_ostream";
+        self.streams_of(callee).iter().any(|name| !is_output(name))
+            && !writer.is_some_and(|own| self.is_standard_stream(arguments.get(own.0)))
+    }
+
+    pub(in crate::cuda) fn does_io(&self, function: &'a Function<'a>) -> bool {
+        !self.streams_of(function).is_empty()
+    }
+
+    /// The names of the standard library's stream classes, `FILE` among them, that it is a member of, takes or gives.
+    fn streams_of(&self, function: &'a Function<'a>) -> Vec<&'a [u8]> {
+        let sema = self.sema;
         let signature = sema.prototype(function).map(|prototype| prototype.signature);
-        function.class().is_some_and(|class| is_stream(sema.class_type(class)))
-            || signature.is_ok_and(|own| own.parameters.iter().chain([&own.result]).copied().any(is_stream))
+        let types = signature.iter().flat_map(|own| own.parameters.iter().chain([&own.result]));
+        let classes = types
+            .filter_map(|&ty: &Ty<'a>| ty.referent().or(ty.pointee()).unwrap_or(ty).class())
+            .chain(function.class());
+        let names = classes
+            .filter(|class| self.rules.regions.owner(class.at) != Owner::User)
+            .map(|class| sema.text(class.name));
+        names.filter(|name| name.ends_with(b"stream") || *name == b"_IO_FILE").collect()
     }
 }

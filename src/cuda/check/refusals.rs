@@ -121,6 +121,10 @@ impl Site {
                 None,
             ),
             Kind::Typeid | Kind::DynamicCast => cannot(&UNSUPPORTED_ON_DEVICE, &format!("use `{spelled}`")),
+            Kind::TypeName => cannot(&UNSUPPORTED_ON_DEVICE, "ask for the name of a type"),
+            Kind::TypeInformation { .. } | Kind::CheckedCast => {
+                cannot(&UNSUPPORTED_ON_DEVICE, &format!("use `{spelled}` for another file"))
+            }
             Kind::HostAsm => cannot(&WRONG_SIDE_ASM, "run the host's assembly"),
             Kind::LocalStatic { is_thread_local: true, .. } => {
                 cannot(&UNSUPPORTED_ON_DEVICE, &format!("have the `thread_local` variable `{spelled}`"))

@@ -1,7 +1,7 @@
 //! Variables that device code cannot reach, and memory spaces that cannot be.
 
 use super::{Checker, Rule, RuleSet, Within};
-use crate::cuda::{FunctionTarget, Side, library};
+use crate::cuda::{FunctionTarget, Side};
 use crate::sema::model::{Answer, Bound, Expr, ExprKind, Home, Storage, Type, Variable};
 use crate::sema::uses::{Construct, How, Use, Used};
 use crate::syntax::ast::Specifier;
@@ -31,9 +31,8 @@ pub const HOST_ARRAY_LAUNCH: Rule = Rule::warning(
 impl<'a> Checker<'_, 'a> {
     pub(super) fn check_variable(&mut self, within: Within<'a>, used: &Use<'a>) {
         match used.what {
-            _ if self.analysis.is_taken_by_loop(Some(within.function), used) => {}
             Used::Variable(variable) | Used::Construct(Construct::LocalStatic(variable))
-                if self.is_device_code(within) && self.is_on_device(variable) == Ok(false) =>
+                if self.is_device_code(within) && !self.has_program() && self.is_on_device(variable) == Ok(false) =>
             {
                 let sema = self.analysis.sema;
                 let (name, kind) = (
@@ -103,9 +102,7 @@ impl<'a> Checker<'_, 'a> {
     /// A constant is copied to the device if a device variable could have its initializer.
     fn is_on_device(&self, variable: &'a Variable<'a>) -> Answer<bool> {
         let (sema, rules) = (self.analysis.sema, self.analysis.rules);
-        let is_supplied =
-            self.analysis.unit.forcing.infers && library::supplied_value(sema.text(variable.name)).is_some();
-        if is_supplied || self.analysis.has_memory_space(variable) {
+        if self.analysis.has_memory_space(variable) {
             return Ok(true);
         }
         if variable.home == Home::Block {

@@ -13,7 +13,9 @@ use hashbrown::HashSet;
 use super::{Builder, Standing};
 use crate::cuda::site::{Closure, ClosureFault, Kind, Local, Place, Reach, Sort, TemplateArgument, This};
 use crate::cuda::{Analysis, FunctionTarget, Side, Target};
-use crate::sema::model::{Arg, Class, ClassOrigin, Entity, Function, Home, ScopeKind, Storage, Ty, Variable, flatten};
+use crate::sema::model::{
+    Arg, Class, ClassOrigin, Entity, Env, Function, Home, ScopeKind, Storage, Ty, Variable, flatten,
+};
 use crate::sema::uses::{Construct, Consumer, Used};
 use crate::source::sym;
 use crate::syntax::ast::{self, Access, At, CaptureBy, ExprKind, FunctionBody, Key, Span, StatementKind};
@@ -420,7 +422,7 @@ impl<'a> Builder<'_, 'a> {
             .flatten();
         let closure = Closure {
             place,
-            arguments: is_named.then(|| template_arguments(class)),
+            arguments: is_named.then(|| template_arguments_in(class.env)),
             runs_on_device,
             is_stateless: around.locals().is_empty()
                 && lambda
@@ -469,9 +471,9 @@ fn body_of(lambda: &ast::Lambda) -> Span {
 }
 
 /// The template parameters in scope. A parameter of type `auto` stands for the one that it invents.
-pub fn template_arguments<'a>(class: &'a Class<'a>) -> Vec<TemplateArgument> {
+pub fn template_arguments_in(env: Env) -> Vec<TemplateArgument> {
     let mut all = Vec::new();
-    for scope in class.env.frames() {
+    for scope in env.frames() {
         match scope.kind {
             ScopeKind::Template(parameters, _) => {
                 let named = parameters.iter().filter(|own| own.name != sym::EMPTY && !ast::is_invented(own.name));

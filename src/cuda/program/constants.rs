@@ -10,10 +10,12 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::statics::{Fate, is_foreign_use};
 use super::uses::{Edge, Examined, Examiner, reach_of};
 use super::{Builder, Standing};
 use crate::cuda::library;
-use crate::cuda::site::{Absence, Accessor, ConstantUse, Image, Kind, Reach, Site};
+use crate::cuda::runtime::Mirror;
+use crate::cuda::site::{Absence, Accessor, ConstantUse, Image, Kind, Reach, Site, StaticHome};
 use crate::cuda::{Analysis, FunctionTarget};
 use crate::outline::{Decl, DeclId, NameUse, Qualifier};
 use crate::sema::model::{Class, Constant, Expr, ExprKind, FailKind, Function, Home, Storage, Subobject, Ty, Variable};
@@ -40,7 +42,7 @@ pub struct Needed<'a> {
 
 impl Residence {
     /// Whether its address is a constant on the device.
-    fn is_static(self) -> bool {
+    pub fn is_static(self) -> bool {
         matches!(self, Self::Device | Self::Shared)
     }
 }
@@ -48,6 +50,17 @@ impl Residence {
 impl<'a> Examiner<'_, '_, 'a> {
     pub(super) fn add_variable(&mut self, used: &Use<'a>, variable: &'a Variable<'a>) {
         let Analysis { sema, rules, .. } = self.analysis;
+        if variable.home == Home::Block
+            && let Fate::Lowered(home) = self.builder.fate_of(variable)
+        {
+            self.add_local_static(used, variable, home);
+            if is_foreign_use(variable, self.function, used.written)
+                && sema.spelling(used.written) == sema.text(variable.name)
+            {
+                self.add(used, Kind::StaticUse(variable.at), Span::token(used.written));
+            }
+            return;
+        }
         let is_toolkits = rules.regions.is_in_toolkit(used.written) && rules.regions.is_in_toolkit(variable.at);
         let Some(ty) = sema.variable_type(variable).ok().filter(|_| !is_toolkits && !self.is_own_static(variable))
         else {
@@ -59,6 +72,9 @@ impl<'a> Examiner<'_, '_, 'a> {
             .and_then(|expr| expr.syntax);
         let span = syntax.map_or(Span::token(used.written), |syntax| syntax.span);
         if let Some(kind) = self.supplied_object(variable).filter(|_| !used.is_folded) {
+            self.found
+                .mirrors
+                .extend(matches!(kind, Kind::SuppliedObject(text) if text.contains("mirrors")).then_some(variable));
             return self.add(used, kind, span);
         }
         let is_read = matches!(used.consumer, Consumer::Value) && ty.is_scalar();
@@ -77,7 +93,8 @@ impl<'a> Examiner<'_, '_, 'a> {
             })
         };
         let is_folded = match residence {
-            Residence::Device | Residence::Absent(_) => false,
+            Residence::Device | Residence::Absent(_) | Residence::Image(Image::Mirrored) => false,
+            _ if self.builder.fillings.contains_key(&variable.at) => false,
             _ if ty.is_reference() || is_read && variable.has(Specifier::CONSTEXPR) => is_alias(),
             _ => !self.builder.is_opted_in && self.nvcc_folds(used, variable, ty),
         };
@@ -90,8 +107,39 @@ impl<'a> Examiner<'_, '_, 'a> {
             }
             Residence::Shared | Residence::Image(_) => {
                 self.found.constants.extend((!is_folded).then_some(Needed { variable, syntax }));
-                self.add_pointees(used, variable, syntax, &mut HashSet::new());
+                if residence != Residence::Image(Image::Mirrored) {
+                    self.add_pointees(used, variable, syntax, &mut HashSet::new());
+                }
+                self.add_filling(used, variable);
             }
+        }
+    }
+
+    /// What the variable's initializer uses counts as used here, if the device runs that.
+    fn add_filling(&mut self, used: &Use<'a>, variable: &'a Variable<'a>) {
+        let Some(filling) = self.builder.fillings.get(&variable.at).filter(|_| self.variables.insert(variable.at))
+        else {
+            return;
+        };
+        self.found.has_thread_locals |= filling.is_thread_local;
+        let was_lowered = std::mem::replace(&mut self.found.is_lowered, true);
+        for inner in self.builder.filling_uses(variable) {
+            crate::with_stack(|| self.add_use(&Use { at: used.at, is_dead: inner.is_dead || used.is_dead, ..inner }));
+        }
+        self.found.is_lowered = was_lowered;
+    }
+
+    pub(super) fn add_local_static(&mut self, used: &Use<'a>, variable: &'a Variable<'a>, home: StaticHome) {
+        self.found.has_thread_locals |= home == StaticHome::Thread;
+        self.found.mirrors.extend((home == StaticHome::Mirror).then_some(variable));
+        if !self
+            .found
+            .sites
+            .iter()
+            .any(|site| matches!(site.kind, Kind::LocalStatics(_)) && site.span.contains(variable.at))
+        {
+            let site = self.builder.local_statics(variable);
+            self.found.sites.extend(site.map(|site| Site { reach: reach_of(used), ..site }));
         }
     }
 
@@ -121,8 +169,14 @@ impl<'a> Examiner<'_, '_, 'a> {
         match sema.text(variable.name) {
             _ if rules.owner(variable.at) != Owner::Implementation => None,
             _ if limit.is_some() => limit,
-            _ if !self.found.is_lowered => None,
-            name if let Some(value) = library::supplied_value(name) => Some(Kind::SuppliedObject(value)),
+            _ if !self.found.is_lowered && !self.analysis.unit.forcing.supplies() => None,
+            name if let Some(value) = library::supplied_value(
+                name,
+                self.analysis.unit.forcing.supplies() && sema.standard >= 201703 && !self.builder.options.is_rewritten,
+            ) =>
+            {
+                Some(Kind::SuppliedObject(value))
+            }
             b"nothrow" if !self.builder.replaces_allocation(2) => {
                 Some(Kind::SuppliedObject("::__hdpp::nothrow::tag< ::std::nothrow_t>()"))
             }
@@ -184,6 +238,7 @@ impl<'a> Examiner<'_, '_, 'a> {
 
     fn has_static_address(&mut self, pointee: Defined<'a>) -> bool {
         match pointee {
+            Defined::Variable(other) if other.home == Home::Block && self.builder.fate_of(other) != Fate::Kept => false,
             Defined::Variable(other) => self.is_own_static(other) || self.builder.residence(other).is_static(),
             Defined::Function(_) => true,
         }
@@ -267,7 +322,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// What its first value points to. None if code has to run to fill it.
-    fn pointees(&self, variable: &'a Variable<'a>) -> Option<Vec<Defined<'a>>> {
+    pub(super) fn pointees(&self, variable: &'a Variable<'a>) -> Option<Vec<Defined<'a>>> {
         let sema = self.analysis.sema;
         let fail = match sema.pointees(variable) {
             Ok(all) => return Some(all),
@@ -307,7 +362,7 @@ impl<'a> Builder<'_, 'a> {
         runs
     }
 
-    fn residence(&mut self, variable: &'a Variable<'a>) -> Residence {
+    pub(super) fn residence(&mut self, variable: &'a Variable<'a>) -> Residence {
         if let Some(&known) = self.residences.get(variable) {
             return known;
         }
@@ -329,20 +384,15 @@ impl<'a> Builder<'_, 'a> {
         if rules.regions.is_in_toolkit(variable.at) && !ty.is_const() {
             return Residence::Device;
         }
-        let is_mutable = |class: &&'a Class<'a>| {
-            sema.fields(class)
-                .unwrap_or_default()
-                .iter()
-                .any(|field| field.syntax.is_some_and(|syntax| syntax.specifiers.contains(Specifier::MUTABLE)))
-        };
         let pointees = match () {
             _ if ty.cv != Cv::CONST && !ty.is_reference()
-                || variable.has(Specifier::THREAD_LOCAL) && ty.is_reference() =>
+                || variable.has(Specifier::THREAD_LOCAL)
+                    && (ty.is_reference() || self.pointees(variable).is_none()) =>
             {
                 Err(Absence::Mutable)
             }
             _ if sema.variable_definition(variable).is_none() => Err(Absence::Undefined),
-            _ if self.classes_in(ty).iter().any(is_mutable) => Err(Absence::MutableMember),
+            _ if self.has_mutable_member(ty) => Err(Absence::MutableMember),
             _ if self.analysis.has_empty_destructor(ty) == Ok(false) => Err(Absence::Dynamic),
             _ => self.pointees(variable).ok_or(Absence::Dynamic),
         };
@@ -356,30 +406,16 @@ impl<'a> Builder<'_, 'a> {
             Err(_) if ty.class().is_some_and(|class| sema.is_empty_class(class) == Ok(true)) => {
                 return Residence::Image(Image::Empty);
             }
-            Err(why) => return Residence::Absent(why),
+            Err(why) => return self.runtime_residence(variable, ty, why),
         };
         let is_editable = !self.options.is_rewritten || rules.regions.is_in_program(variable.at);
-        let hides_address = ty.class().is_some_and(|class| {
-            sema.member(class, Key::Operator(ast::Operator::Amp)).is_ok_and(|all| !all.is_empty())
-        });
-        let is_plain = matches!(variable.home, Home::Namespace(_))
-            && variable.arguments.is_none()
-            && !ty.is_reference()
-            && !hides_address;
         let is_static = others.iter().all(|other| other.is_static());
         let is_readable = variable.has(Specifier::CONSTEXPR) || ty.is_integral() || ty.enumeration().is_some();
         match () {
             _ if others.iter().any(|other| matches!(other, Residence::Absent(_))) => {
                 Residence::Absent(Absence::Pointer)
             }
-            // nvcc's host code registers each `__device__` variable by `&` and its name.
-            _ if is_plain
-                && is_static
-                && is_editable
-                && self.outline_of(variable).is_some_and(|decl| (self.host_declares)(&self.index.name(decl))) =>
-            {
-                Residence::Shared
-            }
+            _ if is_static && self.can_be_device_variable(variable, ty) => Residence::Shared,
             _ if ty.is_reference() && others.iter().all(|other| *other == Residence::Image(Image::Copied)) => {
                 Residence::Image(Image::Copied)
             }
@@ -393,6 +429,51 @@ impl<'a> Builder<'_, 'a> {
             _ if is_editable && variable.home != Home::Block => Residence::Image(Image::Repeated),
             _ => Residence::Absent(Absence::Dynamic),
         }
+    }
+
+    /// nvcc's host code registers each `__device__` variable by `&` and its name.
+    pub(super) fn can_be_device_variable(&self, variable: &'a Variable<'a>, ty: Ty<'a>) -> bool {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let hides_address =
+            |class| sema.member(class, Key::Operator(ast::Operator::Amp)).is_ok_and(|all| !all.is_empty());
+        matches!(variable.home, Home::Namespace(_))
+            && variable.arguments.is_none()
+            && !ty.is_reference()
+            && !ty.class().is_some_and(hides_address)
+            && (!self.options.is_rewritten || rules.regions.is_in_program(variable.at))
+            && self.outline_of(variable).is_some_and(|decl| (self.host_declares)(&self.index.name(decl)))
+    }
+
+    /// Tells the host which variables to keep alike, and which of them kernels may write.
+    pub(super) fn add_mirrors(&mut self, nodes: &[(usize, Rc<Examined<'a>>)]) {
+        let (sema, mut live) = (self.analysis.sema, HashSet::new());
+        for (node, examined) in nodes {
+            let user = self.graph.nodes[*node].defined.function();
+            for &Needed { variable, syntax } in &examined.constants {
+                let may_change = sema
+                    .variable_type(variable)
+                    .is_ok_and(|ty| !ty.is_const() && !ty.is_reference() || self.has_mutable_member(ty));
+                let residence = self.residence(variable);
+                if residence == Residence::Image(Image::Mirrored) || residence == Residence::Shared && may_change {
+                    self.add_mirror(
+                        String::from_utf8_lossy(sema.text(variable.name)).into(),
+                        variable,
+                        user.filter(|_| syntax.is_some()),
+                    );
+                }
+            }
+            for &variable in &examined.mirrors {
+                let Some(number) = self.number_of(variable).filter(|_| variable.home == Home::Block) else {
+                    // Each thread has a copy of a stream, and takes only its format from the host's.
+                    let name = String::from_utf8_lossy(sema.text(variable.name)).into_owned();
+                    self.program.runtime.add_mirror(name.clone(), Mirror { name, ..Mirror::default() });
+                    continue;
+                };
+                self.add_mirror(number.to_string(), variable, user);
+                live.extend((self.reach_of(*node) > Reach::Compiled).then_some(number));
+            }
+        }
+        self.program.interface.retain_statics(|number| live.contains(&number));
     }
 
     /// An array is copied by assignment to its elements, and anything else by its copy constructor.
@@ -428,10 +509,16 @@ impl<'a> Builder<'_, 'a> {
     /// Undecided code names this constant. Its uses cannot be edited, so it is there only if it can be `__device__`.
     pub(super) fn add_named_constant(&mut self, defined: Defined<'a>, reach: Reach) {
         let Defined::Variable(variable) = defined else { return };
-        let is_number =
-            self.analysis.sema.variable_type(variable).is_ok_and(|ty| ty.is_numeric() || ty.enumeration().is_some());
+        let is_number = self
+            .analysis
+            .sema
+            .variable_type(variable)
+            .is_ok_and(|ty| ty.is_const() && (ty.is_numeric() || ty.enumeration().is_some()));
         if reach > Reach::None && self.is_opted_in && !is_number && self.residence(variable) == Residence::Shared {
             self.share(variable);
+            if !self.analysis.sema.variable_type(variable).is_ok_and(|ty| ty.is_const() || ty.is_reference()) {
+                self.add_mirror(String::from_utf8_lossy(self.analysis.sema.text(variable.name)).into(), variable, None);
+            }
         }
     }
 
@@ -489,8 +576,14 @@ impl<'a> Builder<'_, 'a> {
             _ => None,
         };
         for (syntax, variables, reach) in by_text.into_values() {
-            let image = image(variables[0])
-                .map(|image| if self.may_be_enumerator(syntax, &variables, nodes) { Image::Integer } else { image });
+            let is_mirrored = variables.iter().any(|own| image(own) == Some(Image::Mirrored));
+            for &own in variables.iter().filter(|_| is_mirrored) {
+                let name = String::from_utf8_lossy(self.analysis.sema.text(own.name)).into_owned();
+                self.program.runtime.add_mirror(name.clone(), Mirror { name, is_text: true, ..Mirror::default() });
+            }
+            let image = if is_mirrored { Some(Image::Mirrored) } else { image(variables[0]) }.map(|image| {
+                if !is_mirrored && self.may_be_enumerator(syntax, &variables, nodes) { Image::Integer } else { image }
+            });
             if let Some(used) = image.and_then(|image| constant_use(syntax, image)) {
                 self.add(Site { reach, ..self.site(Kind::Constant(used), used.at, syntax.span) });
             }
@@ -552,7 +645,14 @@ impl<'a> Builder<'_, 'a> {
             while cursor.peek() != sym::SEMI && cursor.operand().is_ok() {}
             let pointees = pointees.iter().copied().filter(|(span, _)| decl.tokens.contains(&span.start)).collect();
             let declarator = Span { start, end: typed.declarator.end };
-            let accessor = Accessor { declaration, declarator, name, semicolon: cursor.at(), pointees };
+            let accessor = Accessor {
+                declaration,
+                declarator,
+                name,
+                semicolon: cursor.at(),
+                pointees,
+                filling: self.fillings.get(&variable.at).copied(),
+            };
             self.add(self.site(Kind::Accessor(Box::new(accessor)), decl.name.at, Span::token(cursor.at())));
         }
     }

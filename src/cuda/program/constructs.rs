@@ -95,6 +95,11 @@ impl<'a> Builder<'_, 'a> {
 }
 
 impl<'a> Text<'a> {
+    /// Whether the call with its operator at this token is a whole statement.
+    pub fn is_statement(&self, at: At) -> bool {
+        self.statements.contains_key(&at)
+    }
+
     /// The comparisons for order in the innermost condition that the token depends on.
     pub fn guards(&self, at: At, analysis: &Analysis<'_, 'a>) -> Vec<&'a Expr<'a>> {
         use ast::Operator::{Greater, GreaterEqual, Less, LessEqual};
@@ -149,6 +154,10 @@ impl<'a> Reader<'_, '_, 'a> {
         self.text.sites.push((self.builder.site(kind, at, span), true));
     }
 
+    fn has_runtime(&self) -> bool {
+        self.builder.analysis.unit.forcing.supplies()
+    }
+
     fn symbol(&self, at: At) -> crate::source::Symbol {
         self.builder.analysis.unit.tokens[at as usize].sym
     }
@@ -183,6 +192,10 @@ impl<'a> Reader<'_, '_, 'a> {
                 self.add(Kind::Throw(Some(arm)), throw, span);
             }
             ExprKind::Throw(_) if !self.arms.contains(&at) => self.add(Kind::Throw(None), at, span),
+            ExprKind::Typeid(_) if self.has_runtime() => {
+                self.add(Kind::TypeInformation { has_object: false }, at, span)
+            }
+            ExprKind::Cast(Cast::Dynamic, ..) if self.has_runtime() => self.add(Kind::CheckedCast, at, span),
             ExprKind::Typeid(_) => self.add(Kind::Typeid, at, span),
             ExprKind::Cast(Cast::Dynamic, ..) => self.add(Kind::DynamicCast, at, span),
             _ => {}
@@ -193,9 +206,12 @@ impl<'a> Reader<'_, '_, 'a> {
         let Some(identifier) = name.identifier().filter(|_| walk.is_evaluated()) else { return };
         let (index, spelling) =
             (self.builder.index, String::from_utf8_lossy(self.builder.analysis.sema.spelling(name.at)));
-        let replacement = library::replacement(&spelling);
+        let replacement = library::replacement(&spelling, self.has_runtime());
         if library::is_builtin(&spelling) && index.named(identifier).is_empty() {
             let kind = match (&*spelling, replacement, arguments) {
+                ("__builtin_malloc", ..) => {
+                    return self.add(Kind::HeapFunction("::__hdpp::blocks::malloc"), name.at, name.span);
+                }
                 _ if library::is_native(&spelling) => return,
                 ("__builtin_constant_p", ..) => Kind::ConstantTest,
                 ("__builtin_object_size" | "__builtin_dynamic_object_size", _, [_, kind]) => {

@@ -8,7 +8,7 @@
 use hashbrown::HashMap;
 
 use super::Builder;
-use super::closures::{Classes, add_arguments, add_type, parents, template_arguments};
+use super::closures::{Classes, add_arguments, add_type, parents, template_arguments_in};
 use crate::cuda::site::{Kind, LocalClass};
 use crate::cuda::{Analysis, Side};
 use crate::sema::model::{Arg, Class, ClassOrigin, Fundamental, Home, ScopeKind, Ty, flatten};
@@ -52,7 +52,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// Unless a substitution has depended on that access, which would then end otherwise.
-    fn add_closed_member(&mut self, name: At, home: Home<'a>) {
+    pub(super) fn add_closed_member(&mut self, name: At, home: Home<'a>) {
         let sema = self.analysis.sema;
         let Some(class) = home.class().filter(|class| class.env.function().is_none()) else { return };
         let spelling = self.analysis.unit.tokens[name as usize].sym;
@@ -89,7 +89,7 @@ impl<'a> Builder<'_, 'a> {
                 name: Some(class.name).filter(|&name| name != sym::EMPTY),
                 is_aggregate,
                 has_declarator: unit.tokens[members.span.end as usize].sym != sym::SEMI,
-                arguments: template_arguments(class),
+                arguments: template_arguments_in(class.env),
             };
             self.add(self.site(Kind::LocalClass(Box::new(local)), class.at, key..members.span.end));
         }

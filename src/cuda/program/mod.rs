@@ -10,16 +10,23 @@
 mod closures;
 mod constants;
 mod constructs;
+mod exceptions;
+mod flow;
+mod inlining;
 mod kernel_names;
 mod launches;
 mod loops;
 mod names;
+mod needs;
 mod overlap;
 mod reach;
 mod rows;
 mod sides;
+mod statics;
 mod transfers;
+mod types;
 mod uses;
+mod vectors;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -28,7 +35,8 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::site::{Gain, Kind, Reach, Site};
+use super::runtime::Runtime;
+use super::site::{Filling, Gain, Kind, Reach, Site};
 use super::{Action, Analysis, CallGraph, Cause, FunctionTarget, Index, Interface, Options, Overloads, Side};
 use crate::outline::{BaseType, Body, Chunk, DeclId, NameKind, ScopeKind, Specifier, Templated};
 use crate::sema::model::{self, Class, Function, Variable};
@@ -42,6 +50,7 @@ pub struct DeviceProgram {
     pub sites: Vec<Site>,
     pub overloads: Overloads,
     pub interface: Interface,
+    pub runtime: Runtime,
     /// The device may run code that the resolver has not seen.
     pub is_undecided: bool,
     /// The dead calls that have not been followed, each with the name of its callee.
@@ -77,6 +86,9 @@ struct Builder<'b, 'a> {
     /// By the name of the function in its definition.
     texts: HashMap<At, Rc<constructs::Text<'a>>>,
     residences: HashMap<&'a Variable<'a>, constants::Residence>,
+    fates: HashMap<&'a Variable<'a>, statics::Fate>,
+    /// By the name of a variable outside functions whose initializer runs on the device.
+    fillings: HashMap<At, Filling>,
     /// The nodes of lambdas' call operators, by the first token of the lambda.
     lambdas: BTreeMap<At, Vec<usize>>,
     /// The closure types that kernels' names hold.
@@ -123,6 +135,10 @@ impl DeviceProgram {
             builder.add_device_sites();
             builder.check_launches();
             builder.add_overlaps();
+            builder.add_type_information();
+            builder.find_needs();
+        } else if analysis.unit.forcing.supplies() {
+            builder.add_host_statics();
         }
         if analysis.unit.forcing.transfers {
             builder.add_transfers();
@@ -170,6 +186,8 @@ impl<'b, 'a> Builder<'b, 'a> {
             examined: HashMap::new(),
             texts: HashMap::new(),
             residences: HashMap::new(),
+            fates: HashMap::new(),
+            fillings: HashMap::new(),
             lambdas: BTreeMap::new(),
             launched: HashSet::new(),
             outside_loops: Default::default(),

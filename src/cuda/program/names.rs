@@ -247,7 +247,8 @@ impl<'a> Builder<'_, 'a> {
             }
             _ if !written.is_empty() || !is_editable => None,
             _ if function.typed.has(Specifier::CONSTEXPR) => Some(Gain::Constexpr),
-            _ => unit.forcing.infers.then_some(Gain::Inferred),
+            _ => (unit.forcing.infers || unit.forcing.supplies() && self.index.owner(decl) == Owner::Implementation)
+                .then_some(Gain::Inferred),
         };
         if let Some(gain) = gain {
             self.lower(id, gain);

@@ -10,10 +10,11 @@ use hashbrown::{HashMap, HashSet};
 use super::uses::{Edge, Examined};
 use super::{Builder, Standing};
 use crate::cuda::site::{Gain, Kind, Reach, Site};
-use crate::cuda::{Action, FunctionTarget};
+use crate::cuda::{Action, Analysis, FunctionTarget};
 use crate::outline::{BaseType, Body, DeclId, Specifier};
 use crate::sema::model::Function;
 use crate::sema::roots::Defined;
+use crate::sema::uses::{How, Use, Used};
 use crate::source::Owner;
 use crate::syntax::ast::{At, Key, Span};
 
@@ -198,7 +199,7 @@ impl<'a> Builder<'_, 'a> {
                 .is_some_and(|own| !self.outside_loops.get_or_init(find).contains(&own))
     }
 
-    fn is_export(&self, function: &'a Function<'a>) -> bool {
+    pub(super) fn is_export(&self, function: &'a Function<'a>) -> bool {
         self.analysis.rules.language.is_relocatable
             && self.analysis.is_exported(function)
             && !function.env.is_templated()
@@ -206,15 +207,50 @@ impl<'a> Builder<'_, 'a> {
             && self.definition(function).is_some()
     }
 
-    /// A forced function that other units can name is compiled for their kernels, unless it needs the host.
+    /// Whether the device may get the function from another unit, or give it to one.
+    fn may_be_linked(&self, function: &'a Function<'a>) -> bool {
+        let is_inferred = self.analysis.rules.regions.owner(function.at) == Owner::User
+            && self.analysis.is_inferred(Defined::Function(function));
+        self.analysis.rules.language.is_relocatable
+            && match self.standing(function) {
+                Standing::Lowered(gain) => gain == Gain::Forced || is_inferred,
+                Standing::Host | Standing::Written => false,
+            }
+    }
+
+    pub(super) fn is_import(&self, function: &'a Function<'a>) -> bool {
+        let is_pure = function.syntax().is_some_and(|own| matches!(own.body, crate::syntax::ast::FunctionBody::Pure));
+        self.may_be_linked(function) && !is_pure && !function.is_defaulted() && self.definition(function).is_none()
+    }
+
+    /// Whether it leads to a launch or to CUDA's runtime. With `-rdc=true` nvcc would compile those for the device too.
+    fn drives_device(&self, node: usize) -> bool {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let drives = |used: &Use<'a>| match used.what {
+            Used::Function(callee, how) => {
+                how == How::Launch
+                    || rules.regions.is_in_toolkit(callee.at) && sema.spelling(callee.at).starts_with(b"cuda")
+            }
+            Used::Lambda(body) => body.kernel_loop().is_some(),
+            _ => false,
+        };
+        self.graph.closure(vec![node], |_| true).iter().any(|own| own.uses.iter().any(drives))
+    }
+
+    /// A forced or inferred function that other units can name is compiled for their kernels, unless it needs the host.
     fn add_exports(&mut self) {
         for node in self.graph.kept.clone() {
             let Some(function) = self.graph.nodes[node].defined.function() else { continue };
-            let is_forced = self.standing(function) == Standing::Lowered(Gain::Forced);
-            if !is_forced || !self.analysis.rules.language.is_relocatable || !self.analysis.is_exported(function) {
+            if !self.may_be_linked(function) || !self.analysis.is_exported(function) {
                 continue;
             }
             let Ok(Some(definition)) = self.analysis.sema.function_definition(function) else { continue };
+            if self.reach_of(node) == Reach::None
+                && self.standing(function) == Standing::Lowered(Gain::Inferred)
+                && self.drives_device(node)
+            {
+                continue;
+            }
             match self.blocker(node).filter(|_| self.reach_of(node) == Reach::None) {
                 None => {
                     self.program.exports.push(definition.declaration.span);
@@ -248,7 +284,13 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn blocker_in(&mut self, examined: &Examined<'a>, counts: &dyn Fn(At) -> bool) -> Option<Blocker> {
-        let is_refused = |site: &&Site| matches!(site.action(&self.options), Action::RefuseIfLive | Action::Refuse);
+        let is_refused = |site: &&Site| {
+            // With `-rdc=true`, whether the runtime can answer these is known only later.
+            let is_open = self.analysis.rules.language.is_relocatable
+                && site.owner == Owner::User
+                && matches!(site.kind, Kind::TypeInformation { .. } | Kind::CheckedCast);
+            is_open || matches!(site.action(&self.options), Action::RefuseIfLive | Action::Refuse)
+        };
         let mut run = examined.sites.iter().filter(|site| site.reach > Reach::Compiled && counts(position(site)));
         if let Some(site) = run.find(is_refused) {
             return Some(Blocker::Site(Box::new(site.clone())));
@@ -344,6 +386,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub(super) fn add_device_sites(&mut self) {
+        self.add_exception_classes();
         self.add_host_overrides();
         self.add_extern_templates();
         let nodes: Vec<usize> = (0..self.graph.nodes.len()).filter(|&node| self.is_compiled(node)).collect();
@@ -397,24 +440,24 @@ impl<'a> Builder<'_, 'a> {
                     }
                     _ => {}
                 }
-                if !matches!(site.action(&self.options), Action::Keep | Action::Edit) {
+                let may_be_refused = matches!(site.kind, Kind::TypeInformation { .. } | Kind::CheckedCast);
+                if may_be_refused || !matches!(site.action(&self.options), Action::Keep | Action::Edit) {
                     site.callers.extend(&way);
                 }
                 self.add(site);
             }
         }
         self.add_constants(&all);
+        self.add_mirrors(&all);
+        if self.is_opted_in && all.iter().any(|(node, own)| own.has_vectors && self.reach_of(*node) > Reach::None) {
+            self.add_vector_aliases();
+        }
         self.add_limits();
     }
 
-    /// A forced function with no body here has to come from another unit.
+    /// A function with no body here has to come from another unit.
     fn add_import(&mut self, edge: &Edge<'a>, way: &[At]) {
-        let is_forced = self.standing(edge.to) == Standing::Lowered(Gain::Forced);
-        if is_forced
-            && !edge.is_slot
-            && self.analysis.rules.language.is_relocatable
-            && self.definition(edge.to).is_none()
-        {
+        if !edge.is_slot && self.is_import(edge.to) {
             let callee = self.callee(edge.to);
             let name = callee.name.clone();
             let site = self.site(Kind::Import(callee), edge.at, Span::token(edge.at));

@@ -4,9 +4,12 @@ use std::rc::Rc;
 
 use super::constants::Needed;
 use super::constructs::Text;
+use super::statics::Fate;
 use super::{Builder, Standing};
 use crate::cuda::site::{Callee, Kind, Reach, Site};
 use crate::cuda::{Action, Analysis, FunctionTarget, library};
+use crate::lex::literal;
+use crate::outline::Body;
 use crate::sema::Sema;
 use crate::sema::model::{
     Bound, Class, Expr, ExprKind, FailKind, Function, Home, New, Storage, Subobject, Ty, Type, Variable,
@@ -29,6 +32,10 @@ pub struct Examined<'a> {
     /// The names that stay as they are, in calls and addresses.
     pub kept_callees: Vec<At>,
     pub is_lowered: bool,
+    /// The variables that it needs to be one object with the host's.
+    pub mirrors: Vec<&'a Variable<'a>>,
+    pub has_thread_locals: bool,
+    pub has_vectors: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -48,12 +55,22 @@ pub struct Examiner<'e, 'b, 'a> {
     /// nvcc refuses it any call of a function with no target, even a dead one.
     is_device_only: bool,
     /// The names of the variables whose initializers have been met.
-    variables: hashbrown::HashSet<At>,
+    pub variables: hashbrown::HashSet<At>,
     pub found: Examined<'a>,
 }
 
 pub fn reach_of(used: &Use) -> Reach {
     if used.is_dead || used.is_folded { Reach::Compiled } else { Reach::Direct }
+}
+
+/// The name that the expression calls, takes the address of or is, and the arguments of a call.
+fn name_in<'a>(syntax: &'a ast::Expr<'a>) -> (Option<&'a ast::Name<'a>>, &'a [ast::Expr<'a>]) {
+    let (operand, arguments) = match syntax.kind {
+        ast::ExprKind::Call(callee, arguments) => (callee, arguments),
+        ast::ExprKind::Prefix(Operator::Amp, operand) => (operand, &[][..]),
+        _ => (syntax, &[][..]),
+    };
+    (if let ast::ExprKind::Name(name) = operand.without_parentheses().kind { Some(name) } else { None }, arguments)
 }
 
 fn without_braces<'a>(syntax: &'a ast::Expr<'a>) -> &'a ast::Expr<'a> {
@@ -67,6 +84,16 @@ impl<'a> Builder<'_, 'a> {
         }
         let (function, uses) = (self.graph.nodes[node].defined.function(), self.graph.nodes[node].uses.clone());
         let is_lowered = function.is_some_and(|function| matches!(self.standing(function), Standing::Lowered(_)));
+        let own = function.filter(|_| is_lowered);
+        let provided = own.and_then(|function| self.provided(function));
+        if provided.is_some()
+            || own.is_some_and(|own| self.analysis.rules.exception_member(self.analysis.sema, own).is_some())
+        {
+            let examined =
+                Rc::new(Examined { sites: provided.into_iter().collect(), is_lowered, ..Examined::default() });
+            self.examined.insert(node, examined.clone());
+            return examined;
+        }
         let text = function.and_then(|function| self.definition(function)).map(|syntax| self.text(syntax, is_lowered));
         let mut outermost =
             std::iter::successors(function, |inner| inner.class().filter(|_| inner.is_lambda())?.env.function());
@@ -85,6 +112,24 @@ impl<'a> Builder<'_, 'a> {
         let examined = Rc::new(examiner.found);
         self.examined.insert(node, examined.clone());
         examined
+    }
+
+    /// The site of the function's body, if the runtime has one for it.
+    fn provided(&self, function: &'a Function<'a>) -> Option<Site> {
+        let sema = self.analysis.sema;
+        let (body, syntax) =
+            (self.analysis.rules.provided(sema, function)?, self.definition(function).or(function.syntax())?);
+        let named = syntax.prototype.parameters.iter().enumerate();
+        let body = named.fold(body.to_owned(), |text, (index, own)| {
+            text.replace(&format!("${index}"), &String::from_utf8_lossy(sema.text(own.name)))
+        });
+        let (decl, outline) = self.index.function(self.index.function_at(syntax.name.at)?)?;
+        let span = if let Body::Defined { whole, .. } = &outline.body {
+            whole.clone()
+        } else {
+            decl.tokens.end - 1..decl.tokens.end
+        };
+        Some(self.site(Kind::Provided(format!("{{ {body} }}")), span.start, span))
     }
 
     pub(super) fn callee(&mut self, function: &'a Function<'a>) -> Callee {
@@ -219,9 +264,10 @@ impl<'a> Examiner<'_, '_, 'a> {
         self.analysis.rules.regions.is_in_toolkit(at)
     }
 
-    fn add_use(&mut self, used: &Use<'a>) {
+    pub(super) fn add_use(&mut self, used: &Use<'a>) {
         match used.what {
-            Used::Function(callee, _) if self.analysis.is_io_of_loop(self.function, callee) => {}
+            Used::Function(callee, _)
+                if self.analysis.is_in_loop(self.function) && self.analysis.is_foreign_io(callee, used) => {}
             Used::Function(callee, how) => self.add_function(used, callee, how),
             _ if self.analysis.is_taken_by_loop(self.function, used) => {}
             Used::Variable(variable) | Used::Construct(Construct::LocalStatic(variable)) => {
@@ -242,8 +288,17 @@ impl<'a> Examiner<'_, '_, 'a> {
             Construct::Destruction(ty) if ty.is_array() => self.add_array_destruction(used, ty),
             Construct::New(new) => self.add_new(used, new),
             Construct::Unaligned(span) => self.add(used, Kind::Unaligned, span),
+            Construct::Vector => self.found.has_vectors = true,
             Construct::Member(field) => self.add_unaligned_members(field.class),
             Construct::Object(ty) => {
+                let sema = self.analysis.sema;
+                let parts = |class| {
+                    sema.subobjects(class).unwrap_or_default().into_iter().any(|own| own.1.innermost().is_vector())
+                };
+                self.found.has_vectors |= ty
+                    .innermost()
+                    .class()
+                    .is_some_and(|own| self.analysis.rules.regions.is_in_program(own.at) && parts(own));
                 ty.innermost().class().into_iter().for_each(|class| self.add_unaligned_members(class))
             }
             Construct::Complex if matches!(used.expr, Some(Expr { kind: ExprKind::Assign { .. }, .. })) => {
@@ -309,8 +364,21 @@ impl<'a> Examiner<'_, '_, 'a> {
         if let Some(call) = call.filter(|_| never_returns && standing != Standing::Written) {
             self.add_dead_end(call.at);
         }
-        if self.found.is_lowered && syntax.is_some_and(|syntax| self.add_supplied(used, callee, syntax)) {
+        // With the runtime, a function that is written for the device may use the C library too.
+        let is_served =
+            self.found.is_lowered || self.analysis.unit.forcing.supplies() && rules.regions.is_in_program(used.written);
+        if is_served && syntax.is_some_and(|syntax| self.add_supplied(used, callee, syntax)) {
             return;
+        }
+        syntax.into_iter().for_each(|syntax| self.add_heap_function(used, callee, syntax));
+        let is_type_name = sema.spelling(callee.at) == b"name"
+            && owner != Owner::Implementation
+            && callee.class().is_some_and(|own| {
+                matches!(sema.text(own.name), b"type_info" | b"type_index")
+                    && rules.owner(own.at) == Owner::Implementation
+            });
+        if let Some(call) = call.filter(|_| is_type_name) {
+            return self.add(used, Kind::TypeName, call.span);
         }
         if let Some(call) = call.filter(|_| never_returns && standing == Standing::Host) {
             return self.add(
@@ -386,38 +454,68 @@ impl<'a> Examiner<'_, '_, 'a> {
         self.add(used, kind, syntax.map_or(Span::token(used.written), |syntax| syntax.span));
     }
 
+    /// `syntax` calls or names the callee.
+    fn add_heap_function(&mut self, used: &Use<'a>, callee: &'a Function<'a>, syntax: &'a ast::Expr<'a>) {
+        let function = match self.analysis.sema.spelling(callee.at) {
+            _ if self.analysis.rules.regions.is_in_program(callee.at) || callee.class().is_some() => return,
+            _ if self.builder.definition(callee).is_some() => return,
+            b"malloc" => "::__hdpp::blocks::malloc",
+            b"free" => "::__hdpp::blocks::free",
+            _ => return,
+        };
+        if let Some(name) = name_in(syntax).0.filter(|name| name.key() == callee.key) {
+            self.add(used, Kind::HeapFunction(function), name.span);
+        }
+    }
+
+    /// Whether the device's own `printf` does all that this call asks for.
+    fn is_native_print(&self, call: &'a ast::Expr<'a>, arguments: &[ast::Expr]) -> bool {
+        let Some(ast::Expr { kind: ast::ExprKind::String, span, .. }) = arguments.first() else { return false };
+        let format: Vec<u8> = span.tokens().flat_map(|at| literal::string(self.analysis.sema.spelling(at))).collect();
+        arguments.len() <= 33 && library::is_native_format(&format) && self.text.is_statement(call.at)
+    }
+
     /// Whether hdpp has its own version of the callee, which `syntax` calls or names.
     fn add_supplied(&mut self, used: &Use<'a>, callee: &'a Function<'a>, syntax: &'a ast::Expr<'a>) -> bool {
-        let Analysis { sema, rules, .. } = self.analysis;
+        let Analysis { sema, rules, unit, .. } = self.analysis;
         let is_the_librarys = |at| rules.owner(at) == Owner::Implementation;
-        if !is_the_librarys(callee.at)
+        let (Some(name), arguments) = name_in(syntax) else { return false };
+        let (spelling, has_runtime) = (String::from_utf8_lossy(sema.spelling(callee.at)), unit.forcing.supplies());
+        if rules.regions.is_in_program(callee.at)
             || callee.class().is_some()
             || callee.specializes().is_some()
-            || self.builder.definition(callee).is_some_and(|own| !is_the_librarys(own.name.at))
+            || name.key() != callee.key
+        {
+            return false;
+        }
+        if spelling == "printf" && has_runtime && self.found.is_lowered && !self.is_native_print(syntax, arguments) {
+            self.add(used, Kind::Supplied { replacement: library::whole_printf(), name: name.span }, syntax.span);
+            return true;
+        }
+        let is_defined = |own: &ast::Function| !is_the_librarys(own.name.at) || spelling == "div";
+        if !is_the_librarys(callee.at)
+            || self.builder.definition(callee).is_some_and(is_defined)
             || self.builder.standing(callee) == Standing::Written
         {
             return false;
         }
-        let (operand, arguments) = match syntax.kind {
-            ast::ExprKind::Call(callee, arguments) => (callee, arguments),
-            ast::ExprKind::Prefix(Operator::Amp, operand) => (operand, &[][..]),
-            _ => (syntax, &[][..]),
-        };
-        let ast::ExprKind::Name(name) = operand.without_parentheses().kind else { return false };
-        let spelling = String::from_utf8_lossy(sema.spelling(callee.at));
-        let kind = match (library::replacement(&spelling), arguments) {
-            _ if name.key() != callee.key => return false,
-            (None, [_])
-                if spelling == "exit" && self.function.is_some_and(|own| self.builder.is_only_in_loops(own)) =>
-            {
+        let writer = library::writer(&spelling).filter(|own| self.analysis.is_standard_stream(arguments.get(own.0)));
+        let kind = match (library::replacement(&spelling, has_runtime), writer) {
+            (None, _) if spelling == "exit" && self.function.is_some_and(|own| self.builder.is_only_in_loops(own)) => {
                 Kind::Exit(name.span)
             }
+            (None, Some((position, replacement))) if has_runtime => {
+                let stream = self.builder.site(
+                    Kind::SuppliedObject("nullptr"),
+                    arguments[position].at,
+                    arguments[position].span,
+                );
+                self.found.sites.push(Site { reach: reach_of(used), ..stream });
+                Kind::Supplied { replacement, name: name.span }
+            }
             // A library's last words before it exits or aborts.
-            (None, [stream, format, ..]) if spelling == "fprintf" && rules.owner(name.at).is_system() => {
-                if self.analysis.unit.spell(stream.span.tokens()) != "stderr" {
-                    return false;
-                }
-                Kind::StandardError { rest: format.span.start }
+            (None, Some(_)) if spelling == "fprintf" && rules.owner(name.at).is_system() && arguments.len() > 1 => {
+                Kind::StandardError { rest: arguments[1].span.start }
             }
             (Some(replacement), _) if replacement.cast.is_none() || !arguments.is_empty() => {
                 Kind::Supplied { replacement, name: name.span }
@@ -431,7 +529,7 @@ impl<'a> Examiner<'_, '_, 'a> {
     /// The expression with its operator at this token stops the kernel.
     fn add_dead_end(&mut self, at: At) {
         if let Some((span, is_in_block)) = self.text.dead_end(at, self.analysis) {
-            self.found.dead_ends.push(self.builder.site(Kind::DeadEnd { is_in_block }, span.start, span));
+            self.found.dead_ends.push(self.builder.site(Kind::DeadEnd { is_in_block, cause: at }, span.start, span));
         }
     }
 
@@ -459,9 +557,12 @@ impl<'a> Examiner<'_, '_, 'a> {
         let is_static = variable.storage == Storage::Static && !variable.has(Specifier::EXTERN);
         let is_constant =
             variable.has(Specifier::CONSTEXPR) || is_static && !self.analysis.rules.is_device_variable(variable);
-        if is_constant && !self.is_unfolded(variable) {
+        let fate = if is_static && self.found.is_lowered { self.builder.fate_of(variable) } else { Fate::Kept };
+        if let Fate::Lowered(home) = fate {
+            self.add_local_static(used, variable, home);
+        } else if is_constant && !self.is_unfolded(variable) {
             let is_thread_local = variable.has(Specifier::THREAD_LOCAL);
-            let is_kept = !is_thread_local && self.add_local_constant(used, variable);
+            let is_kept = !is_thread_local && fate == Fate::Kept && self.add_local_constant(used, variable);
             if let Some(&statement) =
                 self.text.declarations.get(&variable.at).filter(|_| is_static && !is_kept && self.found.is_lowered)
             {

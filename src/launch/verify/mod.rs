@@ -90,7 +90,7 @@ impl Verifier<'_> {
                 .map(|site| {
                     // The destructors at the end of its block are dead too.
                     let ends_block = self.index.unit.tokens[site.span.end as usize].sym == sym::R_BRACE;
-                    let is_in_block = matches!(site.kind, Kind::DeadEnd { is_in_block: true });
+                    let is_in_block = matches!(site.kind, Kind::DeadEnd { is_in_block: true, .. });
                     Span { end: site.span.end + u32::from(ends_block && is_in_block), ..site.span }
                 })
                 .collect();
@@ -231,7 +231,9 @@ impl Verifier<'_> {
         });
         let is_c_function = || {
             let declared = index.unit.sources.names.find(last.as_bytes()).map_or(&[][..], |name| index.named(name));
+            // nvcc has its own helpers for arrays, whatever `cxxabi.h` declares.
             declared.iter().any(is_host_function)
+                && !last.starts_with("__cxa_vec_")
                 && !library::is_native(&format!("__builtin_{last}"))
                 && !declared.iter().any(|&id| index.written_on(&index.tree.decls[id]).runs_on_device())
         };
@@ -305,8 +307,11 @@ impl Verifier<'_> {
         let folder = temporary_folder()?;
         let mut edits = lower::emit(self.index, program, self.options, self.cplusplus, Markers::Observed);
         edits.pruned = self.pruned.to_vec();
-        let mut text =
-            probe::text(self.index.unit, &edits, &lower::support_text(&edits, &self.job.flags, self.cplusplus));
+        let mut text = probe::text(
+            self.index.unit,
+            &edits,
+            &lower::support_text(&edits, &program.runtime, &self.job.flags, self.cplusplus),
+        );
         text.extend(format!("# {} \"{}\"{PLANTED}", self.index.unit.tokens.len() + 1, probe::FILE).bytes());
         let [source, ptx, listing] = ["probe.cup", "probe.ptx", "probe.gpu"].map(|name| folder.path().join(name));
         fs::write(&source, text).map_err(Failure::io("write", &source))?;

@@ -1,4 +1,4 @@
-// about: a static or global variable that the body names is copied in as a local one is
+// about: a static or global variable that the body names has the value that the host gave it
 // expect: runs
 #include <algorithm>
 

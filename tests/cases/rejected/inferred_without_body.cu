@@ -2,18 +2,12 @@
 // expect: rejected
 // hdpp: --infer
 #include <cstdio>
-#include <map>
 
 unsigned elsewhere(unsigned);
 unsigned outer(unsigned x) { return elsewhere(x) + 1; }  // error
-__global__ void lookup(unsigned *out) {
-  std::map<unsigned, unsigned> counts;
-  counts[out[0]] = 1;  // error
-  out[1] = counts.size();
-}
-unsigned through(int (*put)(const char *)) { return put("x"); }
-unsigned by_address() { return through(&std::puts); }  // error
-__global__ void prints(unsigned *out) { *out = by_address(); }
+unsigned through(int (*act)(const char *)) { return act("x"); }
+unsigned by_address() { return through(&std::remove); }  // error
+__global__ void removes(unsigned *out) { *out = by_address(); }
 
 unsigned long long compute(unsigned seed) { return outer(seed); }
 

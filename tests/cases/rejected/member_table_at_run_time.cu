@@ -3,8 +3,8 @@
 // hdpp: --infer
 unsigned start(unsigned);
 template <class T> struct Table { static const T values[2]; };
-template <class T> const T Table<T>::values[2] = {start(1), start(2)};
+template <class T> const T Table<T>::values[2] = {start(1), start(2)};  // error
 
-unsigned long long compute(unsigned seed) { return Table<unsigned>::values[seed & 1]; }  // error
+unsigned long long compute(unsigned seed) { return Table<unsigned>::values[seed & 1]; }
 
 #include "probe.h"

@@ -6,14 +6,12 @@
 //!
 //! Invariant: each pragma gets a site. One text serves all instantiations, and is that of the deepest nest among them.
 
-mod flow;
-
 use std::collections::{BTreeMap, BTreeSet};
 
-use flow::{Event, EventKind, Flow, Usage};
+use super::flow::{Event, EventKind, Flow, Usage};
 
 use super::Builder;
-use super::closures::template_arguments;
+use super::closures::template_arguments_in;
 use crate::cuda::site::{Kind, Loop, Passing, Pointer, Shared};
 use crate::cuda::{Analysis, Side};
 use crate::sema::model::{
@@ -40,7 +38,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// Those that have been instantiated, if the lambda is generic.
-    fn call_operators(&self, class: &'a Class<'a>) -> Vec<&'a Function<'a>> {
+    pub(super) fn call_operators(&self, class: &'a Class<'a>) -> Vec<&'a Function<'a>> {
         let nodes = self.lambdas.get(&class.at).into_iter().flatten();
         nodes
             .filter_map(|&node| self.graph.nodes[node].defined.function())
@@ -136,7 +134,7 @@ impl<'a> Builder<'_, 'a> {
             pragma: checked.syntax.pragma,
             clauses: checked.syntax.clauses.into_iter().flatten().map(|own| (own.kind, own.span)).collect(),
             levels: checked.levels.into(),
-            arguments: template_arguments(deepest),
+            arguments: template_arguments_in(deepest.env),
             constants: around.constants.iter().copied().filter(|&name| !is_passed(Some(name))).collect(),
             variables,
             pointers,
@@ -197,9 +195,9 @@ impl<'a> Builder<'_, 'a> {
             on_host.map(|range| Event { at: range.at, within: None, kind: EventKind::Element }).collect();
         self.add_events(&events, None, "this range");
         let calls = self.calls_within(class).flat_map(|node| node.uses.iter()).filter(|used| !used.is_dead);
-        let does_io = |used: &&Use<'a>| matches!(used.what, Used::Function(callee, _) if self.analysis.does_io(callee));
+        let does_io = |used: &&Use<'a>| matches!(used.what, Used::Function(callee, _) if self.analysis.is_foreign_io(callee, used));
         for at in calls.filter(does_io).map(|used| used.at).collect::<Vec<_>>() {
-            let message = "a kernel loop cannot use a stream or a file".into();
+            let message = "a kernel loop cannot read a stream or use a file".into();
             self.add_loop_fault(LoopFault { rule: LoopRule::Io, at, message });
         }
         named
@@ -310,8 +308,7 @@ impl<'a> Analysis<'_, 'a> {
                 && self.sema.pointees(variable).is_ok()
     }
 
-    /// Whether the body of the loop takes the variable from the host, if it names it with no qualifier. The device has
-    /// the constants outside functions anyway.
+    /// Whether the body of the loop takes the variable from the function around it.
     pub(super) fn loop_takes(&self, checked: &KernelLoop<'a>, variable: &'a Variable<'a>) -> bool {
         let declares = |form| matches!(form, Form::Range { declaration, .. } if declaration.contains(variable.at));
         let is_own = checked.counters.contains(&variable)
@@ -319,13 +316,10 @@ impl<'a> Analysis<'_, 'a> {
             || checked.levels.iter().any(|level| declares(level.form))
             || checked.levels.last().is_some_and(|level| level.body.contains(variable.at));
         let is_hosts = |ty: Ty<'a>| {
-            self.rules.regions.is_in_program(variable.at)
+            variable.home == Home::Block
+                && !variable.has(Specifier::EXTERN)
                 && !self.rules.is_device_variable(variable)
-                && variable.arguments.is_none()
                 && self.sema.size_of(ty, variable.at).is_ok()
-                && (variable.home == Home::Block
-                    || !ty.is_const() && !variable.has(Specifier::CONSTEXPR)
-                    || self.sema.pointees(variable).is_err())
         };
         !is_own && (variable.storage != Storage::Static || self.sema.variable_type(variable).is_ok_and(is_hosts))
     }

@@ -1,4 +1,4 @@
-//! What the body of a kernel loop does with one variable from outside: whether it writes it, and which of the pointers
+//! What a function, or the body of a kernel loop, does with one variable: whether it writes it, and which of the pointers
 //! in it it follows.
 //!
 //! Each expression gets the *origins* that it may designate or point to. References and local pointers pass them on, and
@@ -12,8 +12,8 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use crate::cuda::program::Builder;
-use crate::cuda::program::uses::is_devirtualized;
+use super::Builder;
+use super::uses::is_devirtualized;
 use crate::sema::Sema;
 use crate::sema::model::{Class, Expr, ExprKind, Function, Statement, Storage, Ty, Variable};
 use crate::syntax::ast::{At, Key, Operator};
@@ -57,6 +57,8 @@ pub enum EventKind {
 pub struct Usage {
     pub events: Vec<Event>,
     pub escapes: bool,
+    /// The result may designate it, or point into it.
+    pub is_returned: bool,
     /// The offsets of the pointers that are followed.
     pub followed: BTreeSet<u64>,
 }
@@ -135,7 +137,8 @@ impl<'f, 'b, 'a> Flow<'f, 'b, 'a> {
         };
         let mut flow = Self { builder, sema, binding, frame, calls: HashMap::new(), usage: Usage::default() };
         flow.body(body);
-        Usage { events: flow.frame.events, ..flow.usage }
+        let is_returned = flow.frame.result.iter().any(|own| own.is_in_variable());
+        Usage { events: flow.frame.events, is_returned, ..flow.usage }
     }
 
     fn body(&mut self, function: &'a Function<'a>) {
@@ -156,6 +159,8 @@ impl<'f, 'b, 'a> Flow<'f, 'b, 'a> {
                 let origins = self.expr(value);
                 self.frame.result.extend(origins);
             }
+            Statement::Declare(variable)
+                if variable.storage == Storage::Static && self.frame.variables.contains_key(variable) => {}
             Statement::Declare(variable) => match self.sema.initializer(variable) {
                 Ok(Some(value)) => {
                     let origins = self.expr(value);
@@ -350,7 +355,9 @@ impl<'f, 'b, 'a> Flow<'f, 'b, 'a> {
         let copied = arguments.first().filter(|first| callee.key == Key::Constructor && first.ty.is_like(call.ty));
         if callee.class().is_some_and(|class| self.builder.gives_host_elements(class, callee)) {
             self.note(&given[usize::from(copied.is_some())], call.at, EventKind::Element);
-            return Origins::new();
+            // An element counts as a part of its container.
+            let is_element = call.ty.is_pointer() || !call.is_prvalue();
+            return each_moved(given[0].iter().copied().filter(|_| is_element).collect(), None);
         }
         if callee.key == Key::Operator(Operator::Assign) && callee.is_defaulted() {
             self.note(&given[0], call.at, EventKind::Write(None));

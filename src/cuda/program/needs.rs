@@ -1,0 +1,117 @@
+//! What the device's program as a whole needs: limits, frames for its threads, and a heap that knows its blocks.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Builder, Standing};
+use crate::cuda::site::{Kind, Reach};
+use crate::cuda::{FunctionTarget, library};
+use crate::outline::Body;
+use crate::syntax::ast::Span;
+
+/// The header of the function that stands for the site's, or that it calls.
+fn job(kind: &Kind) -> Option<&'static str> {
+    match *kind {
+        Kind::Supplied { replacement, .. } => library::job(&replacement.function),
+        Kind::SuppliedObject(text) => library::job(text),
+        _ => None,
+    }
+}
+
+pub(super) fn allocates(kind: &Kind) -> bool {
+    matches!(kind, Kind::Allocation | Kind::NothrowAllocation | Kind::HeapFunction(_))
+        || matches!(job(kind), Some("heap" | "blocks"))
+}
+
+impl<'a> Builder<'_, 'a> {
+    /// Whether a kernel may get back to a function that it is in.
+    fn recurses(&mut self, node: usize, is_open: &mut HashMap<usize, bool>) -> bool {
+        if let Some(&known) = is_open.get(&node) {
+            return known;
+        }
+        is_open.insert(node, true);
+        let callees: Vec<_> = self.callees(node).collect();
+        let recurses = callees.into_iter().any(|callee| crate::with_stack(|| self.recurses(callee, is_open)));
+        is_open.insert(node, false);
+        recurses
+    }
+
+    /// The nodes that a kernel may get to from this one.
+    fn callees(&self, node: usize) -> impl Iterator<Item = usize> {
+        let edges = self.examined.get(&node).into_iter().flat_map(|examined| &examined.edges);
+        let live = edges.filter(|edge| edge.reach > Reach::Compiled);
+        live.filter_map(|edge| self.graph.position(crate::sema::roots::Defined::Function(edge.to)))
+            .filter(|&callee| self.reach_of(callee) > Reach::Compiled)
+    }
+
+    pub(super) fn find_needs(&mut self) {
+        let (supplies, is_relocatable) =
+            (self.analysis.unit.forcing.supplies(), self.analysis.rules.language.is_relocatable);
+        let used: Vec<_> = self.sites.values().filter(|site| site.reach > Reach::None).map(|site| &site.kind).collect();
+        let supplied = |name: &str| {
+            used.iter()
+                .any(|kind| matches!(kind, Kind::Supplied { replacement, .. } if replacement.function.ends_with(name)))
+        };
+        let runtime = &mut self.program.runtime;
+        runtime.has_errno = supplied("__errno_location");
+        runtime.tracks_blocks =
+            supplies && is_relocatable || ["realloc", "aligned_alloc", "memalign"].into_iter().any(supplied);
+        let locals =
+            used.iter().filter_map(|kind| if let Kind::LocalStatics(all) = kind { Some(&all.variables) } else { None });
+        runtime.destroys_thread_locals =
+            locals.flatten().map(|own| &own.filling).chain(self.fillings.values()).any(|own| own.destroys);
+        let tracks_blocks = runtime.tracks_blocks;
+        self.sites.retain(|_, site| tracks_blocks || !matches!(site.kind, Kind::HeapFunction(_)));
+
+        let mut is_open = HashMap::new();
+        for kernel in self.graph.kernels(self.analysis) {
+            let (mut all, mut open): (HashSet<usize>, _) = ([kernel].into_iter().collect(), vec![kernel]);
+            while let Some(node) = open.pop() {
+                open.extend(self.callees(node).filter(|&callee| all.insert(callee)).collect::<Vec<_>>());
+            }
+            let functions = || all.iter().filter_map(|&node| self.graph.nodes[node].defined.function());
+            let is_lowered = functions().any(|own| matches!(self.standing(own), Standing::Lowered(_)));
+            let imports = supplies && is_relocatable && functions().any(|own| self.is_import(own));
+            let examined: Vec<_> = all.iter().filter_map(|node| self.examined.get(node).cloned()).collect();
+            let kinds = || {
+                examined.iter().flat_map(|own| &own.sites).filter(|own| own.reach > Reach::None).map(|own| &own.kind)
+            };
+            let sets_errno = |own| {
+                self.program.runtime.has_errno && matches!(own, "numbers" | "reals" | "scanning" | "blocks" | "heap")
+            };
+            let has_frame = imports
+                || examined.iter().any(|own| own.has_thread_locals)
+                || kinds().any(|kind| matches!(kind, Kind::HeapFunction(_)) && sets_errno("heap"))
+                || kinds().filter_map(job).any(|own| matches!(own, "threads" | "streams") || sets_errno(own));
+            let allocates = kinds().any(allocates);
+            if has_frame {
+                self.add_frame(kernel);
+            }
+            if self.is_opted_in && is_lowered {
+                let calls_indirectly =
+                    examined.iter().flat_map(|own| &own.edges).any(|edge| edge.reach == Reach::Indirect)
+                        || examined.iter().any(|own| !own.virtual_calls.is_empty());
+                let recurses = self.recurses(kernel, &mut is_open);
+                let runtime = &mut self.program.runtime;
+                runtime.recurses |= recurses;
+                runtime.calls_indirectly |= calls_indirectly;
+                runtime.allocates |= allocates || examined.iter().any(|own| own.has_thread_locals);
+                runtime.imports |= imports;
+                self.bound_inlining(kernel);
+            }
+        }
+    }
+
+    fn add_frame(&mut self, kernel: usize) {
+        let Some(function) = self.graph.nodes[kernel].defined.function() else { return };
+        debug_assert_eq!(self.analysis.target(function), Some(FunctionTarget::Kernel));
+        self.program.runtime.loops_have_frames |= function.kernel_loop().is_some();
+        let outline = self
+            .definition(function)
+            .filter(|_| !function.is_lambda())
+            .and_then(|own| self.index.function_at(own.name.at));
+        if let Some(Body::Defined { block, .. }) = outline.and_then(|id| self.index.function(id)).map(|own| &own.1.body)
+        {
+            self.add(self.site(Kind::Frame, block.start, Span::token(block.start)));
+        }
+    }
+}
