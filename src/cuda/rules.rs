@@ -225,7 +225,8 @@ impl<'u> Rules<'u> {
             && (is_pure
                 || may_be_linked
                 || self.provided(sema, function).or(self.exception_member(sema, function)).is_some()
-                || sema.function_definition(function)?.is_some()))
+                || sema.function_definition(function)?.is_some()
+                || sema.has_explicit_specialization(function)?))
     }
 
     /// The body that the runtime has for a function of the standard library.

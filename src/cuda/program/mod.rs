@@ -228,6 +228,10 @@ impl<'b, 'a> Builder<'b, 'a> {
             Cause::Written if self.analysis.unit.has_regions() && pattern.syntax().is_some_and(is_forced) => {
                 Standing::Lowered(Gain::Forced)
             }
+            // Only other specializations of its template have a body.
+            Cause::Visible(_) if function.specializes().is_some() && !has_code() && !rules.language.is_relocatable => {
+                Standing::Host
+            }
             Cause::Visible(_) if is_editable => Standing::Lowered(Gain::Inferred),
             Cause::Visible(_) => Standing::Host,
             Cause::Constexpr if self.is_intrinsic(function) => Standing::Written,

@@ -11,7 +11,7 @@ use super::uses::{Edge, Examined};
 use super::{Builder, Standing};
 use crate::cuda::site::{Gain, Kind, Reach, Site};
 use crate::cuda::{Action, Analysis, FunctionTarget};
-use crate::outline::{BaseType, Body, DeclId, Specifier};
+use crate::outline::{BaseType, Body, Decl, DeclId, Specifier, Templated};
 use crate::sema::model::Function;
 use crate::sema::roots::Defined;
 use crate::sema::uses::{How, Use, Used};
@@ -332,11 +332,11 @@ impl<'a> Builder<'_, 'a> {
             || !self.analysis.rules.regions.is_in_toolkit(text) && self.is_written_for_device(function)
     }
 
-    /// A function that has a target only for its family's sake loses its body, unless nvcc needs that for a constant,
-    /// a type or a kernel.
+    /// A function that has a target only for its family's or its template's sake loses its body, unless nvcc needs that
+    /// for a constant, a type or a kernel.
     fn add_host_overrides(&mut self) {
-        let relatives: Vec<_> =
-            self.gains.iter().filter(|(_, gain)| **gain == Gain::Family).map(|(key, _)| key.0).collect();
+        let family = self.gains.iter().filter(|(_, gain)| **gain == Gain::Family).map(|(key, _)| key.0);
+        let relatives: Vec<_> = family.chain(self.unreached_specializations()).collect();
         let nodes = if relatives.is_empty() { HashMap::new() } else { self.nodes_by_text() };
         for (decl, function) in relatives.into_iter().filter_map(|id| self.index.function(id)) {
             let Body::Defined { whole, .. } = &function.body else { continue };
@@ -352,6 +352,24 @@ impl<'a> Builder<'_, 'a> {
                 self.add(Site { reach: Reach::Compiled, ..site });
             }
         }
+    }
+
+    /// nvcc gives a template's target to all its explicit specializations. Those of a namesake lose nothing by being here.
+    fn unreached_specializations(&self) -> Vec<DeclId> {
+        let (index, tree) = (self.index, self.index.tree);
+        let key = |decl: &Decl| (tree.scopes[decl.scope].name, decl.name.sym);
+        let gained: HashSet<_> =
+            self.gains.keys().filter(|_| self.is_opted_in).map(|own| key(&tree.decls[own.0])).collect();
+        let is_unreached = |&(id, decl): &(DeclId, &Decl)| {
+            decl.template == Templated::Specialization
+                && decl.function().is_some()
+                && gained.contains(&key(decl))
+                && !self.gains.contains_key(&(id, false))
+                && !self.lowered.contains(&decl.name.at)
+                && index.written_on(decl).is_empty()
+                && !(self.options.is_rewritten && index.owner(decl) == Owner::Implementation)
+        };
+        tree.decls.enumerate().filter(is_unreached).map(|own| own.0).collect()
     }
 
     fn nodes_by_text(&self) -> HashMap<At, Vec<usize>> {

@@ -261,6 +261,16 @@ impl<'a> Sema<'a> {
         Ok(None)
     }
 
+    /// Whether it is a template, and a `template <>` definition has its name.
+    pub fn has_explicit_specialization(&self, template: &'a Function<'a>) -> Answer<bool> {
+        if template.site.is_none_or(|own| own.parameters().is_empty()) {
+            return Ok(false);
+        }
+        let inside = self.sites_in(template.home, template.key)?;
+        let mut sites = inside.iter().chain(self.out_of_line(template.home, template.key));
+        Ok(sites.any(|site| has_definition(site) && site.head.is_some_and(|head| head.parameters.is_empty())))
+    }
+
     /// The `template <>` declarations of `function` ([temp.expl.spec]).
     fn explicit_specializations(
         &self,

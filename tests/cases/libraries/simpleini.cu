@@ -2,6 +2,7 @@
 // expect: runs
 // hdpp: --infer --on-throw=trap
 // needs: libsimpleini-dev
+#define SI_IMPLEMENTATION
 #define SI_NO_CONVERSION
 #include <SimpleIni.h>
 

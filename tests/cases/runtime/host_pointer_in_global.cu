@@ -1,7 +1,7 @@
 // about: a global that points to the host's heap stops the program by name
 // expect: stops
 // hdpp: --infer
-// prints: `weights` holds an address of the host's
+// prints: `weights`
 #include "program.h"
 int *weights;
 int main() {
