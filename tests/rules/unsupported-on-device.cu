@@ -1,4 +1,5 @@
-// flags: --rules=build --infer
+// flags: --rules=build
+#pragma clang force_cuda_host_device begin
 struct Base { virtual int get() const { return 1; } };
 struct Derived : Base { int extra; };
 int extra(Base *base) { return dynamic_cast<Derived *>(base)->extra; }  // fires
