@@ -225,6 +225,11 @@ impl<'a> Builder<'_, 'a> {
 
     fn follow_function(&mut self, id: DeclId, way: Way) {
         let Some((decl, function)) = self.index.function(id) else { return };
+        // The libraries' forms for these types share their names with the others, and nvcc refuses them a target.
+        let is_quadruple = |at| matches!(self.analysis.sema.spelling(at), b"_Float128" | b"__float128");
+        if self.index.owner(decl) == Owner::Implementation && decl.tokens.clone().any(is_quadruple) {
+            return;
+        }
         if let Some(Defined::Function(resolved)) = self.declared(decl) {
             let is_kernel = self.index.written_on(decl).contains(Target::GLOBAL);
             if self.standing(resolved) != Standing::Host && !is_kernel {

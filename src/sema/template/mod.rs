@@ -255,6 +255,14 @@ impl<'a> Sema<'a> {
                     self.head_is_satisfied(candidate.site.head, bindings, env)?.then_some((candidate, bindings)),
                 );
             }
+            // `_Float64` and the like count as the standard types here, whose own specializations go first.
+            let is_for_twin = |own: &Specialization| {
+                let first_argument = own.site.name().map(|name| self.spelling(name.at + 2));
+                matches!(first_argument, Some(b"_Float32" | b"_Float64" | b"_Float32x" | b"_Float64x"))
+            };
+            if matching.iter().any(|own| !is_for_twin(own.0) && own.0.site.parameters().is_empty()) {
+                matching.retain(|own| !is_for_twin(own.0));
+            }
             let beats = |a: &'a Specialization<'a>, b: &'a Specialization<'a>| {
                 let [forth, back] = [
                     self.matches(template, b, self.pattern(template, a)?)?.is_some(),
