@@ -46,7 +46,8 @@ def counted(random: Random, name: str, most: int) -> tuple[str, str, str]:
     step = random.choice([1, 1, 2, 3, random.randint(1, 2**30), random.randint(1, 2**60)])
     step = max(1, min(step, (high - low) // max(count, 1) // 2))
     # The value after the last iteration is in range too.
-    least = random.choice([low, high - count * step, random.randint(low, high - count * step), max(low, 0) if count * step <= high else low])
+    most = high - count * step
+    least = random.choice([low, most, random.randint(low, most), max(low, 0) if count * step <= high else low])
     first, end = (least, least + count * step) if ascends else (least + count * step, least)
     sign = 1 if ascends else -1
     relation = random.choice(["strict", "inclusive", "!="] if count else ["strict", "!="])
@@ -59,7 +60,8 @@ def counted(random: Random, name: str, most: int) -> tuple[str, str, str]:
 
     forward = {"strict": "<", "inclusive": "<=", "!=": "!="}[relation]
     backward = forward.replace("<", ">")
-    condition = random.choice([f"{name} {forward if ascends else backward} {value(bound)}", f"{value(bound)} {backward if ascends else forward} {name}"])
+    after, before = (forward, backward) if ascends else (backward, forward)
+    condition = random.choice([f"{name} {after} {value(bound)}", f"{value(bound)} {before} {name}"])
     same, opposite = "+-" if ascends else "-+"
     steps = [f"{name} {same}= {step}", f"{name} = {name} {same} hidden({step})", f"{name} {opposite}= -{step}"]
     steps += [f"{name}{same}{same}", f"{same}{same}{name}"] * 2 if step == 1 else []
@@ -102,7 +104,8 @@ def function(seed: int, number: int) -> str:
         result = f"mix({result}, u64(long({name})))"
     guard = random.choice(["", "if (scale)"])
     block = f"""
-  [[maybe_unused]] int *data = cells(); u64 keys = 0, scale = {random.randint(1, 999)}; char seen[64] = {{}}; {declarations}; {outside} {guard}
+  [[maybe_unused]] int *data = cells(); u64 keys = 0, scale = {random.randint(1, 999)}; char seen[64] = {{}};
+  {declarations}; {outside} {guard}
 PRAGMA
   {nest}
   for (char one : seen) keys = mix(keys, one);

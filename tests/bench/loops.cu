@@ -1,4 +1,4 @@
-// Kernel loops, and the kernels that one would write by hand. `scripts/loops.py` compares them.
+// Kernel loops, and the kernels that one would write by hand. `scripts/bench_loops.py` compares them.
 // With HANDWRITTEN this has only the latter, and plain nvcc builds it.
 #include <stdio.h>
 
