@@ -46,8 +46,8 @@ def counted(random: Random, name: str, most: int) -> tuple[str, str, str]:
     step = random.choice([1, 1, 2, 3, random.randint(1, 2**30), random.randint(1, 2**60)])
     step = max(1, min(step, (high - low) // max(count, 1) // 2))
     # The value after the last iteration is in range too.
-    most = high - count * step
-    least = random.choice([low, most, random.randint(low, most), max(low, 0) if count * step <= high else low])
+    last = high - count * step
+    least = random.choice([low, last, random.randint(low, last), max(low, 0) if count * step <= high else low])
     first, end = (least, least + count * step) if ascends else (least + count * step, least)
     sign = 1 if ascends else -1
     relation = random.choice(["strict", "inclusive", "!="] if count else ["strict", "!="])
