@@ -35,7 +35,7 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::runtime::Runtime;
+use super::runtime::{HostCode, Runtime};
 use super::site::{Filling, Gain, Kind, Reach, Site};
 use super::{Action, Analysis, CallGraph, Cause, FunctionTarget, Index, Interface, Options, Overloads, Side};
 use crate::outline::{BaseType, Body, Chunk, DeclId, NameKind, ScopeKind, Specifier, Templated};
@@ -210,6 +210,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         let is_forced = |syntax: &ast::Function| {
             rules.regions.force(rules.written(syntax.attributes), syntax.declarator_end, rules.owner(syntax.name.at))
         };
+        let is_users = || rules.owner(function.at) == crate::source::Owner::User;
         let is_editable =
             !self.options.is_rewritten || rules.owner(function.at) != crate::source::Owner::Implementation;
         match judged.cause {
@@ -232,6 +233,8 @@ impl<'b, 'a> Builder<'b, 'a> {
             Cause::Visible(_) if function.specializes().is_some() && !has_code() && !rules.language.is_relocatable => {
                 Standing::Host
             }
+            // With no object there is no note for the link, which could then not say why the function is missing.
+            Cause::Visible(_) if self.options.host == HostCode::Absent && is_users() && !has_code() => Standing::Host,
             Cause::Visible(_) if is_editable => Standing::Lowered(Gain::Inferred),
             Cause::Visible(_) => Standing::Host,
             Cause::Constexpr if self.is_intrinsic(function) => Standing::Written,
