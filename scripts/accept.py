@@ -23,6 +23,7 @@ NOT_MODELLED = 99  # The software GPU's status for an instruction that it lacks.
 JOBS = len(os.sched_getaffinity(0))
 SECONDS = 900  # Only a hang takes this long.
 GPU_SECONDS = 120
+PLATFORMS = ("separate", "exclusive", "hmm", "ats")
 SEEDS = (1, 7, 0x9E3779B9)
 TRAPS = ("CUDA_ERROR_LAUNCH_FAILED", "CUDA_ERROR_ILLEGAL_INSTRUCTION")
 ONLY_ASKS = re.compile(r"(^| )(-E|-M|--?dryrun|--version|-V|--help|--list-gpu-\w+)( |$)")
@@ -191,8 +192,10 @@ def check_program(case: Case, options: argparse.Namespace, out: Path) -> None:
         return check_ending(case, run([out / "program"], GPU_SECONDS))
     log = out / "launches"
     log.write_text("")
-    for order in (1, 2):
-        check_ending(case, run(["env", f"SOFTGPU_SEED={order}", f"SOFTGPU_LOG={log}", SOFTGPU, out / "program"]))
+    platforms = PLATFORMS if "--managed" in case.words("hdpp") else ("separate", "separate")
+    for order, platform in enumerate(platforms, 1):
+        settings = [f"SOFTGPU_SEED={order}", f"SOFTGPU_PLATFORM={platform}", f"SOFTGPU_LOG={log}", f"SOFTGPU_CACHE={out}"]
+        check_ending(case, run(["env", *settings, SOFTGPU, out / "program"]))
     for key, least in (("threads", 1), ("stack", 0)):
         if max(map(int, re.findall(rf" {key} (\d+)", log.read_text())), default=0) < int(case.header.get(key, least)):
             raise Failed(f"no launch had enough {key}")

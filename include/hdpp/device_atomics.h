@@ -1,4 +1,5 @@
-// gcc's `__atomic` and `__sync` builtins for 1, 2, 4 and 8 bytes, atomic among the threads of one device.
+// gcc's `__atomic` and `__sync` builtins for 1, 2, 4 and 8 bytes, atomic among the threads of one device,
+// and under `--managed` against the host.
 // Every order but relaxed (0) is taken as sequentially consistent (5), by a fence on each side.
 // Atomic instructions cannot address a thread's stack; no other thread can either, so plain accesses do there.
 namespace __hdpp { namespace atomics {
@@ -24,7 +25,7 @@ template <class T> HDPP_HD T value(Bits<T> bits) {
   return result;
 }
 
-HDPP_HD inline void thread_fence(int order = 5) { if (order) asm volatile("membar.gl;" ::: "memory"); }
+HDPP_HD inline void thread_fence(int order = 5) { if (order) asm volatile("membar.HDPP_FENCE_SCOPE;" ::: "memory"); }
 HDPP_HD inline void signal_fence(int) { asm volatile("" ::: "memory"); }
 struct Fenced {
   int order;
@@ -39,11 +40,11 @@ HDPP_HD inline bool is_on_stack(const volatile void *at) {
 
 // The instructions; each gives the old value. A small object is swapped within the word around it.
 HDPP_HD inline unsigned swap_if(volatile unsigned *at, unsigned old, unsigned to) {
-  asm volatile("atom.cas.b32 %0, [%1], %0, %2;" : "+r"(old) : "l"(at), "r"(to) : "memory");
+  asm volatile("atomHDPP_ATOMIC_SCOPE.cas.b32 %0, [%1], %0, %2;" : "+r"(old) : "l"(at), "r"(to) : "memory");
   return old;
 }
 HDPP_HD inline u64 swap_if(volatile u64 *at, u64 old, u64 to) {
-  asm volatile("atom.cas.b64 %0, [%1], %0, %2;" : "+l"(old) : "l"(at), "l"(to) : "memory");
+  asm volatile("atomHDPP_ATOMIC_SCOPE.cas.b64 %0, [%1], %0, %2;" : "+l"(old) : "l"(at), "l"(to) : "memory");
   return old;
 }
 template <class W> HDPP_HD W swap_if(volatile W *at, W old, W to) {
@@ -56,11 +57,11 @@ template <class W> HDPP_HD W swap_if(volatile W *at, W old, W to) {
   }
 }
 HDPP_HD inline unsigned add(volatile unsigned *at, unsigned x) {
-  asm volatile("atom.add.u32 %0, [%1], %0;" : "+r"(x) : "l"(at) : "memory");
+  asm volatile("atomHDPP_ATOMIC_SCOPE.add.u32 %0, [%1], %0;" : "+r"(x) : "l"(at) : "memory");
   return x;
 }
 HDPP_HD inline u64 add(volatile u64 *at, u64 x) {
-  asm volatile("atom.add.u64 %0, [%1], %0;" : "+l"(x) : "l"(at) : "memory");
+  asm volatile("atomHDPP_ATOMIC_SCOPE.add.u64 %0, [%1], %0;" : "+l"(x) : "l"(at) : "memory");
   return x;
 }
 template <class W> HDPP_HD W add(volatile W *, W) { __builtin_unreachable(); }

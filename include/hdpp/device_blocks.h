@@ -23,13 +23,6 @@ HDPP_HD inline void *aligned_alloc(size alignment, size bytes) {
   header->bytes = bytes, header->start = start, header->check = header->expected();
   return header + 1;
 }
-HDPP_HD inline void *memalign(size alignment, size bytes) { return blocks::aligned_alloc(alignment, bytes); }
-HDPP_HD inline void *malloc(size bytes) { return blocks::aligned_alloc(16, bytes); }
-HDPP_HD inline int posix_memalign(void **result, size alignment, size bytes) {
-  if (alignment < sizeof(void *) || alignment & (alignment - 1)) return 22;
-  void *const block = blocks::aligned_alloc(alignment, bytes);
-  return block ? (*result = block, 0) : 12;
-}
 
 HDPP_HD inline Header *header_of(void *block) {
   Header *const header = static_cast<Header *>(block) - 1;
@@ -42,14 +35,10 @@ HDPP_HD inline void free(void *block) {
   ::__hdpp::c::free(header ? header->start : block);
 }
 
-HDPP_HD inline void *realloc(void *block, size bytes) {
-  if (!block) return blocks::malloc(bytes);
+HDPP_HD inline size size_of(void *block) {
   const Header *const header = header_of(block);
   if (!header) HDPP_STOP("`realloc` is given a block from a file that does not use `realloc`");
-  void *const moved = bytes ? blocks::malloc(bytes) : nullptr;
-  if (moved) __builtin_memcpy(moved, block, bytes < header->bytes ? bytes : header->bytes);
-  if (moved || !bytes) blocks::free(block);
-  return moved;
+  return header->bytes;
 }
 
 } }

@@ -4,7 +4,16 @@ namespace __hdpp { namespace once {
 
 enum : unsigned { Undone, Running, Done };
 
-HDPP_HD inline void pause() { asm volatile(HDPP_SLEEP ::: "memory"); }
+// A thread has called `exit`. It may hold what others wait for, so they end too.
+HDPP_HD inline volatile bool &is_abandoned() {
+  static bool holds;
+  return holds;
+}
+
+HDPP_HD inline void pause() {
+  if (HDPP_MAY_EXIT && is_abandoned()) asm volatile("exit;" ::: "memory");
+  asm volatile(HDPP_SLEEP ::: "memory");
+}
 
 // Whether this thread is to do it. If not, it has been done.
 HDPP_HD inline bool begin(unsigned &state) {

@@ -10,13 +10,6 @@ enum Fact { IsWritten = 1, HasPointers = 2, IsText = 4, HasInitializer = 8 };
 extern "C" int synchronize_mapping(size address, size bytes, int flags) __asm__("msync");
 extern "C" int *error_number() __asm__("__errno_location");
 
-// The layout of `records::Record`.
-struct Local {
-  char *variable, *initial;
-  bool is_filled;
-  void (*adopt)(Local *);
-};
-
 // The bytes of each side when they were last alike.
 struct Copy {
   char *device, *of_host, *of_device;
@@ -25,15 +18,7 @@ struct Copy {
   bool is_located, holds_host_address;
 };
 
-struct Mirror {
-  const char *name;
-  char *host;
-  const void *symbol;
-  size bytes;
-  int facts;
-  // The starts and ends of the containers in it, which only the host may change. A pair of zeros ends the list.
-  const size *containers;
-  Local *local;
+struct Mirror : Variable {
   // The host's bytes before any code has run, if the device has its own initializer for the pointers among them.
   char *initial;
   Mirror *next;
@@ -48,11 +33,7 @@ struct Mirror {
     if ((facts & HasInitializer) && (facts & HasPointers)) __builtin_memcpy(initial = zeros(bytes), host, bytes);
     if (local) local->adopt = adopt;
     next = first(), first() = this;
-    Program::own().hooks = {before, after};
-  }
-
-  void check(int error) const {
-    if (error) stop("`%s` cannot be shared with the device: %s", name, cudaGetErrorString(cudaError_t(error)));
+    Program::own().mirrors = {before, after};
   }
 
   static size word(const char *at) {
@@ -86,11 +67,8 @@ struct Mirror {
     check(launches::copy(copy.of_device, copy.device, bytes, cudaMemcpyDeviceToHost));
   }
 
-  // The device fills a local static itself, unless the host has been there first.
-  bool has_value() const { return host && (!local || local->is_filled || (initial && __builtin_memcmp(initial, host, bytes))); }
-
   void send(Copy &copy, int device) {
-    if (!copy.device || (copy.is_alike ? !__builtin_memcmp(copy.of_host, host, bytes) : !has_value())) return;
+    if (!copy.device || (copy.is_alike ? !__builtin_memcmp(copy.of_host, host, bytes) : !host || !has_been_filled())) return;
     size low = bytes, high = 0;
     for (size at = 0; at < bytes; at += step()) {
       if (copy.is_alike && !__builtin_memcmp(copy.of_host + at, host + at, unit(at))) continue;
@@ -172,7 +150,8 @@ struct Mirror {
     for (Mirror *own = first(); own; own = own->next) own->send(own->copies[device], device);
   }
 
-  static void after(int device, cudaStream_t stream) {
+  static void after(int device, cudaStream_t stream, bool has_started) {
+    if (!has_started) return;
     bool waits = false;
     for (Mirror *own = first(); own; own = own->next)
       waits |= own->copies[device].device && ((own->facts & IsWritten) || own->copies[device].holds_host_address);
@@ -188,17 +167,5 @@ struct Mirror {
     if (has_suspect) stop("a kernel has failed: %s", cudaGetErrorString(cudaError_t(error)));
   }
 };
-
-template <class T> char *bytes_of(T &variable) { return const_cast<char *>(&reinterpret_cast<const volatile char &>(variable)); }
-
-// An explicit instantiation may name what is private, and gives its address to the function with this number.
-namespace {
-template <int Number> struct Key { friend char *address_of(Key); };
-#if __cplusplus >= 201703L
-template <int Number, auto &Variable> struct Expose {
-  friend char *address_of(Key<Number>) { return bytes_of(Variable); }
-};
-#endif
-}
 
 } }

@@ -8,7 +8,7 @@ HDPP_DEVICE inline ::__hdpp::loops::Status *&status() {
 }
 
 HDPP_HD __attribute__((noreturn)) inline void leave(int code) {
-  status()->exit_status = code, status()->has_exited = 1;
+  status()->exit_status = code, status()->has_exited = 1, ::__hdpp::once::is_abandoned() = true;
   asm volatile("exit;" ::: "memory");
   __builtin_unreachable();
 }

@@ -3,7 +3,9 @@ namespace __hdpp { namespace loops {
 
 // A loop in device code runs where it stands, so it has nothing to check or to launch.
 struct Launch {
-  HDPP_HD explicit Launch(const char *) {}
+  static const bool is_managed = false;
+  HDPP_HD explicit Launch(const char *, Kind = Unshared) {}
+  template <class T> HDPP_HD void when(const T &) {}
   HDPP_HD void collapse(int) {}
   HDPP_HD void stream(cudaStream_t) {}
   HDPP_HD void grid(long long) {}
@@ -13,49 +15,6 @@ struct Launch {
   template <size, size, class... T> HDPP_HD void calls(const char *, T &...) {}
 };
 HDPP_HD inline bool unlowered() { return false; }
-
-// A counter's values are computed in a type that wraps, and that is no wider than it has to be.
-template <class I, bool = (sizeof(I) > 4)> struct Counting {
-  typedef unsigned Position;
-  static HDPP_HD I value(const Walk &, Position position) { return I(position); }
-};
-template <class I> struct Counting<I, true> {
-  typedef u64 Position;
-  static HDPP_HD I value(const Walk &, Position position) { return I(position); }
-};
-template <class T> struct Counting<T *, true> {
-  typedef u64 Position;
-  static HDPP_HD T *value(const Walk &walk, Position position) { return (T *)(walk.base + position); }
-};
-
-// The first and the last position of a thread in each level. `number` is that of the thread, less its inner levels.
-template <class... Counters> struct Course {
-  HDPP_HD Course(const Walk *, unsigned &, bool) {}
-  template <class Body, class... Values> HDPP_HD __attribute__((always_inline)) void run(const Walk *, Status *, Values &...values) const {
-    Body::run(values...);
-  }
-};
-template <class I, class... Inner> struct Course<I, Inner...> {
-  typedef typename Counting<I>::Position Position;
-  Course<Inner...> inner;
-  Position first, last;
-
-  HDPP_HD __attribute__((always_inline)) Course(const Walk *walk, unsigned &number, bool is_outermost) : inner(walk + 1, number, false) {
-    const unsigned own = is_outermost ? number : number % walk->threads;
-    if (!is_outermost) number /= walk->threads;
-    first = Position(walk->first) + own * Position(walk->step);
-    last = first + Position(walk->reach) - (own > walk->longest ? Position(walk->jump) : 0);
-  }
-
-  template <class Body, class... Values> HDPP_HD __attribute__((always_inline)) void run(const Walk *walk, Status *status, Values &...values) const {
-    for (Position position = first;; position += Position(walk->jump)) {
-      I counter = Counting<I>::value(*walk, position);
-      inner.template run<Body>(walk + 1, status, values..., counter);
-      if (counter != Counting<I>::value(*walk, position)) status->written_counter = 1;
-      if (position == last) break;
-    }
-  }
-};
 
 // Joins the values of the first `count` of the warp's `lanes` in lane 0, always in the same order.
 template <class Operator, class T> HDPP_DEVICE __attribute__((always_inline)) inline void fold(T &value, unsigned lanes, unsigned count) {
@@ -116,6 +75,10 @@ template <class T> struct Local<Shared<Staged, T> > {
   HDPP_DEVICE void finish(Status *, char *&, int) {}
 };
 
+template <class T> struct Local<Shared<Referenced, T> > : Local<Shared<Staged, T> > {
+  HDPP_DEVICE explicit Local(const Slot<8, 8> &given) : Local<Shared<Staged, T> >(given) {}
+};
+
 template <class Body, class Nest, class... Variables> struct Job;
 template <class Body, class... Counters, class... Variables> struct Job<Body, Nest<Counters...>, Variables...> {
   typedef Plan<sizeof...(Counters)> Own;
@@ -149,12 +112,11 @@ HDPP_HD void run(Launch &, const Nest<Counters...> &nest, Variables... variables
   const int depth = sizeof...(Counters);
   ::__hdpp::closures::bind<Name, Job<Body, Nest<Counters...>, Variables...> >();
   instantiate<Name, depth>((typename Variables::Parameter *)nullptr...);
-  Walk walks[depth];
-  for (int level = 0; level < depth; level++) walks[level] = walk_of(nest.ranges[level], 1);
-  Status status = {};
-  unsigned number = 0;
-  Course<Counters...>(walks, number, true).template run<Body>(walks, &status, *variables.object...);
-  if (status.written_counter) asm volatile("trap;");
+  if (!run_serially<Body>(nest, *variables.object...)) asm volatile("trap;");
+}
+template <class Name, class Body, class... Counters, class... Variables>
+HDPP_HD void offload(Launch &loop, const Nest<Counters...> &nest, Variables... variables) {
+  run<Name, Body>(loop, nest, variables...);
 }
 
 } }

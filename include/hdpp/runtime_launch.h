@@ -14,6 +14,11 @@ template <class Name, int Depth, size... Bytes, size... Alignment> const void *k
 HDPP_HD __attribute__((error("hdpp has not seen this kernel loop instantiated; instantiate its template explicitly"))) bool unlowered();
 
 extern "C" int find_object_file(const void *address, void *description) __asm__("dladdr");
+extern "C" void *map(void *, size, int, int, int, long) __asm__("mmap");
+extern "C" int unmap(void *, size) __asm__("munmap");
+// Those of the runtime of `--managed`.
+extern "C" __attribute__((weak)) bool is_shared(const void *) __asm__("__hdpp_managed_covers");
+extern "C" __attribute__((weak)) bool may_launch() __asm__("__hdpp_managed_may_launch");
 
 // A variable, or the elements of a range.
 struct Argument {
@@ -24,10 +29,12 @@ struct Argument {
   void (*start)(void *to, void *variable), (*join)(void *variable, void *partial);
   // Where it is in the staging area.
   size offset;
+  // The address that the body gets in place of a copy.
   char *on_device;
 };
 
 // Memory of ours that kernels write to. A reset of the device only ends its registration, so it never dangles.
+// It is not from the heap, which `--managed` registers.
 struct Mailbox {
   Mailbox *next;
   char *memory;
@@ -52,8 +59,10 @@ struct Mailbox {
     if (memory) check(place, failure, cudaPointerGetAttributes(&known, memory));
     if (wanted > bytes) {
       if (known.type != cudaMemoryTypeUnregistered) check(place, failure, cudaHostUnregister(memory));
-      __builtin_free(memory);
-      bytes = (wanted / 65536 + 1) * 65536, memory = checks::allocate(place, bytes), known = {};
+      if (memory) unmap(memory, bytes);
+      const int read_and_write = 3, private_and_anonymous = 0x22;
+      bytes = (wanted / 65536 + 1) * 65536, known = {};
+      memory = static_cast<char *>(map(nullptr, bytes, read_and_write, private_and_anonymous, -1, 0));
     }
     if (known.type == cudaMemoryTypeUnregistered) {
       const unsigned is_portable = 1, is_mapped = 2;
@@ -124,8 +133,13 @@ struct Launch {
   // Zero unless a clause gives them.
   u64 blocks = 0, block_size = 0;
   int depth = 1;
+  Kind kind;
+  bool is_managed, is_serial;
 
-  HDPP_HD explicit Launch(const char *place) : place(place) {}
+#pragma nv_exec_check_disable
+  template <int = 0> HDPP_HD explicit Launch(const char *place, Kind kind = Unshared)
+      : place(place), kind(kind), is_managed(kind != Unshared), is_serial(is_managed && !may_launch()) {}
+  template <class T> HDPP_HD void when(const T &condition) { is_serial = is_serial || !condition; }
   HDPP_HD void collapse(int levels) { depth = levels; }
   HDPP_HD void stream(cudaStream_t given) { queue = given; }
   HDPP_HD void grid(long long given) { blocks = within(given, 0x7fffffff, "`grid` must be from 1 to 2^31 - 1"); }
@@ -150,8 +164,7 @@ struct Launch {
   template <size Bytes, size Offset, class... T> HDPP_HD void follows(const char *name, T &...variables) {
     const char *const pointers[] = {nullptr, pointer_in<Bytes>(variables, Offset)...};
     for (const char *pointer : pointers)
-      if (pointer && !is_reachable(pointer))
-        stop("the kernel loop follows `%s`, which points to memory that the device cannot reach", name);
+      if (pointer) needs(pointer, "the kernel loop follows `%s`, which points to memory that the device cannot reach", name);
   }
 #pragma nv_exec_check_disable
   template <size Bytes, size Offset, class... T> HDPP_HD void calls(const char *name, T &...variables) {
@@ -160,6 +173,13 @@ struct Launch {
     for (const char *pointer : pointers)
       if (pointer && find_object_file(pointer, description))
         stop("the kernel loop calls `%s`, which points to the host's code", name);
+  }
+
+  void needs(const char *pointer, const char *format, const char *name) {
+    if (is_serial || is_reachable(pointer)) return;
+    if (kind == OpenMp) return void(is_serial = true);
+    if (!is_managed) checks::print(2, "%s: note: `--managed` lets a kernel use the host's memory\n", place);
+    stop(format, name);
   }
 
   int attribute(cudaDeviceAttr which) {
@@ -177,7 +197,7 @@ struct Launch {
       check(place, "a kernel loop has no device: %s", cudaPointerGetAttributes(&known, (void *)(u64(pointer) + u64(distance))));
       if (known.type != cudaMemoryTypeUnregistered) return true;
     }
-    return attribute(cudaDevAttrPageableMemoryAccess);
+    return attribute(cudaDevAttrPageableMemoryAccess) || (is_managed && is_shared(pointer));
   }
 
   // Inner levels get threads first. Those past `depth` are not collapsed in this instantiation, and get one.
@@ -215,7 +235,7 @@ struct Launch {
     status = mailbox->open(place, bytes);
     for (Argument *own = arguments; own != end; own++) {
       if (own->join) own->start(mailbox->memory + own->offset, own->object);
-      *++parameters = own->join ? mailbox->memory + own->offset : own->is_staged ? (void *)&own->on_device : own->object;
+      *++parameters = own->join ? mailbox->memory + own->offset : own->on_device ? (void *)&own->on_device : own->object;
     }
     const dim3 grid_shape((unsigned)blocks), block_shape((unsigned)block_size);
     check(place, "this kernel loop cannot start: %s", cudaLaunchKernelHDPP_STREAM(function, grid_shape, block_shape, parameters - count, 0, queue));
@@ -247,6 +267,14 @@ template <class Operator, class T> Argument argument(Shared<Operator, T> own) {
 template <class T> Argument argument(Shared<Copied, T> own) { return {own.name, bytes_of(*own.object), sizeof(T), false, nullptr, nullptr, 0, nullptr}; }
 template <class T> Argument argument(Shared<Guarded, T> own) { return argument(Shared<Copied, T>{own.name, own.object}); }
 template <class T> Argument argument(Shared<Staged, T> own) { return {own.name, bytes_of(*own.object), sizeof(T), true, nullptr, nullptr, 0, nullptr}; }
+template <class T> Argument argument(Shared<Referenced, T> own) {
+  return {own.name, bytes_of(*own.object), sizeof(T), false, nullptr, nullptr, 0, bytes_of(*own.object)};
+}
+
+template <class How, class T> void check_place(Launch &, Shared<How, T>) {}
+template <class T> void check_place(Launch &loop, Shared<Referenced, T> own) {
+  loop.needs(bytes_of(*own.object), "the kernel loop uses `%s`, which is in memory that the device cannot reach", own.name);
+}
 
 #pragma nv_exec_check_disable
 template <class Name, class Body, class... Counters, class... Variables>
@@ -257,6 +285,16 @@ HDPP_HD void run(Launch &loop, const Nest<Counters...> &nest, Variables... varia
   void *parameters[count + 1] = {&plan};
   const void *const function = kernel_for<Name, depth>((typename Variables::Parameter *)nullptr...);
   loop.run(function, nest.ranges, depth, plan.walks, plan.status, plan.threads, arguments, count, parameters);
+}
+
+// Under `--managed` the host can run the body too. So it has every virtual table and function that a kernel may hand back.
+#pragma nv_exec_check_disable
+template <class Name, class Body, class... Counters, class... Variables>
+HDPP_HD void offload(Launch &loop, const Nest<Counters...> &nest, Variables... variables) {
+  const int in_order[] = {0, (check_place(loop, variables), 0)...};
+  (void)in_order;
+  if (!loop.is_serial) run<Name, Body>(loop, nest, variables...);
+  else if (!run_serially<Body>(nest, *variables.object...)) loop.stop("this kernel loop has written its counter");
 }
 
 } }

@@ -43,6 +43,63 @@ template <int Depth> struct Plan {
   unsigned threads;
 };
 
+// A counter's values are computed in a type that wraps, and that is no wider than it has to be.
+template <class I, bool = (sizeof(I) > 4)> struct Counting {
+  typedef unsigned Position;
+  static HDPP_HD I value(const Walk &, Position position) { return I(position); }
+};
+template <class I> struct Counting<I, true> {
+  typedef u64 Position;
+  static HDPP_HD I value(const Walk &, Position position) { return I(position); }
+};
+template <class T> struct Counting<T *, true> {
+  typedef u64 Position;
+  static HDPP_HD T *value(const Walk &walk, Position position) { return (T *)(walk.base + position); }
+};
+
+// The first and the last position of a thread in each level. `number` is that of the thread, less its inner levels.
+template <class... Counters> struct Course {
+  HDPP_HD Course(const Walk *, unsigned &, bool) {}
+  template <class Body, class... Values> HDPP_HD __attribute__((always_inline)) void run(const Walk *, Status *, Values &...values) const {
+    Body::run(values...);
+  }
+};
+template <class I, class... Inner> struct Course<I, Inner...> {
+  typedef typename Counting<I>::Position Position;
+  Course<Inner...> inner;
+  Position first, last;
+
+  HDPP_HD __attribute__((always_inline)) Course(const Walk *walk, unsigned &number, bool is_outermost) : inner(walk + 1, number, false) {
+    const unsigned own = is_outermost ? number : number % walk->threads;
+    if (!is_outermost) number /= walk->threads;
+    first = Position(walk->first) + own * Position(walk->step);
+    last = first + Position(walk->reach) - (own > walk->longest ? Position(walk->jump) : 0);
+  }
+
+  template <class Body, class... Values> HDPP_HD __attribute__((always_inline)) void run(const Walk *walk, Status *status, Values &...values) const {
+    for (Position position = first;; position += Position(walk->jump)) {
+      I counter = Counting<I>::value(*walk, position);
+      inner.template run<Body>(walk + 1, status, values..., counter);
+      if (counter != Counting<I>::value(*walk, position)) status->written_counter = 1;
+      if (position == last) break;
+    }
+  }
+};
+
+// Runs all iterations in this thread, and says whether the counters are as they were.
+#pragma nv_exec_check_disable
+template <class Body, class... Counters, class... Objects> HDPP_HD bool run_serially(const Nest<Counters...> &nest, Objects &...objects) {
+  Walk walks[sizeof...(Counters)];
+  for (size level = 0; level < sizeof...(Counters); level++) walks[level] = walk_of(nest.ranges[level], 1);
+  Status status = {};
+  unsigned number = 0;
+  Course<Counters...>(walks, number, true).template run<Body>(walks, &status, objects...);
+  return !status.written_counter;
+}
+
+// Under `--managed` nothing is staged. An OpenMP loop runs on the host where another would stop the program.
+enum Kind { Unshared, Managed, OpenMp };
+
 enum Relation { Less, LessEqual, Greater, GreaterEqual, NotEqual };
 
 // `distance` is that from the first value up to the bound, and the condition holds at first.
@@ -88,7 +145,7 @@ HDPP_HD auto between(L &loop, const char *name, R &range, First first, End end, 
   Level<decltype(__builtin_addressof(*first))> level;
   const u64 count = u64(end - first);
   level.counter = count ? __builtin_addressof(*first) : nullptr;
-  const bool is_local = is_list || u64(level.counter) - u64(bytes_of(range)) < sizeof range;
+  const bool is_local = !loop.is_managed && (is_list || u64(level.counter) - u64(bytes_of(range)) < sizeof range);
   static_cast<Range &>(level) = {(char *)level.counter, 0, sizeof *first, count, is_local};
   if (count && __builtin_addressof(first[end - first - 1]) != level.counter + (count - 1))
     loop.stop("the elements of `%s` are not contiguous", name);
@@ -171,6 +228,7 @@ struct Any : Idempotent {
 struct Copied;
 struct Guarded;
 struct Staged;
+struct Referenced;
 template <size Alignment> struct Word { typedef u64 type; };
 template <> struct Word<4> { typedef unsigned type; };
 template <> struct Word<2> { typedef unsigned short type; };
@@ -188,6 +246,7 @@ template <class T> struct Shared<Staged, T> {
   const char *name;
   T *object;
 };
+template <class T> struct Shared<Referenced, T> : Shared<Staged, T> {};
 // A kernel's parameters have room for only a few large objects.
 template <class How, class T, bool = (sizeof(T) > 512)> struct Fitted { typedef Shared<How, T> type; };
 template <class How, class T> struct Fitted<How, T, true> { typedef Shared<Staged, T> type; };
@@ -201,9 +260,18 @@ template <class T> HDPP_HD typename Fitted<Guarded, T>::type guarded(const char 
 template <class T> HDPP_HD Shared<Staged, T> staged(const char *name, T &object) {
   return {name, __builtin_addressof(object)};
 }
+template <class T> HDPP_HD Shared<Referenced, T> referenced(const char *name, T &object) {
+  Shared<Referenced, T> own;
+  return own.name = name, own.object = __builtin_addressof(object), own;
+}
 template <class Operator, class T> HDPP_HD Shared<Operator, T> reduced(const char *name, T &object) {
   return {name, __builtin_addressof(object)};
 }
+
+// A private variable of an OpenMP loop. As a member, an array is copied like any other.
+template <class T> struct Private { typename Plain<T>::type value; };
+template <class T> struct Private<T &> { typename Plain<T>::type value; };
+template <class T> HDPP_HD Private<T> &as_private(T &object) { return *(Private<T> *)__builtin_addressof(object); }
 
 // The room for each block's partial result.
 HDPP_HD inline size room(size bytes, unsigned blocks) { return (bytes * blocks + 255) / 256 * 256; }

@@ -156,8 +156,9 @@ def atomic(body: "Body", words: list[str], kind: str, to: str, place: str, *sour
     n, update = width(kind), next(UPDATES[word] for word in [*words, "?"] if word in UPDATES or word == "?")
     names = "".join(f"__auto_type {v} = {typed(body.bits(source, kind), kind)};" for v, source in zip("xy", sources))
     return (f"gpu_switch(); u{n} *at = checked({body.bits(place[1:-1], 'u64')}, {n // 8}), old = *at; {names}"
-            'if ((u64)at >= STACKS && (u64)at < GLOBALS) gpu_fault(717, "atomic operation on local memory", (u64)at);'
-            f"__auto_type t = {typed('old', kind)}; *at = {f'from_{kind}' * ('f' in kind)}({update});" + body.write(to, "old", f"u{n}"))
+            f"gpu_check_atomic((u64)at); __typeof__({typed('old', kind)}) t; do t = {typed('old', kind)};"
+            f"while (!__atomic_compare_exchange_n(at, &old, {f'from_{kind}' * ('f' in kind)}({update}), 0, 5, 5));"
+            + body.write(to, "old", f"u{n}"))
 
 
 def call(body: "Body", *operands: str) -> str:

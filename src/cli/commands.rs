@@ -53,14 +53,14 @@ pub fn pp(arguments: Vec<OsString>, side: Option<Side>, options: &Options) -> Re
 
 pub fn declarations(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
     let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, &options.setup())?;
-    let Preprocessed { unit, .. } = job.preprocess()?;
+    let Preprocessed { unit, .. } = crate::cuda::preprocess(&job)?;
     job.write_output(|out| out.write_all(outline::dump(&unit, &outline::parse(&unit.tokens)).as_bytes()))?;
     Ok(outcome(&unit, &[]))
 }
 
 pub fn syntax(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
     let Setup { job, .. } = setup(Mixed::parse(arguments), None, false, &options.setup())?;
-    let Preprocessed { unit, .. } = job.preprocess()?;
+    let Preprocessed { unit, .. } = crate::cuda::preprocess(&job)?;
     let (tree, arena) = (outline::parse(&unit.tokens), Bump::new());
     job.write_output(|out| out.write_all(syntax::dump(&Syntax::new(&unit, &tree, &arena)).as_bytes()))?;
     Ok(outcome(&unit, &[]))
@@ -68,6 +68,9 @@ pub fn syntax(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Fa
 
 pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, Failure> {
     let settings = &options.settings;
+    if settings.reading.managed {
+        return Err(Failure::Usage("`--managed` edits what nvcc makes, so it needs `hdpp nvcc`".into()));
+    }
     let mut mixed = Mixed::parse(arguments);
     // The output is compiled with this flag, but a snapshot has to be read with the flags that made it.
     mixed.modes.extend(settings.reading.include_pch.is_none().then(|| vec!["--expt-relaxed-constexpr".into()]));
@@ -80,7 +83,7 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
         ));
     }
     let output = job.flags.output.as_deref();
-    let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
+    let Preprocessed { unit, cplusplus, .. } = crate::cuda::preprocess(&job)?;
     job.refuse_to_replace_input(Some(&unit))?;
     if diag::has_errors(&unit.diagnostics) {
         return Ok(outcome(&unit, &[]));
@@ -104,7 +107,7 @@ pub fn rewrite(arguments: Vec<OsString>, options: &Options) -> Result<Outcome, F
         return Ok(outcome(&unit, &said));
     }
     let host_job = job.host_pass()?;
-    let host_unit = host_job.preprocess()?.unit;
+    let host_unit = crate::cuda::preprocess(&host_job)?.unit;
     let host_tree = outline::parse(&host_unit.tokens);
     let host_index = Index::new(&host_unit, &host_tree);
     let host = Lowered::new(&host_job, &host_index, cplusplus, Side::Host, settings, None);

@@ -32,7 +32,10 @@ pub fn doctor(flags: Vec<OsString>, settings: &Settings, colour: bool) -> Result
     for tool in launch::cached::TOOLS {
         row(tool, which::which(tool).map_or(Ok("not on PATH".into()), |tool| describe(&tool, "")))?;
     }
-    row("GPU", child::run(None, Duration::ZERO).map(|run| run.device.to_string()))?;
+    let run = child::run(None, Duration::ZERO);
+    let memory = run.as_ref().map(|run| run.device.memory.clone()).ok();
+    row("GPU", run.map(|run| run.device.to_string()))?;
+    memory.into_iter().try_for_each(|memory| row("shared memory", Ok(memory)))?;
     let outcome = build_sample(flags, settings, colour);
     let works = outcome.as_ref().is_ok_and(|outcome| outcome.status == 0);
     row("small build", Ok(if works { "works" } else { "fails" }.into()))?;

@@ -63,7 +63,7 @@ impl Site {
 
             Kind::HostCall { .. } if self.reach == Reach::Exported => Action::Warn,
             Kind::LocalAddress { .. } => Action::Warn,
-            Kind::Import(_) => Action::Keep,
+            Kind::Import(_) | Kind::Directive(_) => Action::Keep,
 
             Kind::Throw(_)
             | Kind::Typeid
@@ -75,6 +75,7 @@ impl Site {
             | Kind::VariableLength { .. }
             | Kind::DeviceLaunch { is_template: false }
             | Kind::ShortLivedTemporary
+            | Kind::ForeignLayout(_)
             | Kind::HostBuiltin
             | Kind::HostCall { .. }
             | Kind::HostVirtualCall(_)
@@ -133,6 +134,11 @@ impl Site {
             | Kind::CheckedCast
             | Kind::VisitedClass(_)
             | Kind::VectorAlias { .. }
+            | Kind::Kept(_)
+            | Kind::KeptDestructor(_)
+            | Kind::Withheld(_)
+            | Kind::Critical(_)
+            | Kind::Atomic(_)
             | Kind::Loop(_)
             | Kind::UnloweredLoop { .. }
             | Kind::Exit(_)

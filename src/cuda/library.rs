@@ -42,7 +42,7 @@ const SUPPLIED: &[(&str, Prefixes, &str)] = &[
 
 /// The same for what only `--infer` and `--force` bring.
 const OF_RUNTIME: &[(&str, Prefixes, &str)] = &[
-    ("::__hdpp::blocks::", LIBRARY, "realloc aligned_alloc memalign posix_memalign"),
+    ("::__hdpp::reallocation::", LIBRARY, "realloc aligned_alloc memalign posix_memalign"),
     ("::__hdpp::formatting::", LIBRARY, "snprintf sprintf vsnprintf vsprintf"),
     ("::__hdpp::hashing::", &[""], "_Hash_bytes"),
     (

@@ -32,6 +32,12 @@ pub struct Runtime {
     pub tracks_blocks: bool,
     pub destroys_thread_locals: bool,
     pub loops_have_frames: bool,
+    pub is_managed: bool,
+    /// Under `--managed`: it has device code, which is bound to the host's addresses.
+    pub shares: bool,
+    pub is_relocatable: bool,
+    /// The names of the functions that are kept for the host's objects, each with whether a call in the unit may mean it.
+    pub offers: BTreeMap<String, bool>,
 }
 
 /// What holds for any of the variables of one name.
@@ -50,7 +56,12 @@ pub struct Mirror {
 
 impl Runtime {
     pub fn acts_at_launch(&self) -> bool {
-        self.recurses || self.calls_indirectly || self.allocates || self.imports || !self.mirrors.is_empty()
+        self.recurses
+            || self.calls_indirectly
+            || self.allocates
+            || self.imports
+            || self.is_managed
+            || !self.mirrors.is_empty()
     }
 
     pub fn add_mirror(&mut self, key: String, mirror: Mirror) {
@@ -70,6 +81,8 @@ impl Runtime {
         self.calls_indirectly |= other.calls_indirectly;
         self.allocates |= other.allocates;
         self.imports |= other.imports;
+        self.shares |= other.shares;
+        self.tracks_blocks |= other.tracks_blocks;
         other.mirrors.into_iter().for_each(|(key, mirror)| self.add_mirror(key, mirror));
         self
     }

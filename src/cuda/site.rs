@@ -6,7 +6,7 @@ use super::library::Replacement;
 use crate::outline::DeclId;
 use crate::sema::model::{Level, LoopFault};
 use crate::source::{Owner, Symbol};
-use crate::syntax::ast::{Access, At, ClauseKind, Combiner, Span};
+use crate::syntax::ast::{Access, At, ClauseKind, Combiner, Operator, Span};
 
 #[derive(Clone, Debug)]
 pub struct Site {
@@ -205,6 +205,19 @@ pub enum Kind {
         attribute: Span,
     },
 
+    /// The name of a function that has to be emitted, though nothing that the compiler sees may call it.
+    Kept(DeclId),
+    /// The same for a virtual destructor, at the closing brace of its class. With the name of that, if it is a template.
+    KeptDestructor(Option<At>),
+    /// The body of a function that other files can name, but that cannot run on the device.
+    Withheld(Withheld),
+
+    /// The statement after OpenMP's `critical`, with the name of that.
+    Critical(String),
+    Atomic(Box<Atomic>),
+    /// The token after another directive of OpenMP's, with its name. Each thread of the device acts as a whole team.
+    Directive(String),
+
     Loop(Box<Loop>),
     /// The pragma of a loop that has a fault, or that nothing instantiates.
     UnloweredLoop {
@@ -245,6 +258,8 @@ pub enum Kind {
     LocalAddress {
         name: String,
     },
+    /// Under `--managed`: a use of what the host may have made, and would lay out otherwise.
+    ForeignLayout(HostObject),
     /// In the host pass: a call of a `__device__` function by a host function that is emitted.
     DeviceCall {
         callee: String,
@@ -404,6 +419,31 @@ pub enum Initial {
     Direct(Span),
 }
 
+/// What the name starts with of the function that a withheld one calls.
+pub const WITHHELD: &str = "hdpp_error__";
+
+/// It calls a function that no file defines, so that a link which needs it names the cause.
+#[derive(Clone, Debug)]
+pub struct Withheld {
+    pub symbol: String,
+    /// The declarations of the internal functions and variables that the body uses, which would then seem unused.
+    pub internals: Vec<At>,
+}
+
+/// The statement after OpenMP's `atomic`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Atomic {
+    pub place: Span,
+    /// None if it only reads. With no operand, that is 1.
+    pub operator: Option<Operator>,
+    pub operand: Option<Span>,
+    /// The operand stands on the left.
+    pub is_reversed: bool,
+    /// What gets the value, and whether that is the one after the update.
+    pub capture: Option<(Span, bool)>,
+    pub is_ordered: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct Visited {
     /// It declares a virtual function. Otherwise it is polymorphic only if a base is.
@@ -434,6 +474,10 @@ pub struct Closure {
     pub body: Span,
     /// If the host cannot compile its body: the type of its result, unless that is `void` or is written.
     pub host_result: Option<String>,
+    /// Under `--managed`: the host's objects may lead to its code; may point to it; may be made by it.
+    pub is_crossing: bool,
+    pub is_converted: bool,
+    pub is_emitted: bool,
 }
 
 /// A kernel loop. The fields that a closure has too mean the same.
@@ -453,8 +497,11 @@ pub struct Loop {
     pub function: String,
     /// It stands in another loop, or in a lambda that is moved.
     pub is_nested: bool,
-    /// False if this is the host pass, and that cannot compile the body.
-    pub keeps_body: bool,
+    pub is_openmp: bool,
+    /// OpenMP's private variables, each with whether it starts as a copy.
+    pub privates: Vec<(Symbol, bool)>,
+    /// The host can compile the body.
+    pub runs_on_host: bool,
     /// The declarations of the internal functions that the body calls, which would then seem unused.
     pub callees: Vec<At>,
 }
@@ -474,6 +521,8 @@ pub enum Passing {
     Guarded,
     /// It is copied to device memory, and back.
     Staged,
+    /// The device uses the host's, under `--managed`.
+    Referenced,
     Reduced(Combiner),
 }
 
@@ -587,6 +636,7 @@ impl Kind {
             self,
             Self::HostOverride
                 | Self::Provided(_)
+                | Self::Withheld(_)
                 | Self::HostAsm
                 | Self::Typeid
                 | Self::NoReturn { .. }
@@ -610,9 +660,14 @@ impl Kind {
     /// Of two sites with one span, the one with less depth is the outer.
     pub fn depth(&self) -> u8 {
         match self {
-            Self::Target(_, Gain::Unchecked) | Self::HostOverride | Self::DeadEnd { .. } | Self::ClosedType(_) => 0,
+            Self::Target(_, Gain::Unchecked)
+            | Self::HostOverride
+            | Self::DeadEnd { .. }
+            | Self::ClosedType(_)
+            | Self::Critical(_) => 0,
             Self::Store { .. }
             | Self::Loop(_)
+            | Self::Atomic(_)
             | Self::Target(..)
             | Self::Accessor(_)
             | Self::LocalStatics(_)

@@ -11,10 +11,12 @@ use serde::{Deserialize, Serialize};
 use crate::cache::Cache;
 use crate::diag::Failure;
 use crate::files::is_same_file;
+use crate::pp::openmp::Offloading;
 use crate::pp::{Preprocessor, StoredPath, Unit};
 use crate::snapshot;
 use crate::toolchain::HostCompiler;
 use crate::toolchain::gcc::Flags;
+use crate::toolchain::nvcc::OLDEST_ARCHITECTURE;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum PreprocessorKind {
@@ -46,6 +48,12 @@ pub struct Reading {
     /// Let host code read and assign `__device__` and `__constant__` variables
     #[arg(long, global = true)]
     pub transfer: bool,
+    /// Let kernels use the host's heap, stacks and variables, and the objects there; it implies --infer
+    #[arg(long, global = true)]
+    pub managed: bool,
+    /// With --managed: make a kernel of each `omp parallel for` that can run on the device
+    #[arg(long, global = true, requires = "managed")]
+    pub offload_openmp: bool,
 }
 
 fn checked_glob(text: &str) -> Result<String, glob::PatternError> {
@@ -70,7 +78,11 @@ pub struct Preprocessed {
 }
 
 impl Job {
-    pub fn new(compiler: PathBuf, arguments: Vec<OsString>, reading: Reading) -> Result<Self, Failure> {
+    pub fn new(compiler: PathBuf, mut arguments: Vec<OsString>, reading: Reading) -> Result<Self, Failure> {
+        // It has OpenMP's clauses macro-expanded, and defines no macro.
+        if reading.offload_openmp && !arguments.iter().any(|own| own == "-fopenmp" || own == "-fopenmp-simd") {
+            arguments.push("-fopenmp-simd".into());
+        }
         let flags = Flags::parse(arguments.iter().cloned())?;
         let input = match &flags.inputs[..] {
             [input] => input.clone(),
@@ -100,6 +112,14 @@ impl Job {
             self.arguments.iter().filter(is_shared).cloned().collect(),
             self.reading.clone(),
         )
+    }
+
+    /// The same for every pass of a unit.
+    pub fn lowest_device_pass(&self) -> Result<Self, Failure> {
+        let listed = self.flags.definition("__CUDA_ARCH_LIST__").and_then(|all| all.split(',').next());
+        let lowest = listed.map_or(format!("{OLDEST_ARCHITECTURE}0"), Into::into);
+        let added = [format!("-D__CUDA_ARCH__={lowest}"), "-DCUDA_DOUBLE_MATH_FUNCTIONS".into()].map(OsString::from);
+        Self::new(self.compiler.clone(), [&self.host_pass()?.arguments, &added[..]].concat(), self.reading.clone())
     }
 
     /// Whether the host compiler preprocesses: by request, or for a flag that hdpp does not implement.
@@ -142,15 +162,19 @@ impl Job {
     }
 
     /// The unit as the later stages see it: with what hdpp's options and pragmas say of it.
-    pub fn preprocess(&self) -> Result<Preprocessed, Failure> {
+    pub fn preprocess(&self, offloading: Offloading) -> Result<Preprocessed, Failure> {
         let mut preprocessed = self.read()?;
         let unit = &mut preprocessed.unit;
-        (unit.forcing.infers, unit.forcing.transfers) = (self.reading.infer, self.reading.transfer);
+        let Reading { infer, transfer, managed, .. } = self.reading;
+        (unit.forcing.infers, unit.forcing.transfers, unit.forcing.is_managed) = (infer || managed, transfer, managed);
         if !self.reading.force.is_empty() {
             unit.force_files(&self.reading.force.iter().flat_map(|text| Pattern::new(text)).collect::<Vec<_>>());
         }
         if self.flags.is_cuda_pass() {
-            unit.splice_kernel_loops();
+            if managed && preprocessed.cplusplus < 201703 {
+                return Err(Failure::Usage("`--managed` needs `-std=c++17` or later".into()));
+            }
+            unit.splice_kernel_loops(offloading);
             unit.apply_attribute_pragmas();
         }
         Ok(preprocessed)

@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use super::binding::Profile;
 use super::gate::{self, Verdict};
 use super::handover::{Folder, Handover, Verification, passes};
 use super::{
@@ -23,6 +24,8 @@ struct Build {
     handover: Handover,
     /// A compiler cache that runs nvcc's steps itself.
     cache: Option<PathBuf>,
+    /// If a shim is to stand for `cicc`.
+    profile: Option<Profile>,
 }
 
 /// `traced` is for `validate`: the braces of the blocks that record that they have run.
@@ -55,8 +58,17 @@ pub(super) fn build_through(
     let verification =
         Verification { nvcc: nvcc.clone().into(), flags: call.language_flags.clone(), gates_passes, host };
     let verification = call.compiles.then_some(verification);
-    let handover = Handover { verification, colour, traced, ..Handover::new(call.host_compiler.as_deref(), settings)? };
-    let mut build = Build { nvcc, call, handover, cache };
+    let mut handover =
+        Handover { verification, colour, traced, ..Handover::new(call.host_compiler.as_deref(), settings)? };
+    let binds = settings.reading.managed && call.compiles && host == HostCode::Edited;
+    if binds && (call.link_time_optimized || settings.audit == AuditMode::Off) {
+        return Err(Failure::Usage(
+            "`--managed` edits and verifies the PTX, so it goes with neither `-dlto` nor `--audit=off`".into(),
+        ));
+    }
+    let profile = if binds { Profile::ask(&nvcc, handover.compiler(), &call.arguments)? } else { None };
+    handover.device_compiler = profile.as_ref().map(Profile::device_compiler).transpose()?.unwrap_or_default().into();
+    let mut build = Build { nvcc, call, handover, cache, profile };
     let (outcome, is_refused) = build.run()?;
     if outcome.status == 0 || is_refused || !std::mem::take(&mut build.handover.settings.prune) {
         return Ok(outcome);
@@ -83,6 +95,7 @@ impl Build {
             Some(cache) => folder.command_through(cache, &self.nvcc)?,
             None => folder.command(&self.nvcc),
         };
+        self.profile.iter().try_for_each(|profile| folder.add_device_compiler(&mut command, profile))?;
         command.args(self.call.compiles.then(|| messages::suppression(self.handover.settings.audit != AuditMode::Off)));
         command.args(&self.call.arguments).stdin(Stdio::inherit()).stdout(Stdio::inherit());
         let output = command.output().map_err(Failure::io("run", &self.nvcc))?;

@@ -42,8 +42,11 @@ pub fn build(
     let splits = splits_compiles(&tool)?;
     // sccache 0.11 fails on `-dlto`. Snapshots and plugins bring in text that a whole compile's key would lack.
     let reading = &settings.reading;
-    let is_unfit =
-        if splits { call.link_time_optimized } else { reading.include_pch.is_some() || !reading.plugins.is_empty() };
+    let is_unfit = if splits {
+        call.link_time_optimized || reading.managed
+    } else {
+        reading.include_pch.is_some() || !reading.plugins.is_empty()
+    };
     if is_unfit || !call.makes_object() {
         return super::build(nvcc, arguments, settings, Vec::new(), colour);
     } else if splits {

@@ -6,6 +6,8 @@
 //! Invariant: a pass's verdict file is locked from before nvcc gets its text until the verdict is in it. A verdict that
 //! is missing closes the gate.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -26,6 +28,8 @@ pub struct Verdict {
     pub warnings: String,
     /// Why an edited unit could not be verified. If nvcc fails by itself, its own words are better.
     pub doubts: String,
+    /// Under `--managed`: each input, with the functions that lack something on the device.
+    pub unfit: Vec<(OsString, BTreeSet<String>)>,
 }
 
 /// The locked file of a verdict that is still to come.
@@ -63,10 +67,11 @@ impl Verdict {
                 errors: diag::headline(None, Severity::Error, "verification has ended with no verdict"),
                 ..Self::default()
             };
-            let own = serde_json::from_slice(&text).unwrap_or_else(|_| missing());
+            let own: Self = serde_json::from_slice(&text).unwrap_or_else(|_| missing());
             add(&mut all.errors, &own.errors);
             add(&mut all.warnings, &own.warnings);
             add(&mut all.doubts, &own.doubts);
+            all.unfit.extend(own.unfit);
             let hosts = passes.iter().filter(|host| pass.is_device && !host.is_device && host.input == pass.input);
             for Mismatch { rule, place, message, .. } in
                 hosts.flat_map(|host| pass.interface.mismatches(&host.interface))

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::Settings;
+use super::binding::{DEVICE_COMPILER, Profile};
 use super::stand_in::{Role, StandIn};
 use crate::cache::Key;
 use crate::cuda::Interface;
@@ -39,6 +40,8 @@ pub enum Mode {
 pub struct Handover {
     /// The real programs behind `gcc` and `g++`.
     pub programs: [OsString; 2],
+    /// Under `--managed`, the one behind `cicc`.
+    pub device_compiler: OsString,
     pub settings: Settings,
     pub mode: Mode,
     /// None if nvcc compiles nothing.
@@ -63,6 +66,7 @@ pub struct Pass {
     /// Without the output's name, which differs from run to run.
     pub arguments: Vec<OsString>,
     pub is_device: bool,
+    pub is_clang: bool,
     pub input: OsString,
     pub interface: Interface,
     pub runtime: Runtime,
@@ -103,10 +107,11 @@ impl Handover {
 
     /// If hdpp was started as `program` by an nvcc of ours: the handover, its folder and the real program.
     pub fn join(program: &Path) -> Option<(Self, PathBuf, PathBuf)> {
-        let index = PROGRAMS.iter().position(|&name| program.file_name() == Some(name.as_ref()))?;
+        let index =
+            PROGRAMS.iter().chain([&DEVICE_COMPILER]).position(|&name| program.file_name() == Some(name.as_ref()))?;
         let folder = PathBuf::from(env::var_os(VARIABLE)?);
         let handover = Self::read(&folder).ok()?;
-        let real = handover.programs[index].clone().into();
+        let real = handover.programs.get(index).unwrap_or(&handover.device_compiler).into();
         Some((handover, folder, real))
     }
 
@@ -170,6 +175,15 @@ impl Folder {
         let mut command = nvcc_with_shims(nvcc, self.path());
         command.env("TMPDIR", self.path());
         command
+    }
+
+    /// Has nvcc call a shim for `cicc` too. That gets a folder of its own, since it is looked for on the path.
+    pub fn add_device_compiler(&self, nvcc: &mut Command, profile: &Profile) -> Result<(), Failure> {
+        let folder = self.path().join("device");
+        let link = |()| std::os::unix::fs::symlink(env::current_exe()?, folder.join(DEVICE_COMPILER));
+        fs::create_dir(&folder).and_then(link).map_err(Failure::io("make", &folder))?;
+        profile.apply(nvcc, &folder);
+        Ok(())
     }
 
     /// The same behind a cache that runs nvcc's steps itself.

@@ -13,15 +13,13 @@ use crate::cuda::runtime::{Mirror, Runtime};
 use crate::lex;
 use crate::toolchain::embedded_header;
 
-/// The runtime's functions that `host_launches.h` stands in front of. All but the first have a `_ptsz` form too.
-const HOOKED: [&str; 6] = [
-    "cudaDeviceSetLimit",
-    "cudaLaunchKernel",
-    "__cudaLaunchKernel",
-    "cudaLaunchCooperativeKernel",
-    "cudaLaunchKernelExC",
-    "cudaGraphLaunch",
-];
+/// The runtime's functions that `host_launches.h` stands in front of, and those that `host_references.h` does.
+const HOOKED: &str = "cudaDeviceSetLimit cudaLaunchKernel cudaLaunchKernel_ptsz __cudaLaunchKernel __cudaLaunchKernel_ptsz \
+    cudaLaunchCooperativeKernel cudaLaunchCooperativeKernel_ptsz cudaLaunchKernelExC cudaLaunchKernelExC_ptsz cudaGraphLaunch \
+    cudaGraphLaunch_ptsz cudaDeviceSynchronize cudaEventSynchronize cudaStreamSynchronize cudaStreamSynchronize_ptsz cudaMemcpy \
+    cudaMemcpy_ptds";
+const HOOKED_IF_MANAGED: &str =
+    "cudaDeviceReset cudaHostRegister cudaHostUnregister cudaHostGetDevicePointer cudaMemcpyAsync cudaMemcpyAsync_ptsz";
 /// In bytes: the stack of a kernel that recurses, that of one that calls through pointers, and the heap.
 const STACKS: (u64, u64) = (32 << 10, 8 << 10);
 const HEAP: u64 = 1 << 30;
@@ -32,8 +30,8 @@ pub fn are_needed(runtime: &Runtime, settings: &Settings) -> bool {
 }
 
 /// The lines that go first in the host's source.
-pub fn renamings() -> String {
-    let names = HOOKED.iter().map(|name| name.to_string()).chain(HOOKED[1..].iter().map(|name| format!("{name}_ptsz")));
+pub fn renamings(runtime: &Runtime) -> String {
+    let names = HOOKED.split(' ').chain(HOOKED_IF_MANAGED.split(' ').filter(|_| runtime.is_managed));
     names.map(|name| format!("#pragma redefine_extname {name} __hdpp_{name}\n")).collect()
 }
 
@@ -91,9 +89,15 @@ fn until_closed(text: &str) -> usize {
 }
 
 /// The definitions that go at the start of the stub, and the stub with its registrations taken over. `host` is the source
-/// that includes it.
-pub fn added(stub: &str, host: &[u8], runtime: &Runtime, settings: &Settings) -> Result<(String, String), String> {
-    let (mut definitions, mut start) = (String::new(), String::new());
+/// that includes it. `unit` describes it to the runtime of `--managed`: definitions, and a statement to start with.
+pub fn added(
+    stub: &str,
+    host: &[u8],
+    runtime: &Runtime,
+    settings: &Settings,
+    unit: Option<(String, String)>,
+) -> Result<(String, String), String> {
+    let (mut definitions, mut start) = unit.unwrap_or_default();
     let mut parts = stub.split(REGISTRATION);
     let mut edited = parts.next().unwrap_or_default().to_owned();
     for (number, part) in parts.enumerate() {
@@ -143,7 +147,9 @@ pub fn added(stub: &str, host: &[u8], runtime: &Runtime, settings: &Settings) ->
     let by_need =
         if runtime.recurses || runtime.imports { STACKS.0 } else { STACKS.1 * u64::from(runtime.calls_indirectly) };
     let heap = HEAP * u64::from(runtime.allocates || runtime.imports);
-    for (limit, given, by_need) in [("stack", settings.device_stack, by_need), ("heap", settings.device_heap, heap)] {
+    // Under `--managed`, kernels have no use for the device's heap.
+    let limits = [("stack", settings.device_stack, by_need), ("heap", settings.device_heap, heap)];
+    for (limit, given, by_need) in limits.into_iter().filter(|own| own.0 == "stack" || !runtime.is_managed) {
         _ = writeln!(
             start,
             "::__hdpp::launches::Program::own().{limit}.ask({}ul, {});",
@@ -151,8 +157,12 @@ pub fn added(stub: &str, host: &[u8], runtime: &Runtime, settings: &Settings) ->
             given.is_some()
         );
     }
-    let header = |name, is_needed| embedded_header(name).filter(|_| is_needed).unwrap_or_default();
-    let headers = [header("host_launches.h", true), header("host_mirrors.h", !definitions.is_empty())].concat();
+    let names: &[_] = match (runtime.is_managed, definitions.is_empty()) {
+        (true, _) => &["host_launches.h", "host_variables.h", "host_units.h", "host_references.h"],
+        (false, false) => &["host_launches.h", "host_variables.h", "host_mirrors.h"],
+        (false, true) => &["host_launches.h"],
+    };
+    let headers: String = names.iter().filter_map(|name| embedded_header(name)).collect();
     // It comes before the constructors that might change a variable.
     let start = format!("__attribute__((constructor(101))) static void __hdpp_start() {{\n{start}}}\n");
     Ok((headers + &definitions + &start, edited))
@@ -169,7 +179,7 @@ mod tests {
         runtime.add_mirror("v".into(), Mirror::default());
         let stub = "__shadow_var(_Z1,::ns::count), __shadow_var(_Z2,::v), \
                     __shadow_var(_Z3,(::__hdpp::mirrors::named<B<long, 2> ::v<int> , (unsigned long)8UL, (unsigned long)4UL> ));";
-        let (definitions, edited) = added(stub, b"", &runtime, &Settings::default()).unwrap();
+        let (definitions, edited) = added(stub, b"", &runtime, &Settings::default(), None).unwrap();
         assert_eq!(
             edited,
             "__shadow_var(_Z1,__hdpp_symbol0), __shadow_var(_Z2,::v), __shadow_var(_Z3,__hdpp_symbol2);"

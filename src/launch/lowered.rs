@@ -1,7 +1,7 @@
 //! One pass, from its tokens to its edits and its verdict. The shim and `rewrite` share it.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -15,6 +15,7 @@ use crate::diag::{Diagnostic, Failure, Severity};
 use crate::job::Job;
 use crate::lower::{self, Edits, Markers};
 use crate::outline;
+use crate::pp::openmp::Offloading;
 use crate::pp::print::Preamble;
 
 pub struct Lowered<'l> {
@@ -26,6 +27,8 @@ pub struct Lowered<'l> {
     audit: AuditMode,
     pub program: DeviceProgram,
     pub edits: Edits,
+    /// Under `--managed`, once it is verified: the symbols of the functions that lack something on the device.
+    pub unfit: BTreeSet<String>,
 }
 
 impl<'l> Lowered<'l> {
@@ -52,11 +55,12 @@ impl<'l> Lowered<'l> {
         let rejects = settings.audit == AuditMode::Off && !defined("__CUDACC_DEBUG__") && !language.is_relocatable;
         let edits =
             lower::emit(index, &program, &options, cplusplus, if rejects { Markers::Reject } else { Markers::Trap });
-        Self { job, index, cplusplus, side, options, audit: settings.audit, program, edits }
+        Self { job, index, cplusplus, side, options, audit: settings.audit, program, edits, unfit: BTreeSet::new() }
     }
 
     pub fn needs_verification(&self) -> bool {
-        let is_in_doubt = || self.program.is_undecided || self.suspects().next().is_some();
+        let is_in_doubt =
+            || self.program.is_undecided || self.program.runtime.shares || self.suspects().next().is_some();
         let is_edited = |site: &&Site| matches!(site.action(&self.options), Action::Edit | Action::Trap);
         let is_lowered = self.program.sites.iter().filter(is_edited).any(|site| !site.kind.lowers_no_function())
             || self.program.overloads.has_edits();
@@ -116,7 +120,8 @@ impl<'l> Lowered<'l> {
         let (job, index, options, cplusplus) = (self.job, self.index, &self.options, self.cplusplus);
         let verifier = Verifier { nvcc, flags, job, index, options, cplusplus, pruned: &self.edits.pruned };
         let reasons = match verifier.run(&mut self.program)? {
-            Verdict::Found(live) => {
+            Verdict::Found(live, unfit) => {
+                self.unfit = unfit;
                 return Ok(Ok(live.into_iter().map(|finding| self.diagnostic(finding, Severity::Error)).collect()));
             }
             Verdict::Unverified(reasons) => reasons,
@@ -145,15 +150,18 @@ impl<'l> Lowered<'l> {
     pub fn explanations(&self) -> Vec<Diagnostic> {
         let mut log = self.edits.log.clone();
         log.sort();
+        let host_loops = self.index.unit.openmp.host_loops.iter().filter(|_| self.side == Side::Device);
         log.into_iter()
-            .map(|(at, reason)| Diagnostic::new(Severity::Note, self.index.unit.tokens[at as usize].loc, reason))
+            .map(|(at, reason)| (self.index.unit.tokens[at as usize].loc, reason))
+            .chain(host_loops.map(|(loc, reason)| (*loc, format!("this OpenMP loop stays on the host: {reason}"))))
+            .map(|(loc, reason)| Diagnostic::new(Severity::Note, loc, reason))
             .collect()
     }
 }
 
 /// The qualified names of a unit's variables.
 fn variables(job: &Job) -> Result<HashSet<String>, Failure> {
-    let unit = job.preprocess()?.unit;
+    let unit = job.preprocess(Offloading::None)?.unit;
     let tree = outline::parse(&unit.tokens);
     let variables = tree.decls.iter().filter(|decl| decl.variable().is_some());
     Ok(variables.map(|decl| tree.qualified_name(decl, &unit.sources.names)).collect())

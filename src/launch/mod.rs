@@ -4,6 +4,7 @@
 //! started through one of them, hdpp is a *shim* that answers with lowered tokens. nvcc's other steps and
 //! flags then work unchanged.
 
+mod binding;
 mod build;
 pub mod cached;
 pub mod crash;

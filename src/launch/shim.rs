@@ -11,10 +11,10 @@ use std::process::Command;
 
 use super::gate::{self, Pending, Verdict};
 use super::handover::{Folder, Handover, Mode, Pass};
-use super::{Lowered, Outcome, crash, pruning, respelling, stub};
+use super::{Lowered, Outcome, binding, crash, pruning, respelling, stub};
 use crate::cuda::runtime::HostCode;
 use crate::cuda::site::Kind;
-use crate::cuda::{Index, Side};
+use crate::cuda::{Index, Missing, Side};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Preprocessed};
 use crate::lower::{self, Edits};
@@ -43,7 +43,7 @@ impl Shim {
         let folder = Folder::new(&handover)?;
         let shim = Self { real: handover.compiler().into(), folder: folder.path().into(), handover };
         let mut outcome = shim.answer(arguments.split_off(1))?;
-        let Verdict { errors, warnings, doubts } = Verdict::of_all(folder.path())?;
+        let Verdict { errors, warnings, doubts, .. } = Verdict::of_all(folder.path())?;
         outcome.status |= u8::from(!errors.is_empty());
         outcome.messages.extend((warnings + &errors + &doubts).bytes());
         Ok(outcome)
@@ -58,6 +58,9 @@ impl Shim {
     }
 
     fn answer(&self, arguments: Vec<OsString>) -> Result<Outcome, Failure> {
+        if self.real == self.handover.device_compiler {
+            return binding::compile_for_device(&self.real, &self.folder, &arguments);
+        }
         let is_pass = |flags: Flags| {
             flags.preprocess_only && flags.is_cuda_pass() && !flags.dump_macros && !flags.dependencies.only
         };
@@ -67,7 +70,9 @@ impl Shim {
             }
             if let Some(source) = respelling::host_source(&arguments).filter(|_| self.handover.mode == Mode::Lower) {
                 respelling::mend(source)?;
-                stub::edit(&self.folder, source, &self.handover.settings)?;
+                if let Some(own) = stub::edit(&self.folder, source, &self.handover.settings)? {
+                    return binding::object::compile(&self.real, &self.folder, &arguments, &own.symbols, !own.is_clang);
+                }
             }
             return Err(Failure::io("run", &self.real)(Command::new(&self.real).args(arguments).exec()));
         }
@@ -77,7 +82,7 @@ impl Shim {
             return job.write_output(|_| Ok(())).map(|()| Outcome::default());
         }
         crash::working_on(&job);
-        let Preprocessed { unit, cplusplus, .. } = job.preprocess()?;
+        let Preprocessed { unit, cplusplus, .. } = crate::cuda::preprocess(&job)?;
         let messages = diag::render(&unit.diagnostics, &unit.sources);
         let outcome = match self.handover.mode {
             _ if diag::has_errors(&unit.diagnostics) => Outcome { messages: messages.into(), status: 1 },
@@ -117,6 +122,10 @@ impl Shim {
             return Ok(Outcome { messages: (messages + &explanations).into(), status: 0 });
         };
 
+        if lowered.program.runtime.shares && verification.host == HostCode::Untouched {
+            return Err(Failure::Usage("with `--managed`, the steps that `--dryrun` lists cannot be run".into()));
+        }
+        pass.is_clang = unit.forcing.is_managed && job.host_compiler()?.profile.value("__clang__").is_some();
         self.prepare_stub(&lowered)?;
         let described = |site: &crate::cuda::site::Site| {
             render(&[lowered.diagnostic(site.finding(&index, &site.callers), Severity::Error)])
@@ -145,6 +154,7 @@ impl Shim {
                 Err(doubts) => verdict.warnings += &render(&doubts),
             }
         }
+        verdict.unfit.push((pass.input.clone(), std::mem::take(&mut lowered.unfit)));
         pending.deliver(&verdict)?;
         let is_stopped = verification.gates_passes && pass.is_device && !gate::is_open(&self.folder)?;
         Ok(Outcome { messages: messages.into(), status: is_stopped.into() })
@@ -152,12 +162,12 @@ impl Shim {
 
     fn prepare_stub(&self, lowered: &Lowered) -> Result<(), Failure> {
         let index = lowered.index;
-        let note = |(name, site): &(String, crate::cuda::site::Site)| {
+        let note = |Missing { name, symbol, site }: &Missing| {
             let mut finding = site.finding(index, &site.callers);
             if !matches!(site.kind, Kind::Import(_)) {
                 finding.message = format!("`{name}` cannot run on the device: {}", finding.message);
             }
-            (name.clone(), diag::render(&[lowered.diagnostic(finding, Severity::Error)], &index.unit.sources))
+            (symbol.clone(), diag::render(&[lowered.diagnostic(finding, Severity::Error)], &index.unit.sources))
         };
         let notes: Vec<_> = lowered.program.withheld.iter().map(note).collect();
         let names_closure = lowered.program.sites.iter().any(|site| match &site.kind {

@@ -5,6 +5,7 @@
 //! the device gets a note in the object. If a link then misses the function, the note says why. `hooks` adds what
 //! happens around launches.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
@@ -12,10 +13,13 @@ use std::path::Path;
 
 use memchr::memmem;
 
+use super::binding::{self, Symbol};
+use super::gate::Verdict;
 use super::handover::passes;
 use super::verify::names;
 use super::{Settings, hooks};
 use crate::cuda::runtime::Runtime;
+use crate::cuda::site::WITHHELD;
 use crate::diag::Failure;
 use crate::lex;
 
@@ -37,40 +41,65 @@ pub fn is_wanted(folder: &Path) -> bool {
     folder.join(NOTES).exists()
 }
 
+/// What the object of a unit needs under `--managed`.
+pub struct Managed {
+    pub symbols: BTreeMap<u64, Symbol>,
+    pub is_clang: bool,
+}
+
 /// Edits the stubs that go with this file of the host's code, if a pass has asked for it.
-pub fn edit(folder: &Path, source: &Path, settings: &Settings) -> Result<(), Failure> {
+pub fn edit(folder: &Path, source: &Path, settings: &Settings) -> Result<Option<Managed>, Failure> {
     let mut passes = passes(folder)?;
     passes.retain(|pass| pass.is_device && hooks::are_needed(&pass.runtime, settings));
     if !is_wanted(folder) && passes.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let path = source.with_extension("stub.c");
     let mut text = String::from_utf8_lossy(&fs::read(&path).map_err(Failure::io("read", &path))?).into_owned();
     if text.contains(QUALIFIER) {
-        return Ok(());
+        return Ok(None);
     }
     let notes =
         if is_wanted(folder) { fs::read(folder.join(NOTES)).map_err(Failure::io("read", folder))? } else { Vec::new() };
     let bytes: String = notes.iter().map(|byte| format!(".byte {byte};")).collect();
     let mut added = format!(r#"{QUALIFIER}__asm__(".pushsection .hdpp.withheld,\"e\"\n{bytes}\n.popsection");"#) + "\n";
+    let mut managed = None;
     if !passes.is_empty() {
         let host = fs::read(source).map_err(Failure::io("read", source))?;
         // One call of nvcc may compile several files. Each host source starts with the name of its own.
         let first_line = host.split(|&byte| byte == b'\n').next().unwrap_or_default();
         passes.retain(|pass| first_line.ends_with(&lex::quote(pass.input.as_encoded_bytes())));
-        if let Some(runtime) = passes.into_iter().map(|pass| pass.runtime).reduce(Runtime::join) {
-            let (definitions, stub) = hooks::added(&text, &host, &runtime, settings).map_err(Failure::Other)?;
+        if let Some((first, runtime)) =
+            passes.first().zip(passes.iter().map(|pass| pass.runtime.clone()).reduce(Runtime::join))
+        {
+            let symbols = binding::symbols(folder, &first.input)?;
+            let unfit = Verdict::of_all(folder)?
+                .unfit
+                .into_iter()
+                .filter(|own| own.0 == first.input)
+                .flat_map(|own| own.1)
+                .collect();
+            let unit =
+                runtime.shares.then(|| binding::object::description(&symbols, &unfit, &runtime, settings.device_heap));
+            let (definitions, stub) = hooks::added(&text, &host, &runtime, settings, unit).map_err(Failure::Other)?;
+            managed = runtime.is_managed.then_some(Managed { symbols, is_clang: first.is_clang });
             (added, text) = (added + &definitions, stub);
-            fs::write(source, [hooks::renamings().as_bytes(), &host].concat()).map_err(Failure::io("write", source))?;
+            fs::write(source, [hooks::renamings(&runtime).as_bytes(), &host].concat())
+                .map_err(Failure::io("write", source))?;
         }
     }
     let text = text.replace(RUNTIME, &format!("{RUNTIME}{added}")).replace("{__device_stub_", "{::__device_stub_");
-    fs::write(&path, text).map_err(Failure::io("write", &path))
+    fs::write(&path, text).map_err(Failure::io("write", &path))?;
+    Ok(managed)
 }
 
 /// The reasons, from this build and from the files among its arguments, why the link lacks these symbols.
 pub fn reasons(folder: &Path, arguments: &[OsString], symbols: &[String]) -> String {
-    let wanted: Vec<_> = symbols.iter().map(|symbol| format!("{MARK}{}\n", names::demangled(symbol))).collect();
+    let heading = |symbol: &String| {
+        let name = names::demangled(symbol);
+        format!("{MARK}{}\n", name.find(WITHHELD).map_or(&*name, |start| &name[start..]))
+    };
+    let wanted: Vec<_> = symbols.iter().map(heading).collect();
     let paths = arguments.iter().map(Into::into).chain([folder.join(NOTES)]).filter(|_| !wanted.is_empty());
     let mut found = std::collections::BTreeSet::new();
     // Most arguments are no files.

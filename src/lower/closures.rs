@@ -13,6 +13,9 @@ use crate::cuda::site::{Closure, Kind, LocalClass, Place, Site, Sort, TemplateAr
 use crate::source::Symbol;
 use crate::syntax::ast::Span;
 
+/// What the name starts with of the class around a crossing lambda. Its identity follows.
+pub const CROSSING: &str = "__hdpp_Crossing";
+
 impl Emitter<'_> {
     pub(super) fn text(&self, name: Symbol) -> String {
         self.index.unit.sources.names.text(name).into()
@@ -50,19 +53,34 @@ impl Emitter<'_> {
         }
         let target = if closure.runs_on_device { HOST_DEVICE } else { "" };
         let specifier = if closure.is_stateless && self.cplusplus >= 201703 { "constexpr" } else { "" };
-        let made = format!("__hdpp_Lambda::make({})", arguments.join(", "));
+        let class = if closure.is_crossing {
+            format!("{CROSSING}{}", self.index.identity(span.start))
+        } else {
+            "__hdpp_Lambda".into()
+        };
+        let made = format!("{class}::make({})", arguments.join(", "));
+        let made = if closure.is_emitted { format!("::__hdpp::emitted::call({made}, 0)") } else { made };
+        let kept = match closure.is_converted && parameters.is_empty() {
+            true => super::without_warnings(
+                "177",
+                &format!(
+                    "static __attribute__((used)) {HOST_DEVICE} void keep() {{ ::__hdpp::sharing::keep_conversion(make(), 0); }}"
+                ),
+            ),
+            false => String::new(),
+        };
         let result = match &closure.arguments {
             Some(arguments) => format!("::__hdpp::closures::named<{}>({made})", self.name_of(span, arguments)),
             None => made,
         };
         let constants = self.repeated_constants(&closure.constants);
         let before = format!(
-            "[{}]({}) {{ {types}struct __hdpp_Lambda {{ static {target} {specifier} auto make({}) {{ {constants}return",
+            "[{}]({}) {{ {types}struct {class} {{ static {target} {specifier} auto make({}) {{ {constants}return",
             if closure.place == Place::Namespace { "" } else { "&" },
             packs.join(", "),
             parameters.join(", ")
         );
-        self.edits.wrap(span, &before, &format!("; }} }}; return {result}; }}({})", pack_arguments.join(", ")));
+        self.edits.wrap(span, &before, &format!("; }} {kept} }}; return {result}; }}({})", pack_arguments.join(", ")));
         if let Some((default, has_more)) = closure.default {
             self.edits.replace(default..default + 1 + u32::from(has_more && captures.is_empty()), &captures.join(", "));
         }

@@ -59,20 +59,31 @@ impl Emitter<'_> {
     pub(super) fn kernel_loop(&mut self, site: &Site, own: &Loop) {
         self.need_loops();
         let place = self.place_literal(own.pragma.end);
-        self.edits.wrap(site.span, &format!("{{ {LOOPS}Launch __hdpp_loop({place});"), "}");
-        let kept = own.clauses.iter().filter(|(kind, _)| !matches!(kind, ClauseKind::Reduction(_))).map(|own| own.1);
+        let kind = match (own.is_openmp, self.index.unit.forcing.is_managed) {
+            (true, _) => format!(", {LOOPS}OpenMp"),
+            (false, true) => format!(", {LOOPS}Managed"),
+            (false, false) => String::new(),
+        };
+        self.edits.wrap(site.span, &format!("{{ {LOOPS}Launch __hdpp_loop({place}{kind});"), "}");
+        let lists_variables =
+            |kind| matches!(kind, ClauseKind::Reduction(_) | ClauseKind::Private | ClauseKind::FirstPrivate);
+        let kept = own.clauses.iter().filter(|own| !lists_variables(own.0)).map(|own| own.1);
         own.pragma
             .tokens()
             .filter(|&at| !kept.clone().any(|span| span.contains(at)))
             .for_each(|at| self.edits.remove(Span::token(at)));
         kept.for_each(|clause| self.edits.wrap(clause, "__hdpp_loop.", ";"));
-        let elements: Vec<_> =
-            own.levels.iter().enumerate().filter_map(|(depth, level)| self.level(depth, level)).collect();
+        let elements: Vec<_> = own
+            .levels
+            .iter()
+            .enumerate()
+            .filter_map(|(depth, level)| self.level(depth, level, own.is_openmp))
+            .collect();
         let Some(&Level { header, body, .. }) = own.levels.last() else { return };
         self.edits.append(header.end - 1, &self.head_of_body(own, &elements.concat()));
         self.edits.insert_after(body.end - 1, &self.tail_of_body(own, site.span));
-        if !own.keeps_body {
-            own.callees.iter().for_each(|&at| self.edits.insert_before(at, "__attribute__((unused))"));
+        if !own.runs_on_host && self.side == Side::Host {
+            self.mark_unused(&own.callees);
             return self.edits.replace_whole(body, ";");
         }
         own.this.iter().filter(|_| !own.is_nested).for_each(|this| self.this(this, body));
@@ -83,12 +94,19 @@ impl Emitter<'_> {
     }
 
     /// Gives the declaration with which the body starts, if the loop goes over a range.
-    fn level(&mut self, depth: usize, &Level { header, body, form }: &Level) -> Option<String> {
+    fn level(&mut self, depth: usize, &Level { header, body, form }: &Level, is_openmp: bool) -> Option<String> {
         let (level, close) = (format!("__hdpp_level{depth}"), header.end - 1);
         self.edits.replace(header.start..header.start + 2, "{");
         self.edits.insert_after(body.end - 1, "} }");
         let element = match form {
-            Form::Counted { counter, condition, relation, bound, step, amount, subtracts } => {
+            Form::Counted { counter, condition, relation, bound, step, amount, subtracts, is_outer } => {
+                if is_outer && is_openmp {
+                    let name = self.text(counter);
+                    self.edits.append(
+                        header.start + 1,
+                        &format!("decltype({LOOPS}Private<decltype({name})>::value) {name};"),
+                    );
+                }
                 self.keep_only(condition, bound);
                 self.edits.wrap(bound, &format!("auto __hdpp_bound{depth} = +("), ")");
                 let counted = format!(
@@ -139,7 +157,11 @@ impl Emitter<'_> {
             } else {
                 let object = if own.is_nested { "*__hdpp_this" } else { "*this" };
                 text += &format!("auto &{alias} = {}; ", if variable.name.is_some() { &name } else { object });
-                parameters.push(format!("[[gnu::unused]] decltype({alias}) {name}"));
+                let is_private = own.privates.iter().any(|own| Some(own.0) == variable.name);
+                parameters.push(format!(
+                    "[[gnu::unused]] decltype({alias}) {}{name}",
+                    if is_private { "__hdpp_first_" } else { "" }
+                ));
             }
         }
         for (depth, level) in own.levels.iter().enumerate() {
@@ -148,6 +170,19 @@ impl Emitter<'_> {
                 Form::Range { .. } => format!("__hdpp_element{depth}"),
             };
             parameters.push(format!("[[gnu::unused]] decltype(__hdpp_level{depth}.counter) &{name}"));
+        }
+        let mut privates = String::new();
+        for &(name, is_copy) in &own.privates {
+            let name = self.text(name);
+            text += &format!("typedef {LOOPS}Private<decltype({name})> __hdpp_Private_{name}; ");
+            let value = if is_copy {
+                format!("((__hdpp_Private_{name} &){LOOPS}as_private(__hdpp_first_{name}))")
+            } else {
+                String::new()
+            };
+            privates += &format!(
+                "__hdpp_Private_{name} __hdpp_own_{name}{value}; [[gnu::unused]] auto &{name} = __hdpp_own_{name}.value; "
+            );
         }
         text += &format!(
             "struct __hdpp_Body {{ static {HOST_DEVICE} __attribute__((always_inline)) void run({}) {{ ",
@@ -158,7 +193,7 @@ impl Emitter<'_> {
         }
         text += &self.repeated_constants(&own.constants);
         let packs = if packs.is_empty() { String::new() } else { format!("[&]({}) {{ ", packs.join(", ")) };
-        format!("{text}{packs}{{ {elements}do")
+        format!("{text}{privates}{packs}{{ {elements}do")
     }
 
     fn tail_of_body(&self, own: &Loop, span: Span) -> String {
@@ -171,12 +206,14 @@ impl Emitter<'_> {
         own.pointers.iter().for_each(|pointer| text += &self.pointer_check(own, pointer));
         let levels: Vec<_> = (0..own.levels.len()).map(|depth| format!("__hdpp_level{depth}")).collect();
         let name = self.name_of(span, &own.arguments);
-        text += &format!("{LOOPS}run<{name}, __hdpp_Body>(__hdpp_loop, {LOOPS}nest({})", levels.join(", "));
+        let verb = if self.index.unit.forcing.is_managed && own.runs_on_host { "offload" } else { "run" };
+        text += &format!("{LOOPS}{verb}<{name}, __hdpp_Body>(__hdpp_loop, {LOOPS}nest({})", levels.join(", "));
         for (position, variable) in own.variables.iter().enumerate() {
             let passing = match variable.passing {
                 Passing::Copied => "copied".into(),
                 Passing::Guarded => "guarded".into(),
                 Passing::Staged => "staged".into(),
+                Passing::Referenced => "referenced".into(),
                 Passing::Reduced(combiner) => format!("reduced<{LOOPS}{combiner:?}>"),
             };
             let ((alias, name), dots) = (self.names_of(position, variable), if variable.is_pack { "..." } else { "" });

@@ -12,6 +12,7 @@ mod edits;
 mod extensions;
 mod faults;
 mod loops;
+mod openmp;
 mod overloads;
 pub mod probe;
 mod prune;
@@ -23,6 +24,7 @@ mod targets;
 mod trace;
 
 pub use callees::is_observable;
+pub use closures::CROSSING;
 pub use edits::Edits;
 pub use faults::REJECTED;
 pub use prune::prune;
@@ -56,6 +58,8 @@ const OF_LONG_DOUBLE: &str = "20208";
 /// That, and the warnings of host variables in the initializers of a lambda's captures.
 const OF_CLOSURES: &str = "20094,20095,20096,20208";
 
+const END_OF_HIDING: &str = "_Pragma(\"nv_diagnostic pop\")";
+
 struct Emitter<'e> {
     index: &'e Index<'e>,
     side: Side,
@@ -84,16 +88,21 @@ pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus
         around.extend((!matches!(site.kind, Kind::Target(..))).then_some(site.span));
         emitter.site(number, site, action);
         quiet.extend(warnings_caused(site).filter(|_| site.owner == Owner::User).map(|numbers| (site.at, numbers)));
-        last.extend(matches!(site.kind, Kind::Closure(_) | Kind::LocalStatics(_) | Kind::Accessor(_)).then_some(site));
+        last.extend(
+            matches!(site.kind, Kind::Closure(_) | Kind::LocalStatics(_) | Kind::Accessor(_) | Kind::Atomic(_))
+                .then_some(site),
+        );
     }
     // These copy their tokens, with the edits within them.
     for site in last.into_iter().rev() {
         match &site.kind {
             Kind::LocalStatics(_) => emitter.local_statics(site),
             Kind::Accessor(accessor) => emitter.accessor(accessor),
+            Kind::Atomic(atomic) => emitter.atomic(site.span, atomic),
             _ => emitter.hoist_closure(site),
         }
     }
+    emitter.edits.needs.extend(program.runtime.shares.then_some("sharing"));
     emitter.hide_warnings(&quiet);
     if markers == Markers::Observed {
         emitter.observe_callees(program);
@@ -101,11 +110,19 @@ pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus
     emitter.edits
 }
 
+fn hiding(warnings: &str) -> String {
+    format!("_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {warnings}\")")
+}
+
+fn without_warnings(warnings: &str, text: &str) -> String {
+    format!("{} {text} {END_OF_HIDING}", hiding(warnings))
+}
+
 fn warnings_caused(site: &Site) -> Option<&'static str> {
     match site.kind {
         Kind::LongDouble => Some(OF_LONG_DOUBLE),
         Kind::Closure(_) => Some(OF_CLOSURES),
-        Kind::Loop(ref own) if !own.keeps_body => Some(OF_OMISSIONS),
+        Kind::Loop(ref own) if !own.runs_on_host => Some(OF_OMISSIONS),
         Kind::DeadEnd { .. }
         | Kind::LocalStatics(_)
         | Kind::DynamicCast
@@ -267,6 +284,24 @@ impl Emitter<'_> {
                 self.closure(span, closure);
                 "this lambda moves into a host-device function, from which it has its target"
             }
+            &Kind::Kept(id) => {
+                let Some((_, function)) = self.index.function(id) else { return };
+                targets::add(&mut self.edits, function, "__attribute__((used))");
+                "this function is kept, since an object of the other side's may lead to it"
+            }
+            &Kind::KeptDestructor(name) => {
+                self.kept_destructor(at, name);
+                "the destructor is kept, since an object of the host's may lead to it"
+            }
+            Kind::Withheld(withheld) => {
+                self.withheld(span, withheld);
+                "this function cannot run on the device, and says why to a link that needs it"
+            }
+            Kind::Critical(name) => {
+                self.critical(span, name);
+                "this `omp critical` excludes the device's other threads"
+            }
+            Kind::Atomic(_) => "this `omp atomic` is atomic among the device's threads",
             Kind::Loop(own) => {
                 self.kernel_loop(site, own);
                 "this loop becomes a kernel"
@@ -353,11 +388,8 @@ impl Emitter<'_> {
             // nvcc crashes on a pragma right after a function-try-block.
             let end = |next| if self.follows_function_try_block(next) { ";" } else { "" };
             let (before, after) = (end(tokens.start), end(tokens.end));
-            self.edits.insert_first(
-                tokens.start,
-                &format!("{before}_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {numbers}\")"),
-            );
-            self.edits.append(tokens.end - 1, &format!("{after}_Pragma(\"nv_diagnostic pop\")"));
+            self.edits.insert_first(tokens.start, &format!("{before}{}", hiding(numbers)));
+            self.edits.append(tokens.end - 1, &format!("{after}{END_OF_HIDING}"));
         }
     }
 }

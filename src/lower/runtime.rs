@@ -21,22 +21,40 @@ impl Emitter<'_> {
     pub(super) fn visited_class(&mut self, brace: At, Visited { is_virtual, bases }: &Visited) {
         let visit = |&(ty, is_public, is_pack): &(Span, bool, bool)| {
             format!(
-                ", search.base(static_cast<const {} *>(this), {is_public}, 0){}",
+                ", ::__hdpp::inspection::base(search, static_cast<const {} *>(this), {is_public}, 0){}",
                 self.spell(ty),
                 if is_pack { "..." } else { "" }
             )
         };
         let body = format!(
-            "search.meet(this); const int all[] = {{0{}}}; (void)all;",
+            "::__hdpp::inspection::meet(search, this); const int all[] = {{0{}}}; (void)all;",
             bases.iter().map(visit).collect::<String>()
         );
         let keyword = if *is_virtual { "virtual" } else { "" };
         self.edits.insert_before(
             brace,
             &format!(
-                "public: {keyword} {HOST_DEVICE} void __hdpp_visit(::__hdpp::types::Search &search) const {{ {body} }}"
+                "public: {keyword} {HOST_DEVICE} void __hdpp_visit(::__hdpp::search::Search &search) const {{ {body} }}"
             ),
         );
+    }
+
+    /// The members stand for the destructor's two symbols. `template` is the name of a class that has to instantiate them.
+    pub(super) fn kept_destructor(&mut self, brace: At, template: Option<At>) {
+        let kept = format!("__attribute__((used)) {HOST_DEVICE} void");
+        let instantiates = |name| {
+            format!(
+                "typedef ::__hdpp::Used<&::__hdpp::sharing::keep_destructor<{}> > __hdpp_kept;",
+                self.spell(Span::token(name))
+            )
+        };
+        let text = format!(
+            "public: {kept} __hdpp_D1() {{ typedef typename ::__hdpp::Bare<decltype(*this)>::type __hdpp_Self; this->__hdpp_Self::~__hdpp_Self(); }} \
+             {kept} __hdpp_D0() {{ __hdpp_D1(); ::__hdpp::sharing::deallocate(this, 0, 0); }} {}",
+            template.map(instantiates).unwrap_or_default()
+        );
+        // nvcc would warn that nothing calls those of an internal class.
+        self.edits.insert_before(brace, &super::without_warnings("177", &text));
     }
 
     /// The alias comes to mean the element's type under another name.

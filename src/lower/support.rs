@@ -2,7 +2,8 @@
 //!
 //! Text that says `::__hdpp::JOB::` needs `device_JOB.h` or `runtime_JOB.h`, and any other `::__hdpp::` name needs
 //! `device.h`. That holds for the headers' own text too, so each header comes once, after those that it names. The
-//! `device` ones come first in a unit, and the `runtime` ones after `cuda_runtime.h`.
+//! `device` ones come first in a unit, and the `runtime` ones after `cuda_runtime.h`. Under `--managed`, a
+//! `managed_JOB.h` has the place of the `device` one.
 
 use super::Edits;
 use crate::cuda::library;
@@ -25,15 +26,19 @@ pub fn support_text(edits: &Edits, runtime: &Runtime, flags: &Flags, cplusplus: 
         ("HDPP_CONSTEXPR14", when(cplusplus >= 201402, "constexpr", "inline")),
         ("HDPP_PREPARE_EXIT", when(edits.needs.contains("exit"), "::__hdpp::exit::status() = plan.status", "")),
         ("HDPP_FRAME", when(runtime.loops_have_frames, "::__hdpp::threads::Frame frame", "")),
+        ("HDPP_MAY_EXIT", when(edits.needs.contains("exit"), "true", "false")),
+        ("HDPP_ATOMIC_SCOPE", when(runtime.is_managed, ".sys", "")),
+        ("HDPP_FENCE_SCOPE", when(runtime.is_managed, "sys", "gl")),
         ("HDPP_STREAM", when(has_own_stream, "_ptsz", "")),
         ("HDPP_SLEEP", when(can_sleep, "\"nanosleep.u32 64;\"", "\"\"")),
         ("HDPP_STOP", "::__hdpp::failure::stop"),
         ("HDPP_SET_ERRNO", when(runtime.has_errno, "::__hdpp::threads::set_errno", "void")),
-        ("HDPP_MALLOC", when(runtime.tracks_blocks, "::__hdpp::blocks::malloc", "__builtin_malloc")),
+        ("HDPP_MALLOC", when(runtime.tracks_blocks, "::__hdpp::reallocation::malloc", "__builtin_malloc")),
         ("HDPP_DESTROYS_THREAD_LOCALS", when(runtime.destroys_thread_locals || runtime.imports, "true", "false")),
         ("HDPP_VARIANT", &variant),
     ];
-    let mut headers = Headers { words: &words, jobs: Vec::new(), text: Preamble::default() };
+    let mut headers =
+        Headers { words: &words, is_managed: runtime.is_managed, jobs: Vec::new(), text: Preamble::default() };
     for edit in edits.by_token.values() {
         headers.add_for(&edit.before);
         headers.add_for(&edit.after);
@@ -45,6 +50,7 @@ pub fn support_text(edits: &Edits, runtime: &Runtime, flags: &Flags, cplusplus: 
 struct Headers<'w> {
     /// What each name in capitals stands for.
     words: &'w [(&'w str, &'w str)],
+    is_managed: bool,
     /// The jobs of those in `text`; that of `device.h` is empty.
     jobs: Vec<String>,
     text: Preamble,
@@ -55,8 +61,10 @@ impl Headers<'_> {
         for job in code.match_indices("::__hdpp::").map(|(at, _)| library::job(&code[at..]).unwrap_or_default()) {
             if !self.jobs.iter().any(|known| known == job) {
                 self.jobs.push(job.into());
+                let managed =
+                    Some(format!("managed_{job}.h")).filter(|own| self.is_managed && embedded_header(own).is_some());
                 let names = [
-                    if job.is_empty() { "device.h".into() } else { format!("device_{job}.h") },
+                    managed.unwrap_or(if job.is_empty() { "device.h".into() } else { format!("device_{job}.h") }),
                     format!("runtime_{job}.h"),
                 ];
                 let [first, later] = names.map(|name| {

@@ -25,6 +25,8 @@ pub struct Forcing {
     pub infers: bool,
     /// Host code may read and assign device variables.
     pub transfers: bool,
+    /// Kernels may use the host's memory.
+    pub is_managed: bool,
     /// The presumed names of the files that stand in a region as a whole.
     pub files: HashSet<Symbol>,
     /// What holds from each token on.

@@ -7,7 +7,8 @@
 
 use std::ops::Range;
 
-use super::{MarkKind, Unit};
+use super::openmp::Offloading;
+use super::{Mark, MarkKind, Unit};
 use crate::lex::{self, Flags, Token};
 use crate::source::sym;
 
@@ -31,16 +32,25 @@ fn is_balanced(tokens: &[Token]) -> bool {
 }
 
 impl Unit {
+    /// None unless the mark is that of a kernel loop.
+    fn clauses_of_loop(&mut self, mark: Mark, offloading: Offloading) -> Option<Vec<u8>> {
+        let is_whole = |rest: &&[u8]| rest.first().is_none_or(|&byte| !lex::is_identifier(&[b'_', byte]));
+        let after =
+            |start: &[u8]| self.sources.names.get(mark.text).strip_prefix(start).filter(is_whole).map(<[u8]>::to_vec);
+        match after(b"#pragma omp") {
+            Some(text) => self.read_openmp(mark, &text, offloading).map(String::into_bytes),
+            None => after(PRAGMA),
+        }
+    }
+
     /// What a kernel loop calls needs no annotation, so a unit that has one infers.
-    pub fn splice_kernel_loops(&mut self) {
+    pub fn splice_kernel_loops(&mut self, offloading: Offloading) {
         let (mut attributes, mut shift) = (Vec::new(), 0);
-        for mark in &mut self.marks {
-            let names = &mut self.sources.names;
-            let clauses = names.get(mark.text).strip_prefix(PRAGMA).map(<[u8]>::to_vec);
-            let at = mark.at;
-            mark.at += shift;
-            let is_whole = |rest: &Vec<u8>| rest.first().is_none_or(|&byte| !lex::is_identifier(&[b'_', byte]));
-            let Some(clauses) = clauses.filter(is_whole) else { continue };
+        for index in 0..self.marks.len() {
+            let at = self.marks[index].at;
+            self.marks[index].at += shift;
+            let Some(clauses) = self.clauses_of_loop(self.marks[index], offloading) else { continue };
+            let (mark, names) = (&mut self.marks[index], &mut self.sources.names);
             let mut tokenize = |text: &[u8]| lex::tokenize(text, self.dialect, names, |_| false);
             // No clause starts like this, so the parser refuses it.
             let clauses = Some(tokenize(&clauses)).filter(|own| is_balanced(own)).unwrap_or_else(|| tokenize(b"?"));

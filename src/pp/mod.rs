@@ -18,6 +18,7 @@ mod image;
 mod include;
 pub mod loops;
 mod macros;
+pub mod openmp;
 mod pragma;
 mod preamble;
 pub mod print;

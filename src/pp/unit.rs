@@ -72,6 +72,7 @@ pub struct Unit {
     pub forcing: Forcing,
     /// The tokens of each `#pragma hdpp kernel for`, ascending.
     pub kernel_loops: Vec<std::ops::Range<u32>>,
+    pub openmp: super::openmp::OpenMp,
     /// The outermost macro calls, in the order read.
     pub macro_calls: Vec<Span>,
     pub includes: Vec<Include>,

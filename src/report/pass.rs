@@ -34,7 +34,7 @@ impl<T> Analyzed<T> {
 
 impl Pass {
     pub fn analyze<T>(&self, work: impl FnOnce(&Analysis) -> T) -> Result<Analyzed<T>, Failure> {
-        let Preprocessed { unit, cplusplus, .. } = self.job.preprocess()?;
+        let Preprocessed { unit, cplusplus, .. } = crate::cuda::preprocess(&self.job)?;
         let run = || Analysis::run(&unit, &outline::parse(&unit.tokens), cplusplus, self.side, self.language, work);
         let found = (!diag::has_errors(&unit.diagnostics)).then(run);
         Ok(Analyzed { found, messages: diag::render(&unit.diagnostics, &unit.sources) })

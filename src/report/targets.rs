@@ -25,6 +25,16 @@ pub struct Targets {
     edited: Vec<usize>,
     /// Those with a written memory space.
     pub variables: Vec<Variable>,
+    /// The OpenMP loops that `--offload-openmp` leaves on the host.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    host_loops: Vec<HostLoop>,
+}
+
+#[derive(Serialize)]
+struct HostLoop {
+    file: String,
+    line: u32,
+    reason: String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
@@ -59,8 +69,18 @@ impl fmt::Display for Space {
 impl<'a> Analysis<'_, 'a> {
     /// What the main file declares and, `with_reached`, all that its code leads to.
     pub(crate) fn targets(&self, with_reached: bool) -> Targets {
-        let mut targets =
-            Targets { side: self.rules.side, functions: Vec::new(), edited: Vec::new(), variables: Vec::new() };
+        let host_loop = |(loc, reason): &(_, String)| {
+            let place = self.unit.sources.presumed(self.unit.sources.site(*loc));
+            HostLoop { file: self.unit.sources.names.text(place.name).into(), line: place.line, reason: reason.clone() }
+        };
+        let host_loops = self.unit.openmp.host_loops.iter().map(host_loop).collect();
+        let mut targets = Targets {
+            side: self.rules.side,
+            functions: Vec::new(),
+            edited: Vec::new(),
+            variables: Vec::new(),
+            host_loops,
+        };
         let mut listed = HashSet::new();
         for declaration in self.sema.syntax.select(|decl| self.is_in_main_file(decl)) {
             for defined in self.sema.declared_by(declaration, true).unwrap_or_default() {
@@ -200,6 +220,14 @@ impl fmt::Display for Targets {
         rows.iter().try_for_each(|(place, text, target, name)| {
             let style = style(*target);
             writeln!(f, "{place:places$}  {style}{text:targets$}{style:#}  {}", shorten(name, room))
+        })?;
+        self.host_loops.iter().try_for_each(|own| {
+            writeln!(
+                f,
+                "{:places$}  this OpenMP loop stays on the host: {}",
+                short_place(&own.file, own.line),
+                own.reason
+            )
         })
     }
 }

@@ -67,6 +67,10 @@ pub enum Construct<'a> {
     RunTimeType,
     /// A default argument or default member initializer, whose text stands elsewhere.
     Default(&'a ast::Expr<'a>),
+    /// A call through a pointer to a function of this type, and whether that is a member.
+    IndirectCall(&'a Signature<'a>, bool),
+    /// A `long double` is read or assigned, other than a local variable.
+    StoredLongDouble,
     /// A member of an object.
     Member(&'a Field<'a>),
     /// An object of this class, whose dynamic type is not known, is converted to a virtual base.
@@ -344,6 +348,12 @@ impl<'s, 'a> Uses<'s, 'a> {
         if computes {
             self.add(Used::Construct(Construct::Complex), at);
         }
+        if let ExprKind::Read(place) | ExprKind::Assign { target: place, .. } = expr.kind
+            && place.ty.is(Fundamental::LongDouble)
+            && holder(place).is_none_or(|own| own.storage == Storage::Static && !own.has(Specifier::CONSTEXPR))
+        {
+            self.add(Used::Construct(Construct::StoredLongDouble), at);
+        }
         if expr.ty.is_vector() {
             self.add(Used::Construct(Construct::Vector), at);
         }
@@ -361,6 +371,9 @@ impl<'s, 'a> Uses<'s, 'a> {
             ExprKind::Delete { deallocation, .. } => call(deallocation, How::Call),
             ExprKind::IndirectCall { .. } if let Some(Constant::Function(function)) = known => {
                 call(function, How::Call)
+            }
+            ExprKind::IndirectCall { callee, object, .. } if let Some(signature) = called(callee.ty) => {
+                self.add(Used::Construct(Construct::IndirectCall(signature, object.is_some())), at)
             }
             ExprKind::Builtin(..) => self.add(Used::Construct(Construct::Builtin), at),
             ExprKind::Materialize(value) => self.object(value.ty, at),
@@ -479,6 +492,14 @@ impl<'a> Consumer<'a> {
             | (_, Self::Call(_)) => self,
             _ => Self::Other,
         }
+    }
+}
+
+/// The type of the function that a callee of this type is, or points to.
+fn called(callee: Ty<'_>) -> Option<&Signature<'_>> {
+    match *callee.kind() {
+        Type::MemberPointer(_, member) => member.signature(),
+        _ => callee.pointee().unwrap_or(callee).signature(),
     }
 }
 

@@ -19,3 +19,7 @@ pub const EMBEDDED_FOLDER: &str = "<hdpp>";
 pub fn embedded_header(name: &str) -> Option<&'static str> {
     EMBEDDED_HEADERS.iter().find(|header| header.0 == name).map(|header| header.1)
 }
+
+pub fn embedded_headers() -> impl Iterator<Item = (&'static str, &'static str)> {
+    EMBEDDED_HEADERS.iter().filter_map(|header| Some((header.0, embedded_header(header.0)?)))
+}

@@ -25,6 +25,8 @@ struct RawDevice {
     major: c_int,
     minor: c_int,
     driver_version: c_int,
+    /// Whether the host may touch managed memory while a kernel runs, kernels may touch any, and they do by the host's tables.
+    memory: [c_int; 3],
 }
 
 #[expect(improper_ctypes, reason = "the shim only hands the library back to `find`")]
@@ -57,6 +59,8 @@ pub struct Device {
     pub architecture: String,
     /// The CUDA version that the driver supports.
     pub driver: String,
+    /// How kernels get at the host's memory, and what `--managed` makes of that.
+    pub memory: String,
 }
 
 impl fmt::Display for Device {
@@ -127,12 +131,18 @@ impl Driver {
         let library =
             unsafe { Library::new(LIBRARY) }.map_err(|_| format!("the driver `{LIBRARY}` cannot be loaded"))?;
         let library = Box::leak(Box::new(library));
-        let mut raw = RawDevice { name: [0; 256], major: 0, minor: 0, driver_version: 0 };
+        let mut raw = RawDevice { name: [0; 256], major: 0, minor: 0, driver_version: 0, memory: [0; 3] };
         // SAFETY: the structures are laid out as in `shim.c`, and the library stays open.
         checked(|fault| unsafe { hdpp_shim_open(find, library, &mut raw, fault) })?;
         let architecture = format!("sm_{}{}", raw.major, raw.minor);
         let driver = format!("{}.{}", raw.driver_version / 1000, raw.driver_version % 1000 / 10);
-        Ok((Self(()), Device { name: text(&raw.name), architecture, driver }))
+        let memory = match raw.memory.map(|holds| holds != 0) {
+            [_, true, true] => "system (ATS): kernels reach all of the host's memory",
+            [_, true, false] => "system (HMM): kernels reach all of the host's memory",
+            [true, false, _] => "managed: `--managed` keeps the heap in managed memory, and maps the rest",
+            [false, false, _] => "mapped: managed memory is unsafe here, so `--managed` maps the host's",
+        };
+        Ok((Self(()), Device { name: text(&raw.name), architecture, driver, memory: memory.into() }))
     }
 
     /// `image` is PTX or a cubin.

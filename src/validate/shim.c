@@ -19,6 +19,7 @@ struct hdpp_fault {
 struct hdpp_device {
   char name[256];
   int major, minor, driver_version;
+  int shares_managed, reaches_pageable, shares_page_tables;
 };
 
 static struct CUmod_st *module;
@@ -49,6 +50,9 @@ int hdpp_shim_open(hdpp_function (*find)(const void *, const char *), const void
   TRY(cuDeviceGetName, about->name, sizeof about->name - 1, device);
   TRY(cuDeviceGetAttribute, &about->major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
   TRY(cuDeviceGetAttribute, &about->minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+  TRY(cuDeviceGetAttribute, &about->shares_managed, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, device);
+  TRY(cuDeviceGetAttribute, &about->reaches_pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
+  TRY(cuDeviceGetAttribute, &about->shares_page_tables, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES, device);
   return 0;
 }
 

@@ -46,7 +46,7 @@ pub const LOOP_REDUCTION: Rule = Rule::error(
 pub const LOOP_CONTAINER: Rule = Rule::error(
     "loop-container",
     "A kernel loop uses the elements of a container that keeps them in the host's memory.",
-    "copy them to memory from `cudaMalloc`, or give the container an allocator that the device can follow",
+    "give `--managed`, copy them to memory from `cudaMalloc`, or give the container an allocator that the device can follow",
 );
 pub const TRANSFER: Rule = Rule::error(
     "transfer",

@@ -19,7 +19,7 @@ pub const UNSUPPORTED_ON_DEVICE: Rule = Rule::error(
 pub const HOST_OBJECT_LAUNCH: Rule = Rule::error(
     "host-object-launch",
     "A launch hands a kernel something that means nothing on the device.",
-    "copy the data to memory from `cudaMalloc` and pass a pointer, or build the object in the kernel",
+    "give `--managed`, copy the data to memory from `cudaMalloc` and pass a pointer, or build the object in the kernel",
 );
 pub const KERNEL_LAYOUT: Rule = Rule::error(
     "kernel-layout",
@@ -194,6 +194,17 @@ impl Site {
                     HostObject::LongDouble => "which the device takes for a `double`",
                 };
                 (&HOST_OBJECT_LAUNCH, format!("a kernel is handed {name}, {why}"), None)
+            }
+            Kind::ForeignLayout(what) => {
+                let what = if *what == HostObject::LongDouble {
+                    "a `long double`"
+                } else {
+                    "a class with such `[[no_unique_address]]` members"
+                };
+                let message = format!(
+                    "with `--managed`, device code cannot use {what} in memory: the host lays it out otherwise"
+                );
+                (&UNSUPPORTED_ON_DEVICE, message, None)
             }
             Kind::LocalAddress { name } => (
                 &HOST_ARRAY_LAUNCH,

@@ -82,7 +82,7 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    fn is_of_host_code(&self, class: &'a Class<'a>) -> bool {
+    pub(super) fn is_of_host_code(&self, class: &'a Class<'a>) -> bool {
         class.closure().is_some()
             && !self.analysis.rules.regions.is_in_toolkit(class.at)
             && !parents(class).any(|parent| !parent.is_lambda() && self.is_written_device_only(parent))
@@ -230,9 +230,7 @@ impl<'a> Builder<'_, 'a> {
         let locals = around.locals();
         for (span, name) in decltypes {
             let local = locals.iter().find(|local| local.name == name);
-            let is_provided = |own: &crate::sema::model::KernelLoop| {
-                own.counters.iter().chain(own.reductions.iter().map(|(own, _)| own)).any(|own| own.name == name)
-            };
+            let is_provided = |own: &crate::sema::model::KernelLoop| own.own_variables().any(|own| own.name == name);
             around.is_entangled |= local.is_some_and(|local| local.is_pack);
             around
                 .declared_types
@@ -291,7 +289,8 @@ impl<'a> Builder<'_, 'a> {
             }
         }
         named.retain(|class| self.is_of_host_code(class));
-        for class in called.chain(made).chain(self.launched.iter().chain(&named).copied()) {
+        for class in called.chain(made).chain(self.launched.iter().chain(&named).chain(&self.offers.crossing).copied())
+        {
             if class.closure().is_some() && !self.analysis.rules.regions.is_in_toolkit(class.at) {
                 by_text.entry(class.at).or_default().push(class);
             }
@@ -324,10 +323,18 @@ impl<'a> Builder<'_, 'a> {
                 self.options.relaxed_constexpr && self.analysis.sema.standard >= 201703 && !self.is_opted_in;
             let runs_on_device = launched.is_some() || !has_target && (is_written || is_reached && !is_relaxed);
             let is_named = launched.is_some() || classes.iter().any(|class| named.contains(*class));
-            if runs_on_device || is_named {
+            let has_lost_this =
+                || wrapped.iter().any(|outer| outer.contains(at)) && self.surroundings(class).this.is_some();
+            let is_crossing = classes.iter().any(|class| self.offers.crossing.contains(*class))
+                && !has_lost_this()
+                && self.closure_fault(class, is_named).is_none();
+            if runs_on_device || is_named || is_crossing {
+                let runs_on_device = runs_on_device || is_crossing && has_target;
                 moved.extend(runs_on_device.then_some(span));
                 wrapped.push(span);
-                self.add_closure(launched.unwrap_or(class), span, runs_on_device, is_named);
+                let is_converted = classes.iter().any(|class| self.offers.converted.contains(*class));
+                let known = Closure { runs_on_device, is_crossing, is_converted, ..Closure::default() };
+                self.add_closure(launched.unwrap_or(class), span, is_named, known);
             }
         }
     }
@@ -360,21 +367,23 @@ impl<'a> Builder<'_, 'a> {
         self.calls_within(class).any(|node| node.uses.iter().any(is_device_call))
     }
 
-    fn add_closure(&mut self, class: &'a Class<'a>, span: Span, runs_on_device: bool, is_named: bool) {
-        let Analysis { sema, rules, .. } = self.analysis;
-        let (Some(closure), around) = (class.closure(), self.surroundings(class)) else { return };
-        let (lambda, is_launched) = (closure.syntax, self.launched.contains(class));
-        let is_device_only = rules.side == Side::Host && self.is_device_only(class);
-        let captured = if is_launched { self.captured_types(class) } else { Vec::new() };
-        let reference = captured.iter().find_map(|(variable, ty)| variable.filter(|_| ty.is_reference()));
-        let fault = match reference {
+    fn closure_fault(&self, class: &'a Class<'a>, is_named: bool) -> Option<ClosureFault> {
+        let Analysis { sema, rules, unit, .. } = self.analysis;
+        let (lambda, around) = (class.closure()?.syntax, self.surroundings(class));
+        let captured = if self.launched.contains(class) && !unit.forcing.is_managed {
+            self.captured_types(class)
+        } else {
+            Vec::new()
+        };
+        match captured.iter().find_map(|(variable, ty)| variable.filter(|_| ty.is_reference())) {
             Some(variable) => Some(ClosureFault::ByReference(sema.variable_name(variable))),
             None if sema.standard < 201402 => Some(ClosureFault::Cxx11),
             None if class.env.frames().any(|scope| matches!(scope.kind, ScopeKind::Element(..))) => {
                 Some(ClosureFault::Expanded)
             }
             None if around.is_entangled => Some(ClosureFault::Entangled),
-            None if is_device_only
+            None if rules.side == Side::Host
+                && self.is_device_only(class)
                 && around.returns_value
                 && !lambda.function.prototype.is_trailing
                 && self.spelled_result(class).is_none() =>
@@ -384,12 +393,20 @@ impl<'a> Builder<'_, 'a> {
             None => {
                 (is_named && self.options.is_rewritten && class.env.is_templated()).then_some(ClosureFault::Templated)
             }
-        };
-        if let Some(fault) = fault {
+        }
+    }
+
+    /// `known` says where it runs and what `--managed` needs of it.
+    fn add_closure(&mut self, class: &'a Class<'a>, span: Span, is_named: bool, known: Closure) {
+        let Analysis { sema, rules, unit, .. } = self.analysis;
+        let (Some(closure), around) = (class.closure(), self.surroundings(class)) else { return };
+        let (lambda, is_launched) = (closure.syntax, self.launched.contains(class));
+        let is_device_only = rules.side == Side::Host && self.is_device_only(class);
+        if let Some(fault) = self.closure_fault(class, is_named) {
             return self.add(self.site(Kind::UnfitClosure(fault), class.at, span));
         }
         if is_launched {
-            let names = captured.iter().map(|&(variable, ty)| {
+            let names = self.captured_types(class).into_iter().map(|(variable, ty)| {
                 format!(
                     "{} {}",
                     sema.show_type(ty),
@@ -403,8 +420,12 @@ impl<'a> Builder<'_, 'a> {
             .holder(class.at, |decl| decl.variable().is_some() || decl.function().is_some())
             .map(|id| &self.index.tree.decls[id]);
         let has_this = class.env.frames().any(|scope| matches!(scope.kind, ScopeKind::This(_)));
+        // Only one that stays where it is has the same name in both passes.
+        let makes_it = |node: usize| self.graph.nodes[node].uses.iter().any(|used| used.written == class.at);
+        let is_made_on_device = || (0..self.graph.nodes.len()).any(|node| self.is_compiled(node) && makes_it(node));
+        let may_move = || !is_named && (!known.is_crossing || rules.side == Side::Device && is_made_on_device());
         let place = match (class.env.function(), holder) {
-            (None, Some(decl)) if !is_named && (has_this || decl.function().is_some()) => Place::Before {
+            (None, Some(decl)) if may_move() && (has_this || decl.function().is_some()) => Place::Before {
                 declaration: decl.tokens.start,
                 is_member: self.index.tree.scopes[self.index.tree.scopes.enclosing(decl.context)].kind
                     == crate::outline::ScopeKind::Class
@@ -423,7 +444,7 @@ impl<'a> Builder<'_, 'a> {
         let closure = Closure {
             place,
             arguments: is_named.then(|| template_arguments_in(class.env)),
-            runs_on_device,
+            is_emitted: is_launched && unit.forcing.is_managed && rules.side == Side::Host,
             is_stateless: around.locals().is_empty()
                 && lambda
                     .captures
@@ -442,6 +463,7 @@ impl<'a> Builder<'_, 'a> {
             declared_types: around.declared_types,
             body: body_of(lambda),
             host_result: is_device_only.then(|| result.unwrap_or_default()),
+            ..known
         };
         self.add(self.site(Kind::Closure(Box::new(closure)), class.at, span));
     }

@@ -272,7 +272,9 @@ impl<'a> Examiner<'_, '_, 'a> {
                 Defined::Function(function) if self.builder.standing(function) == Standing::Host => {
                     self.add_host_address(used, function, syntax)
                 }
-                Defined::Function(to) => self.found.edges.push(Edge { to, at: used.at, reach, is_slot: false }),
+                Defined::Function(to) => {
+                    self.found.edges.push(Edge { to, at: used.at, reach, is_slot: false, is_virtual: false })
+                }
                 Defined::Variable(other)
                     if !self.is_own_static(other)
                         && self.builder.residence(other) != Residence::Device
@@ -288,7 +290,7 @@ impl<'a> Examiner<'_, '_, 'a> {
         for class in sema.variable_type(variable).map(|ty| self.builder.classes_in(ty)).unwrap_or_default() {
             let slots = sema.virtual_functions(class).unwrap_or_default().into_iter();
             let slots = slots.filter(|function| self.builder.standing(function) != Standing::Host);
-            self.found.edges.extend(slots.map(|to| Edge { to, at: used.at, reach, is_slot: true }));
+            self.found.edges.extend(slots.map(|to| Edge { to, at: used.at, reach, is_slot: true, is_virtual: false }));
         }
     }
 }
@@ -397,6 +399,9 @@ impl<'a> Builder<'_, 'a> {
             _ => self.pointees(variable).ok_or(Absence::Dynamic),
         };
         let others: Vec<_> = match pointees {
+            Ok(_) if variable.home != Home::Block && self.is_known_by_address(variable, ty) => {
+                return self.runtime_residence(variable, ty, Absence::Mutable);
+            }
             Ok(all) => all
                 .into_iter()
                 .filter_map(

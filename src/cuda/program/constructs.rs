@@ -210,7 +210,7 @@ impl<'a> Reader<'_, '_, 'a> {
         if library::is_builtin(&spelling) && index.named(identifier).is_empty() {
             let kind = match (&*spelling, replacement, arguments) {
                 ("__builtin_malloc", ..) => {
-                    return self.add(Kind::HeapFunction("::__hdpp::blocks::malloc"), name.at, name.span);
+                    return self.add(Kind::HeapFunction("::__hdpp::reallocation::malloc"), name.at, name.span);
                 }
                 _ if library::is_native(&spelling) => return,
                 ("__builtin_constant_p", ..) => Kind::ConstantTest,

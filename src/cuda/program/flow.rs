@@ -57,6 +57,8 @@ pub enum EventKind {
 pub struct Usage {
     pub events: Vec<Event>,
     pub escapes: bool,
+    /// A reference, a pointer or a lambda gives it another name.
+    pub has_alias: bool,
     /// The result may designate it, or point into it.
     pub is_returned: bool,
     /// The offsets of the pointers that are followed.
@@ -77,6 +79,7 @@ pub struct Flow<'f, 'b, 'a> {
     sema: &'f Sema<'a>,
     /// What the variable means, if it is a structured binding.
     binding: Option<&'a Expr<'a>>,
+    variable: Option<&'a Variable<'a>>,
     frame: Frame<'a>,
     /// By the origins of the object and of each argument.
     calls: HashMap<(&'a Function<'a>, Vec<Origins>), Rc<Frame<'a>>>,
@@ -135,7 +138,7 @@ impl<'f, 'b, 'a> Flow<'f, 'b, 'a> {
             Some(variable) => Frame { variables: [(variable, whole)].into(), ..Frame::default() },
             None => Frame { this: whole, ..Frame::default() },
         };
-        let mut flow = Self { builder, sema, binding, frame, calls: HashMap::new(), usage: Usage::default() };
+        let mut flow = Self { builder, sema, binding, variable, frame, calls: HashMap::new(), usage: Usage::default() };
         flow.body(body);
         let is_returned = flow.frame.result.iter().any(|own| own.is_in_variable());
         Usage { events: flow.frame.events, is_returned, ..flow.usage }
@@ -160,7 +163,8 @@ impl<'f, 'b, 'a> Flow<'f, 'b, 'a> {
                 self.frame.result.extend(origins);
             }
             Statement::Declare(variable)
-                if variable.storage == Storage::Static && self.frame.variables.contains_key(variable) => {}
+                if (variable.storage == Storage::Static || self.variable == Some(variable))
+                    && self.frame.variables.contains_key(variable) => {}
             Statement::Declare(variable) => match self.sema.initializer(variable) {
                 Ok(Some(value)) => {
                     let origins = self.expr(value);
@@ -177,6 +181,7 @@ impl<'f, 'b, 'a> Flow<'f, 'b, 'a> {
     }
 
     fn bind(&mut self, variable: &'a Variable<'a>, origins: Origins) {
+        self.usage.has_alias |= origins.iter().any(|own| own.is_in_variable());
         let is_pointer = self.sema.variable_type(variable).is_ok_and(Ty::is_pointer);
         let origins = if is_pointer { self.held(origins) } else { origins };
         self.frame.variables.insert(variable, origins);
@@ -319,6 +324,7 @@ impl<'f, 'b, 'a> Flow<'f, 'b, 'a> {
         let (variables, this) = (self.frame.variables.clone(), self.frame.this.clone());
         for capture in class.closure().into_iter().flat_map(|closure| closure.captures) {
             let origins = self.expr(capture.initializer);
+            self.usage.has_alias |= class.kernel_loop().is_none() && origins.iter().any(|own| own.is_in_variable());
             match capture.variable {
                 Some(variable) if capture.ty.is_pointer() => {
                     let held = self.held(origins);

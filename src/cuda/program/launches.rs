@@ -204,6 +204,9 @@ impl<'a> Builder<'_, 'a> {
         if class.closure().is_none() && self.has_irregular_overlap(class) == Ok(true) {
             return Some(HostObject::Overlap);
         }
+        if self.analysis.unit.forcing.is_managed {
+            return None;
+        }
         if sema.is_dynamic(class) == Ok(true) {
             // A copy that the kernel makes has the device's table.
             let is_copied =
@@ -227,6 +230,7 @@ impl<'a> Builder<'_, 'a> {
         let arguments = class.specializes().into_iter().flat_map(|(_, arguments)| flatten(arguments));
         let mut classes = arguments.filter_map(|argument| Arg::ty(argument)?.class());
         is_standard(class)
+            && !self.analysis.unit.forcing.is_managed
             && classes.any(|own| is_standard(own) && sema.text(own.name) == b"allocator")
             && !self.replaces_allocation(1)
     }
@@ -239,6 +243,9 @@ impl<'a> Builder<'_, 'a> {
 
     /// The addresses of host functions and of local variables that the value plainly holds.
     fn add_addresses(&self, value: &'a Expr<'a>, at: At, found: &mut Vec<(Kind, At)>) {
+        if self.analysis.unit.forcing.is_managed {
+            return;
+        }
         let sema = self.analysis.sema;
         let function = match value.kind {
             ExprKind::Function(function) | ExprKind::Constant(Constant::Function(function)) => Some(function),

@@ -6,14 +6,14 @@
 //!
 //! Invariant: each pragma gets a site. One text serves all instantiations, and is that of the deepest nest among them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::flow::{Event, EventKind, Flow, Usage};
 
 use super::Builder;
 use super::closures::template_arguments_in;
+use crate::cuda::Analysis;
 use crate::cuda::site::{Kind, Loop, Passing, Pointer, Shared};
-use crate::cuda::{Analysis, Side};
 use crate::sema::model::{
     Class, Form, Function, Home, KernelLoop, LoopFault, LoopRule, Storage, Subobject, Ty, Variable,
 };
@@ -28,6 +28,8 @@ struct Named<'a> {
     /// As it is declared.
     ty: Ty<'a>,
     usage: Usage,
+    /// Under `--managed`: a copy would not do.
+    is_referenced: bool,
 }
 
 impl<'a> Builder<'_, 'a> {
@@ -70,7 +72,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// `classes` are the instantiations of one loop. `is_nested` says that an edit around it has replaced `this`.
     pub(super) fn add_loop(&mut self, classes: &[&'a Class<'a>], is_nested: bool) {
-        let Analysis { sema, rules, .. } = self.analysis;
+        let sema = self.analysis.sema;
         let mut all: Vec<_> = classes.iter().filter_map(|&class| Some((class, class.kernel_loop()?))).collect();
         let mut seen = hashbrown::HashSet::new();
         all.retain(|&(class, _)| seen.insert(class));
@@ -80,14 +82,16 @@ impl<'a> Builder<'_, 'a> {
             self.add_loop_fault(LoopFault { rule: LoopRule::Unchecked, at: deepest.at, message });
         }
         let named: Vec<_> = all.iter().flat_map(|&(class, own)| self.examine_loop(class, own)).collect();
-        let around = self.surroundings(deepest);
+        let (around, is_managed) = (self.surroundings(deepest), self.analysis.unit.forcing.is_managed);
         let is_array = |own: &Named<'a>| self.is_array(own.ty.non_reference());
         let writes_array = named.iter().any(|own| is_array(own) && (own.usage.escapes || !own.usage.events.is_empty()))
             || all.iter().flat_map(|(_, own)| own.ranges).any(|range| self.is_array(range.ty) && !range.ty.is_const());
         let shared = |name: Option<Symbol>, is_pack| {
             let mut own = named.iter().filter(|own| own.name == name);
             // Anything but a plain scalar may overlap the array.
-            let passing = if writes_array && own.clone().any(|own| !own.ty.is_scalar()) {
+            let passing = if is_managed {
+                if own.clone().any(|own| own.is_referenced) { Passing::Referenced } else { Passing::Copied }
+            } else if writes_array && own.clone().any(|own| !own.ty.is_scalar()) {
                 Passing::Staged
             } else if own.clone().any(|own| own.usage.escapes) {
                 Passing::Guarded
@@ -107,15 +111,18 @@ impl<'a> Builder<'_, 'a> {
             passing: Passing::Reduced(combiner),
         };
         variables.extend(checked.reductions.iter().map(reduced));
+        let copies = checked.privates.iter().filter(|own| own.1);
+        variables.extend(copies.map(|own| shared(Some(own.0.name), false)));
         let is_passed = |name| {
             variables.iter().any(|own| own.name == name) || checked.counters.iter().any(|own| Some(own.name) == name)
         };
-        let pointers = self.pointers(&named).into_iter().filter(|pointer| is_passed(pointer.variable)).collect();
+        let is_checked = |pointer: &Pointer| is_passed(pointer.variable) && !(is_managed && pointer.is_function);
+        let pointers = self.pointers(&named).into_iter().filter(is_checked).collect();
         let identity = self.index.identity(deepest.at);
         for &(class, _) in &all {
             let described = |own: &Shared| {
                 let name = own.name.map_or("*this".into(), |name| String::from_utf8_lossy(sema.text(name)));
-                format!("{}{name}", if own.passing == Passing::Staged { "&" } else { "" })
+                format!("{}{name}", if matches!(own.passing, Passing::Staged | Passing::Referenced) { "&" } else { "" })
             };
             self.program.interface.add_closure(
                 self.analysis,
@@ -143,24 +150,32 @@ impl<'a> Builder<'_, 'a> {
             function_names: innermost.body.tokens().filter(is_function_name).collect(),
             function: function.map(|own| sema.key_name(own.key)).unwrap_or_default(),
             is_nested,
-            callees: self.internal_callees(deepest),
-            keeps_body: rules.side == Side::Device || !needs_device,
+            is_openmp: checked.syntax.is_openmp,
+            privates: checked.privates.iter().map(|&(own, is_copy)| (own.name, is_copy)).collect(),
+            callees: self.internals(self.calls_within(deepest).flat_map(|node| node.uses.iter())),
+            runs_on_host: !needs_device,
         };
         self.add(self.site(Kind::Loop(Box::new(site)), deepest.at, deepest.at..checked.syntax.nest.span.end));
     }
 
-    fn internal_callees(&self, class: &'a Class<'a>) -> Vec<At> {
-        let uses = self.calls_within(class).flat_map(|node| node.uses.iter());
-        let callees = uses.filter_map(|used| used.defined()?.function()).filter(|own| !own.env.is_templated());
-        let internal =
-            callees.filter(|own| self.analysis.rules.regions.owner(own.at) == Owner::User && self.is_internal(own));
-        let declarations = internal.filter_map(|own| self.declarations(own).first().copied());
-        declarations.map(|id| self.index.tree.decls[id].tokens.start).collect::<BTreeSet<_>>().into_iter().collect()
+    /// Under `--managed`: whether the loop may as well have a copy, since nothing can write the variable while it runs.
+    fn may_copy(&self, variable: &'a Variable<'a>, ty: Ty<'a>, usage: &Usage) -> bool {
+        let has_one_name = |owner| {
+            let around = Flow::of(self, owner, Some(variable));
+            !around.has_alias && !around.escapes
+        };
+        let is_own = matches!(variable.storage, Storage::Automatic | Storage::Parameter)
+            || variable.has(Specifier::THREAD_LOCAL);
+        ty.is_scalar()
+            && is_own
+            && usage.events.is_empty()
+            && !usage.escapes
+            && variable.env.get().function().is_some_and(has_one_name)
     }
 
     /// Follows each variable of one instantiation through the body, and adds the faults that this shows.
     fn examine_loop(&mut self, class: &'a Class<'a>, checked: &'a KernelLoop<'a>) -> Vec<Named<'a>> {
-        let sema = self.analysis.sema;
+        let (sema, is_managed) = (self.analysis.sema, self.analysis.unit.forcing.is_managed);
         let Some(&body) = self.call_operators(class).first() else { return Vec::new() };
         let (around, mut named) = (self.surroundings(class), Vec::new());
         let outer = around.variables.iter().map(|&(variable, local, _)| (variable, local.is_pack));
@@ -169,17 +184,36 @@ impl<'a> Builder<'_, 'a> {
             let (usage, name) = (Flow::of(self, body, Some(variable)), sema.variable_name(variable));
             let write = match checked.counters.contains(&variable) {
                 true => Some(format!("this writes `{name}`, the counter of a kernel loop")),
-                false if self.is_array(ty.non_reference()) => None,
+                false
+                    if self.is_array(ty.non_reference())
+                        || is_managed && (!ty.is_scalar() || checked.syntax.is_openmp) =>
+                {
+                    None
+                }
+                false if is_managed => {
+                    Some(format!("this writes `{name}`, which all iterations of a kernel loop share"))
+                }
                 false => Some(format!("this writes `{name}`, of which a kernel loop has only a copy")),
             };
             self.add_events(&usage.events, write, &format!("`{name}`"));
-            named.push(Named { name: Some(variable.name), is_pack, ty, usage });
+            if is_managed && ty.non_reference().is_array() && sema.size_of(ty.non_reference(), variable.at).is_err() {
+                let message = format!("a kernel loop cannot use `{name}`, whose length is no constant");
+                self.add_loop_fault(LoopFault { rule: LoopRule::Unchecked, at: class.at, message });
+            }
+            let is_referenced =
+                is_managed && !checked.counters.contains(&variable) && !self.may_copy(variable, ty, &usage);
+            named.push(Named { name: Some(variable.name), is_pack, ty, usage, is_referenced });
+        }
+        for &(variable, _) in checked.privates.iter().filter(|own| own.1) {
+            let Ok(ty) = sema.variable_type(variable) else { continue };
+            let usage = Flow::of(self, body, Some(variable));
+            named.push(Named { name: Some(variable.name), is_pack: false, ty, usage, is_referenced: !ty.is_scalar() });
         }
         if let Some(ty) = self.object_of_loop(class).filter(|_| around.this.is_some()) {
             let usage = Flow::of(self, body, None);
             let write = "this writes a member of `*this`, of which a kernel loop has only a copy";
-            self.add_events(&usage.events, Some(write.into()), "a member of `*this`");
-            named.push(Named { name: None, is_pack: false, ty, usage });
+            self.add_events(&usage.events, (!is_managed).then(|| write.into()), "a member of `*this`");
+            named.push(Named { name: None, is_pack: false, ty, usage, is_referenced: is_managed });
         }
         for &(variable, combiner) in checked.reductions {
             let events = Flow::of(self, body, Some(variable)).events;
@@ -311,8 +345,7 @@ impl<'a> Analysis<'_, 'a> {
     /// Whether the body of the loop takes the variable from the function around it.
     pub(super) fn loop_takes(&self, checked: &KernelLoop<'a>, variable: &'a Variable<'a>) -> bool {
         let declares = |form| matches!(form, Form::Range { declaration, .. } if declaration.contains(variable.at));
-        let is_own = checked.counters.contains(&variable)
-            || checked.reductions.iter().any(|&(own, _)| own == variable)
+        let is_own = checked.own_variables().any(|own| own == variable)
             || checked.levels.iter().any(|level| declares(level.form))
             || checked.levels.last().is_some_and(|level| level.body.contains(variable.at));
         let is_hosts = |ty: Ty<'a>| {

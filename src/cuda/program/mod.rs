@@ -7,10 +7,12 @@
 //!
 //! Invariant: it is made from the resolver's answers alone. Nothing that nvcc says changes it.
 
+mod calls;
 mod closures;
 mod constants;
 mod constructs;
 mod exceptions;
+mod exports;
 mod flow;
 mod inlining;
 mod kernel_names;
@@ -18,6 +20,8 @@ mod launches;
 mod loops;
 mod names;
 mod needs;
+mod offers;
+mod openmp;
 mod overlap;
 mod reach;
 mod rows;
@@ -57,8 +61,17 @@ pub struct DeviceProgram {
     pub unfollowed: Vec<(At, String)>,
     /// The forced functions that kernels of other units may call.
     pub exports: Vec<Span>,
-    /// The functions that a link may miss, each by its name: with a site that keeps it on the host, or with its call.
-    pub withheld: Vec<(String, Site)>,
+    pub withheld: Vec<Missing>,
+}
+
+/// A function that a link may miss.
+#[derive(Debug)]
+pub struct Missing {
+    pub name: String,
+    /// What the link would say that it lacks, demangled.
+    pub symbol: String,
+    /// One that keeps it on the host, or its call.
+    pub site: Site,
 }
 
 /// Where a function's code is compiled.
@@ -82,6 +95,7 @@ struct Builder<'b, 'a> {
     graph: CallGraph<'a>,
     reach: reach::State<'a>,
     names: names::State,
+    offers: offers::State<'a>,
     examined: HashMap<usize, Rc<uses::Examined<'a>>>,
     /// By the name of the function in its definition.
     texts: HashMap<At, Rc<constructs::Text<'a>>>,
@@ -125,28 +139,15 @@ impl DeviceProgram {
         options: Options,
         host_declares: &dyn Fn(&str) -> bool,
     ) -> Self {
-        let resolutions = analysis.sema.take_resolutions();
-        let overloads = Overloads::find(index, analysis, &graph, &resolutions);
-        let mut builder = Builder::new(analysis, index, graph, options, host_declares);
-        builder.program.overloads = overloads;
-        builder.find_crossings();
-        if analysis.rules.side == Side::Device {
-            builder.find_reach();
-            builder.add_device_sites();
-            builder.check_launches();
-            builder.add_overlaps();
-            builder.add_type_information();
-            builder.find_needs();
-        } else if analysis.unit.forcing.supplies() {
-            builder.add_host_statics();
-        }
-        if analysis.unit.forcing.transfers {
-            builder.add_transfers();
-        }
-        builder.add_kernel_names();
-        builder.add_closures();
-        builder.add_unlowered_loops();
-        builder.finish()
+        Builder::new(analysis, index, graph, options, host_declares).with_sites().finish()
+    }
+
+    /// For each OpenMP loop of the unit, why it has to stay on the host, if it does.
+    pub(super) fn obstacles_to_openmp(analysis: &Analysis, index: &Index, options: Options) -> Vec<Option<String>> {
+        analysis.rules.is_lenient.set(true);
+        Builder::new(analysis, index, CallGraph::of_own_code(analysis), options, &|_| true)
+            .with_sites()
+            .obstacles_to_openmp()
     }
 
     /// The sites with this action that a kernel, of this unit or another, may get to.
@@ -183,6 +184,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             graph,
             reach: Default::default(),
             names: Default::default(),
+            offers: Default::default(),
             examined: HashMap::new(),
             texts: HashMap::new(),
             residences: HashMap::new(),
@@ -198,7 +200,41 @@ impl<'b, 'a> Builder<'b, 'a> {
             program: DeviceProgram { side: analysis.rules.side, ..DeviceProgram::default() },
         };
         builder.find_launched_closures();
+        if builder.is_bound() {
+            builder.find_targets();
+        }
         builder
+    }
+
+    fn with_sites(mut self) -> Self {
+        let Analysis { sema, rules, unit, .. } = self.analysis;
+        self.program.overloads = Overloads::find(self.index, self.analysis, &self.graph, &sema.take_resolutions());
+        self.find_crossings();
+        if rules.side == Side::Device {
+            self.find_reach();
+            self.add_device_sites();
+            self.check_launches();
+            self.add_overlaps();
+            self.add_type_information();
+            self.find_needs();
+        } else if unit.forcing.supplies() {
+            self.add_host_statics();
+        }
+        if rules.side == Side::Host && self.is_bound() {
+            self.keep_callees_of_kernels();
+        }
+        if unit.forcing.transfers {
+            self.add_transfers();
+        }
+        self.add_kernel_names();
+        self.add_closures();
+        self.add_unlowered_loops();
+        self
+    }
+
+    /// Whether the device's code is bound to the host's. With no host code, `--managed` only lifts the limits on launches.
+    fn is_bound(&self) -> bool {
+        self.analysis.unit.forcing.is_managed && self.options.host != HostCode::Absent
     }
 
     fn standing(&self, function: &'a Function<'a>) -> Standing {

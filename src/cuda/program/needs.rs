@@ -19,7 +19,7 @@ fn job(kind: &Kind) -> Option<&'static str> {
 
 pub(super) fn allocates(kind: &Kind) -> bool {
     matches!(kind, Kind::Allocation | Kind::NothrowAllocation | Kind::HeapFunction(_))
-        || matches!(job(kind), Some("heap" | "blocks"))
+        || matches!(job(kind), Some("heap" | "reallocation"))
 }
 
 impl<'a> Builder<'_, 'a> {
@@ -39,7 +39,9 @@ impl<'a> Builder<'_, 'a> {
     fn callees(&self, node: usize) -> impl Iterator<Item = usize> {
         let edges = self.examined.get(&node).into_iter().flat_map(|examined| &examined.edges);
         let live = edges.filter(|edge| edge.reach > Reach::Compiled);
+        let calls = self.examined.get(&node).into_iter().flat_map(|examined| &examined.indirect_calls);
         live.filter_map(|edge| self.graph.position(crate::sema::roots::Defined::Function(edge.to)))
+            .chain(calls.flat_map(|call| self.targets_of(call).unwrap_or_default()))
             .filter(|&callee| self.reach_of(callee) > Reach::Compiled)
     }
 
@@ -51,7 +53,11 @@ impl<'a> Builder<'_, 'a> {
             used.iter()
                 .any(|kind| matches!(kind, Kind::Supplied { replacement, .. } if replacement.function.ends_with(name)))
         };
+        let is_bound = self.is_bound();
         let runtime = &mut self.program.runtime;
+        runtime.is_managed = is_bound;
+        runtime.is_relocatable = is_relocatable;
+        runtime.shares = runtime.is_managed && (is_relocatable || !self.graph.kernels(self.analysis).is_empty());
         runtime.has_errno = supplied("__errno_location");
         runtime.tracks_blocks =
             supplies && is_relocatable || ["realloc", "aligned_alloc", "memalign"].into_iter().any(supplied);
@@ -70,13 +76,16 @@ impl<'a> Builder<'_, 'a> {
             }
             let functions = || all.iter().filter_map(|&node| self.graph.nodes[node].defined.function());
             let is_lowered = functions().any(|own| matches!(self.standing(own), Standing::Lowered(_)));
-            let imports = supplies && is_relocatable && functions().any(|own| self.is_import(own));
+            let calls_any = |node| self.examined.get(node).is_some_and(|own| !own.indirect_calls.is_empty());
+            let imports =
+                supplies && is_relocatable && (functions().any(|own| self.is_import(own)) || all.iter().any(calls_any));
             let examined: Vec<_> = all.iter().filter_map(|node| self.examined.get(node).cloned()).collect();
             let kinds = || {
                 examined.iter().flat_map(|own| &own.sites).filter(|own| own.reach > Reach::None).map(|own| &own.kind)
             };
             let sets_errno = |own| {
-                self.program.runtime.has_errno && matches!(own, "numbers" | "reals" | "scanning" | "blocks" | "heap")
+                self.program.runtime.has_errno
+                    && matches!(own, "numbers" | "reals" | "scanning" | "reallocation" | "heap")
             };
             let has_frame = imports
                 || examined.iter().any(|own| own.has_thread_locals)
@@ -86,10 +95,10 @@ impl<'a> Builder<'_, 'a> {
             if has_frame {
                 self.add_frame(kernel);
             }
-            if self.is_opted_in && is_lowered {
+            if self.is_opted_in && (is_lowered || imports) {
                 let calls_indirectly =
                     examined.iter().flat_map(|own| &own.edges).any(|edge| edge.reach == Reach::Indirect)
-                        || examined.iter().any(|own| !own.virtual_calls.is_empty());
+                        || examined.iter().any(|own| !own.virtual_calls.is_empty() || !own.indirect_calls.is_empty());
                 let recurses = self.recurses(kernel, &mut is_open);
                 let runtime = &mut self.program.runtime;
                 runtime.recurses |= recurses;

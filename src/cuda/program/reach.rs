@@ -10,11 +10,10 @@ use hashbrown::{HashMap, HashSet};
 use super::uses::{Edge, Examined};
 use super::{Builder, Standing};
 use crate::cuda::site::{Gain, Kind, Reach, Site};
-use crate::cuda::{Action, Analysis, FunctionTarget};
+use crate::cuda::{Action, FunctionTarget};
 use crate::outline::{BaseType, Body, Decl, DeclId, Specifier, Templated};
 use crate::sema::model::Function;
 use crate::sema::roots::Defined;
-use crate::sema::uses::{How, Use, Used};
 use crate::source::Owner;
 use crate::syntax::ast::{At, Key, Span};
 
@@ -40,9 +39,9 @@ pub struct State<'a> {
 }
 
 #[derive(Clone)]
-enum Blocker {
+pub enum Blocker {
     Site(Box<Site>),
-    Undecided,
+    Undecided(At),
 }
 
 impl<'a> Builder<'_, 'a> {
@@ -82,6 +81,9 @@ impl<'a> Builder<'_, 'a> {
         self.reach.is_conjectural = false;
         self.add_exports();
         self.walk();
+        if self.is_bound() {
+            self.add_offers();
+        }
     }
 
     /// By the name of each function that is reached: the token of the use that reaches its first instantiation.
@@ -92,7 +94,7 @@ impl<'a> Builder<'_, 'a> {
         (0..self.graph.nodes.len()).rev().filter_map(first).collect()
     }
 
-    fn walk(&mut self) {
+    pub(super) fn walk(&mut self) {
         loop {
             let next = self.reach.open.iter_mut().rev().find_map(|(&reach, open)| Some((reach, open.pop_front()?)));
             match next {
@@ -190,78 +192,12 @@ impl<'a> Builder<'_, 'a> {
             }
             Defined::Variable(own) => self.analysis.rules.is_device_variable(own),
         };
-        let find =
-            || self.graph.ways((0..self.graph.nodes.len()).filter(is_root).collect(), |_| true).into_keys().collect();
+        let find = || self.with_targets((0..self.graph.nodes.len()).filter(is_root).collect()).into_iter().collect();
         !self.analysis.unit.kernel_loops.is_empty()
             && self
                 .graph
                 .position(Defined::Function(function))
                 .is_some_and(|own| !self.outside_loops.get_or_init(find).contains(&own))
-    }
-
-    pub(super) fn is_export(&self, function: &'a Function<'a>) -> bool {
-        self.analysis.rules.language.is_relocatable
-            && self.analysis.is_exported(function)
-            && !function.env.is_templated()
-            && !function.is_lambda()
-            && self.definition(function).is_some()
-    }
-
-    /// Whether the device may get the function from another unit, or give it to one.
-    fn may_be_linked(&self, function: &'a Function<'a>) -> bool {
-        let is_inferred = self.analysis.rules.regions.owner(function.at) == Owner::User
-            && self.analysis.is_inferred(Defined::Function(function));
-        self.analysis.rules.language.is_relocatable
-            && match self.standing(function) {
-                Standing::Lowered(gain) => gain == Gain::Forced || is_inferred,
-                Standing::Host | Standing::Written => false,
-            }
-    }
-
-    pub(super) fn is_import(&self, function: &'a Function<'a>) -> bool {
-        let is_pure = function.syntax().is_some_and(|own| matches!(own.body, crate::syntax::ast::FunctionBody::Pure));
-        self.may_be_linked(function) && !is_pure && !function.is_defaulted() && self.definition(function).is_none()
-    }
-
-    /// Whether it leads to a launch or to CUDA's runtime. With `-rdc=true` nvcc would compile those for the device too.
-    fn drives_device(&self, node: usize) -> bool {
-        let Analysis { sema, rules, .. } = self.analysis;
-        let drives = |used: &Use<'a>| match used.what {
-            Used::Function(callee, how) => {
-                how == How::Launch
-                    || rules.regions.is_in_toolkit(callee.at) && sema.spelling(callee.at).starts_with(b"cuda")
-            }
-            Used::Lambda(body) => body.kernel_loop().is_some(),
-            _ => false,
-        };
-        self.graph.closure(vec![node], |_| true).iter().any(|own| own.uses.iter().any(drives))
-    }
-
-    /// A forced or inferred function that other units can name is compiled for their kernels, unless it needs the host.
-    fn add_exports(&mut self) {
-        for node in self.graph.kept.clone() {
-            let Some(function) = self.graph.nodes[node].defined.function() else { continue };
-            if !self.may_be_linked(function) || !self.analysis.is_exported(function) {
-                continue;
-            }
-            let Ok(Some(definition)) = self.analysis.sema.function_definition(function) else { continue };
-            if self.reach_of(node) == Reach::None
-                && self.standing(function) == Standing::Lowered(Gain::Inferred)
-                && self.drives_device(node)
-            {
-                continue;
-            }
-            match self.blocker(node).filter(|_| self.reach_of(node) == Reach::None) {
-                None => {
-                    self.program.exports.push(definition.declaration.span);
-                    self.raise(Defined::Function(function), Reach::Indirect, None);
-                }
-                Some(Blocker::Site(site)) => {
-                    self.program.withheld.push((self.analysis.sema.function_name(function), *site))
-                }
-                Some(Blocker::Undecided) => {}
-            }
-        }
     }
 
     /// The dead ends that need the host. A trap goes in front of each, so that the device runs none of it.
@@ -271,7 +207,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// One that is in a cycle of calls is not counted twice.
-    fn blocker(&mut self, node: usize) -> Option<Blocker> {
+    pub(super) fn blocker(&mut self, node: usize) -> Option<Blocker> {
         if let Some(known) = self.reach.blockers.get(&node) {
             return known.clone();
         }
@@ -284,9 +220,15 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn blocker_in(&mut self, examined: &Examined<'a>, counts: &dyn Fn(At) -> bool) -> Option<Blocker> {
+        // Then a virtual call needs only the function that it turns out to mean.
+        let is_managed = self.is_bound();
         let is_refused = |site: &&Site| {
+            if is_managed && matches!(site.kind, Kind::HostVirtualCall(_)) {
+                return false;
+            }
             // With `-rdc=true`, whether the runtime can answer these is known only later.
             let is_open = self.analysis.rules.language.is_relocatable
+                && !is_managed
                 && site.owner == Owner::User
                 && matches!(site.kind, Kind::TypeInformation { .. } | Kind::CheckedCast);
             is_open || matches!(site.action(&self.options), Action::RefuseIfLive | Action::Refuse)
@@ -295,9 +237,9 @@ impl<'a> Builder<'_, 'a> {
         if let Some(site) = run.find(is_refused) {
             return Some(Blocker::Site(Box::new(site.clone())));
         }
-        for edge in
-            examined.edges.iter().filter(|edge| edge.reach > Reach::Compiled && !edge.is_slot && counts(edge.at))
-        {
+        let is_needed =
+            |edge: &&Edge| edge.reach > Reach::Compiled && !edge.is_slot && !(is_managed && edge.is_virtual);
+        for edge in examined.edges.iter().filter(is_needed).filter(|edge| counts(edge.at)) {
             let callee = self.graph.include(self.analysis, Defined::Function(edge.to));
             if let Some(mut blocker) = self.blocker(callee) {
                 if let Blocker::Site(site) = &mut blocker {
@@ -306,15 +248,12 @@ impl<'a> Builder<'_, 'a> {
                 return Some(blocker);
             }
         }
-        examined
-            .named
-            .iter()
-            .any(|&(span, is_undecided)| is_undecided && counts(span.start))
-            .then_some(Blocker::Undecided)
+        let undecided = examined.named.iter().find(|&&(span, is_undecided)| is_undecided && counts(span.start));
+        undecided.map(|own| Blocker::Undecided(own.0.start))
     }
 
     /// Whether nvcc compiles the node's code for the device, or checks it as if it did.
-    fn is_compiled(&self, node: usize) -> bool {
+    pub(super) fn is_compiled(&self, node: usize) -> bool {
         let Some(function) = self.graph.nodes[node].defined.function() else {
             return self.reach_of(node) > Reach::None;
         };
@@ -356,10 +295,12 @@ impl<'a> Builder<'_, 'a> {
 
     /// nvcc gives a template's target to all its explicit specializations. Those of a namesake lose nothing by being here.
     fn unreached_specializations(&self) -> Vec<DeclId> {
+        if !self.is_opted_in {
+            return Vec::new();
+        }
         let (index, tree) = (self.index, self.index.tree);
         let key = |decl: &Decl| (tree.scopes[decl.scope].name, decl.name.sym);
-        let gained: HashSet<_> =
-            self.gains.keys().filter(|_| self.is_opted_in).map(|own| key(&tree.decls[own.0])).collect();
+        let gained: HashSet<_> = self.gains.keys().map(|own| key(&tree.decls[own.0])).collect();
         let is_unreached = |&(id, decl): &(DeclId, &Decl)| {
             decl.template == Templated::Specialization
                 && decl.function().is_some()
@@ -423,7 +364,7 @@ impl<'a> Builder<'_, 'a> {
                 let reach = if is_cut { Reach::None } else { reach.min(site.reach) };
                 let mut site = Site { reach, is_conjectural: !self.reach.resolved.contains(node), ..site.clone() };
                 match &mut site.kind {
-                    Kind::HostCall { .. } | Kind::HostBuiltin | Kind::ShortLivedTemporary
+                    Kind::HostCall { .. } | Kind::HostBuiltin | Kind::ShortLivedTemporary | Kind::ForeignLayout(_)
                         if site.reach == Reach::None =>
                     {
                         continue;
@@ -471,16 +412,6 @@ impl<'a> Builder<'_, 'a> {
             self.add_vector_aliases();
         }
         self.add_limits();
-    }
-
-    /// A function with no body here has to come from another unit.
-    fn add_import(&mut self, edge: &Edge<'a>, way: &[At]) {
-        if !edge.is_slot && self.is_import(edge.to) {
-            let callee = self.callee(edge.to);
-            let name = callee.name.clone();
-            let site = self.site(Kind::Import(callee), edge.at, Span::token(edge.at));
-            self.program.withheld.push((name, Site { callers: way.into(), ..site }));
-        }
     }
 
     fn way(&self, node: usize) -> Vec<At> {

@@ -8,10 +8,10 @@
 
 use hashbrown::HashSet;
 
+use super::Builder;
 use super::closures::{Classes, add_arguments, parents, template_arguments_in};
 use super::constants::Residence;
 use super::flow::{EventKind, Flow};
-use super::{Builder, Standing};
 use crate::cuda::runtime::{HostCode, Mirror};
 use crate::cuda::site::{Absence, Filling, Image, Initial, Kind, LocalStatic, LocalStatics, Site, StaticHome};
 use crate::cuda::{Analysis, Side, Target};
@@ -79,6 +79,16 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
+    /// Under `--managed`: whether it is a constant that the program may well know by its address, so that a copy would not do.
+    pub(super) fn is_known_by_address(&self, variable: &'a Variable<'a>, ty: Ty<'a>) -> bool {
+        let Analysis { sema, rules, .. } = self.analysis;
+        let is_object = ty.innermost().class().is_some_and(|class| sema.is_empty_class(class) == Ok(false));
+        self.is_bound()
+            && rules.regions.is_in_program(variable.at)
+            && !variable.has(Specifier::CONSTEXPR)
+            && (is_object || ty.innermost().is_pointer() || ty.is_array() && ty.innermost().is(Fundamental::Char))
+    }
+
     /// Whether the function may change the variable, or let something else do so.
     fn may_write(&self, function: &'a Function<'a>, variable: &'a Variable<'a>) -> bool {
         let usage = Flow::of(self, function, Some(variable));
@@ -142,6 +152,7 @@ impl<'a> Builder<'_, 'a> {
             decl.variable().is_some_and(|own| Target::written(&own.typed, unit).runs_on_device())
         };
         let is_plain = !is_linked
+            && !self.is_bound()
             && !variable.has(Specifier::INLINE)
             && self.can_be_device_variable(variable, ty)
             && !self.index.declarations_named(variable.name).any(is_devices);
@@ -248,7 +259,8 @@ impl<'a> Builder<'_, 'a> {
         {
             return Fate::Kept;
         }
-        let is_fixed = ty.is_const() && !self.has_mutable_member(ty)
+        let is_shared = self.is_known_by_address(variable, ty) && !variable.env.get().is_templated();
+        let is_fixed = ty.is_const() && !self.has_mutable_member(ty) && !is_shared
             || ty.is_reference()
             || ty.class().is_some_and(|class| sema.is_empty_class(class) == Ok(true));
         let is_launched = self.is_launched_static(variable);
@@ -370,15 +382,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// In the host pass: the local statics that the device may get to. Here that is known only roughly.
     pub(super) fn add_host_statics(&mut self) {
-        let is_root = |&node: &usize| {
-            self.graph.nodes[node].defined.function().is_some_and(|own| {
-                self.standing(own) == Standing::Written && self.is_written_for_device(own)
-                    || own.kernel_loop().is_some()
-                    || self.is_export(own) && !self.is_main(own)
-            })
-        };
-        let roots = (0..self.graph.nodes.len()).filter(is_root).chain(self.graph.kernels(self.analysis)).collect();
-        let uses = self.graph.closure(roots, |_| true).into_iter().flat_map(|node| node.uses.iter());
+        let uses = self.possible_device_code().into_iter().flat_map(|node| self.graph.nodes[node].uses.iter());
         let statics = uses.filter_map(|used| match used.what {
             Used::Construct(Construct::LocalStatic(own) | Construct::Local(own)) if own.storage == Storage::Static => {
                 Some(own)

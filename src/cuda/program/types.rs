@@ -86,7 +86,8 @@ impl<'a> Builder<'_, 'a> {
         let is_wanted =
             sites.any(|site| site.reach == Reach::Direct || site.owner == Owner::User && site.reach > Reach::Compiled);
         let uses = if is_wanted { self.dynamic_uses() } else { Vec::new() };
-        let operands: Vec<_> = uses.iter().map(|own| own.1).collect();
+        // Under `--managed` the host's own information is there.
+        let operands: Vec<_> = uses.iter().map(|own| own.1).filter(|_| !self.is_bound()).collect();
         let classes: Option<Vec<_>> = self.joined(&operands).into_iter().map(|class| self.visited(class)).collect();
         for site in self.sites.values_mut() {
             let is_dynamic = uses.iter().any(|own| own.0 == site.at);

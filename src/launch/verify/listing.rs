@@ -122,6 +122,17 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// The functions whose calls lead to an undeclared name that `counts`, given whether it is called.
+    pub fn reaching(&self, counts: impl Fn(&str, bool) -> bool, is_dead: impl Fn(u32) -> bool) -> HashSet<&'a str> {
+        let all = || self.definitions.iter().flat_map(|(&user, mentions)| mentions.iter().map(move |own| (user, own)));
+        let mentions = || all().filter(|(_, own)| !is_dead(own.line));
+        let seeds = mentions().filter(|(_, own)| !self.declared.contains(own.name) && counts(own.name, own.is_called));
+        super::with_callers(
+            seeds.map(|own| own.0).collect(),
+            mentions().filter(|own| own.1.is_called).map(|(user, own)| (user, own.name)),
+        )
+    }
+
     /// Walks from the kernels, and from the functions whose first line `is_root` takes. It skips the lines that `is_dead`.
     pub fn undeclared(&self, is_root: impl Fn(u32) -> bool, is_dead: impl Fn(u32) -> bool) -> Vec<Undeclared<'a>> {
         let exports = self.functions.iter().filter(|(_, line)| is_root(*line)).map(|&(name, _)| name);

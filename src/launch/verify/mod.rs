@@ -8,25 +8,27 @@
 
 mod listing;
 pub mod names;
-mod ptx;
+pub mod ptx;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
+use hashbrown::{HashMap, HashSet};
 use listing::{Listing, Undeclared};
 use ptx::{Mention, Module};
 
 use super::{interrupt, messages, nvcc_command};
 use crate::cuda::check::{Finding, merged};
-use crate::cuda::site::{Callee, Kind, Reach, Site};
+use crate::cuda::site::{Callee, Kind, Reach, Site, WITHHELD};
 use crate::cuda::{Action, DeviceProgram, Index, Options, library};
 use crate::diag::Failure;
 use crate::files::temporary_folder;
 use crate::job::Job;
 use crate::lower::{self, Markers, probe};
-use crate::outline::{Body, Tokens};
+use crate::outline::{Body, DeclId, Tokens};
 use crate::source::sym;
 use crate::syntax::ast::{At, Span};
 
@@ -40,8 +42,8 @@ __attribute__((global)) void __hdpp_observes(int *p) { *p = __hdpp_observed(*p);
 ";
 
 pub enum Verdict {
-    /// The live sites; none if the unit is sound.
-    Found(Vec<Finding>),
+    /// The live sites, of which a sound unit has none, and the functions that only a call through a table must not get to.
+    Found(Vec<Finding>, BTreeSet<String>),
     Unverified(Reasons),
 }
 
@@ -77,7 +79,8 @@ impl Verifier<'_> {
                 Ok(compiled) => compiled,
                 // The calls that were not foreseen stay refused.
                 Err(_) if program.sites.len() > foreseen => {
-                    return Ok(self.verdict(program, (foreseen..program.sites.len()).map(|site| (site, Vec::new()))));
+                    let live = (foreseen..program.sites.len()).map(|site| (site, Vec::new()));
+                    return Ok(Verdict::Found(self.findings(program, live), BTreeSet::new()));
                 }
                 Err(reasons) => return Ok(Verdict::Unverified(reasons)),
             };
@@ -97,7 +100,10 @@ impl Verifier<'_> {
             let is_dead = |line| self.token(line).is_some_and(|at| dead_ends.iter().any(|span| span.contains(at)));
             let listing = Listing::parse(&compiled.listing, probe::FILE);
             let dropped = listing.undeclared(is_export, is_dead);
-            let left = Module::parse(&compiled.ptx, probe::FILE).findings(is_export);
+            let module = Module::parse(&compiled.ptx, probe::FILE);
+            let left = module.findings(is_export);
+            let unfit =
+                if program.runtime.shares { self.unfit(program, &module, &listing, &is_dead) } else { BTreeSet::new() };
             let has = |mention| left.iter().any(|finding| finding.mention == mention && !finding.lines.is_empty());
             let sees_all = dropped.iter().any(|call| call.name.contains("__hdpp_dropped") && !call.lines.is_empty())
                 && has(Mention::Marker(PLANTED_MARKER))
@@ -111,21 +117,44 @@ impl Verifier<'_> {
             let (known, is_second) = (program.sites.len(), program.sites.len() > foreseen);
             program.sites.extend(unforeseen);
             if program.sites.len() == known || is_second {
-                return Ok(self.verdict(
-                    program,
-                    live.into_iter().chain((known..program.sites.len()).map(|site| (site, Vec::new()))),
-                ));
+                let live = live.into_iter().chain((known..program.sites.len()).map(|site| (site, Vec::new())));
+                return Ok(Verdict::Found(self.findings(program, live), unfit));
             }
         }
     }
 
-    fn verdict(&self, program: &DeviceProgram, live: impl Iterator<Item = Live>) -> Verdict {
+    /// The functions that lead to a refused site or to a dropped call. `--managed` keeps some that no kernel names.
+    fn unfit(
+        &self,
+        program: &DeviceProgram,
+        module: &Module,
+        listing: &Listing,
+        is_dead: &dyn Fn(u32) -> bool,
+    ) -> BTreeSet<String> {
+        let callees: HashSet<_> = program
+            .sites
+            .iter()
+            .filter_map(|site| site.kind.callee())
+            .map(|own| names::unqualified(&own.name))
+            .collect();
+        let refused = module.reaching(|mention| match mention {
+            Mention::Marker(_) => true,
+            Mention::Call(symbol) | Mention::Address(symbol) => {
+                module.is_undefined(symbol)
+                    && (symbol.contains(WITHHELD) || callees.contains(names::unqualified(&names::demangled(symbol))))
+            }
+        });
+        let dropping = listing.reaching(|name, is_called| self.is_host_function(name, is_called), is_dead);
+        refused.into_iter().chain(dropping).map(super::binding::names::in_any_file).collect()
+    }
+
+    fn findings(&self, program: &DeviceProgram, live: impl Iterator<Item = Live>) -> Vec<Finding> {
         let finding = |(number, callers): Live| {
             let site = &program.sites[number];
             let is_whole = callers.iter().any(|&at| self.index.regions.owner(at) == crate::source::Owner::User);
             site.finding(self.index, if is_whole { &callers } else { &site.callers })
         };
-        Verdict::Found(merged(live.map(finding).collect()))
+        merged(live.map(finding).collect())
     }
 
     fn token(&self, line: u32) -> Option<At> {
@@ -203,12 +232,44 @@ impl Verifier<'_> {
             Kind::HostCall { callee, is_written: false } | Kind::HostAddress { callee, is_plain: false, .. } => {
                 !lower::is_observable(callee, self.index)
             }
+            Kind::ForeignLayout(_) => true,
             _ => false,
         };
         let is_live = move |site: &Site| {
             site.reach >= Reach::Indirect && site.action(self.options) == Action::RefuseIfLive && has_no_marker(site)
         };
         (0..program.sites.len()).filter(move |&number| is_live(&program.sites[number]))
+    }
+
+    fn declares_for_host(&self, id: DeclId, name: &str) -> bool {
+        let index = self.index;
+        index.function(id).is_some_and(|(decl, _)| {
+            !index.written_on(decl).runs_on_device() && names::unqualified(&index.name(decl)) == name
+        })
+    }
+
+    /// Whether a symbol that the listing uses and does not declare is that of a host function.
+    fn is_host_function(&self, symbol: &str, is_called: bool) -> bool {
+        if symbol.starts_with("_Z") {
+            return names::is_function(symbol);
+        }
+        let (index, names) = (self.index, &self.index.unit.sources.names);
+        // A builtin may be listed without its prefix. The functions `__c99_*` do complex arithmetic.
+        let is_builtin = |name: &String| {
+            library::is_builtin(name) && !library::is_native(name) && names.find(name.as_bytes()).is_some()
+        };
+        let is_c_function = || {
+            let declared = names.find(symbol.as_bytes()).map_or(&[][..], |name| index.named(name));
+            // nvcc has its own helpers for arrays, whatever `cxxabi.h` declares.
+            declared.iter().any(|&id| self.declares_for_host(id, symbol))
+                && !symbol.starts_with("__cxa_vec_")
+                && !library::is_native(&format!("__builtin_{symbol}"))
+                && !declared.iter().any(|&id| index.written_on(&index.tree.decls[id]).runs_on_device())
+        };
+        is_called
+            && ([symbol.to_owned(), format!("__builtin_{symbol}")].iter().any(is_builtin)
+                || symbol.starts_with("__c99_")
+                || is_c_function())
     }
 
     /// A site for the dropped call, unless the program has one or knows it to be dead. Any function of its name may be meant.
@@ -218,30 +279,7 @@ impl Verifier<'_> {
         let tokens: Vec<At> = call.lines.iter().filter_map(|&line| self.token(line)).collect();
         let (&statement, callers) = tokens.split_first()?;
         let spelled = |at: At| index.unit.sources.names.get(index.unit.tokens[at as usize].sym);
-        let is_host_function = |&id: &crate::outline::DeclId| {
-            index.function(id).is_some_and(|(decl, _)| {
-                !index.written_on(decl).runs_on_device() && names::unqualified(&index.name(decl)) == last
-            })
-        };
-        // A builtin may be listed without its prefix. The functions `__c99_*` do complex arithmetic.
-        let is_builtin = [last.to_owned(), format!("__builtin_{last}")].iter().any(|name| {
-            library::is_builtin(name)
-                && !library::is_native(name)
-                && index.unit.sources.names.find(name.as_bytes()).is_some()
-        });
-        let is_c_function = || {
-            let declared = index.unit.sources.names.find(last.as_bytes()).map_or(&[][..], |name| index.named(name));
-            // nvcc has its own helpers for arrays, whatever `cxxabi.h` declares.
-            declared.iter().any(is_host_function)
-                && !last.starts_with("__cxa_vec_")
-                && !library::is_native(&format!("__builtin_{last}"))
-                && !declared.iter().any(|&id| index.written_on(&index.tree.decls[id]).runs_on_device())
-        };
-        if !if call.name.starts_with("_Z") {
-            names::is_function(call.name)
-        } else {
-            call.is_called && (is_builtin || name.starts_with("__c99_") || is_c_function())
-        } {
+        if !self.is_host_function(call.name, call.is_called) {
             return None;
         }
         let function = index.function_at(statement);
@@ -276,7 +314,7 @@ impl Verifier<'_> {
             .map(|(id, _)| id)
             .filter(|&id| last == "operator" || spelled(index.tree.decls[id].name.at) == last.as_bytes())
             .collect();
-        declarations.retain(|id| last != "operator" && is_host_function(id));
+        declarations.retain(|&id| last != "operator" && self.declares_for_host(id, last));
         let first = declarations.first().map(|&id| &index.tree.decls[id]);
         let is_defined = declarations
             .iter()
@@ -366,4 +404,15 @@ fn is_dropped(site: &Site) -> bool {
             | Kind::HostBuiltin
             | Kind::ShortLivedTemporary
     )
+}
+
+/// The `seeds`, and all that lead to one by `calls`, each of which is a caller and its callee.
+fn with_callers<'a>(mut seeds: Vec<&'a str>, calls: impl Iterator<Item = (&'a str, &'a str)>) -> HashSet<&'a str> {
+    let (mut callers, mut all) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+    calls.for_each(|(caller, callee)| callers.entry(callee).or_default().push(caller));
+    while let Some(next) = seeds.pop() {
+        all.insert(next);
+        seeds.extend(callers.remove(next).unwrap_or_default());
+    }
+    all
 }

@@ -47,7 +47,7 @@ fn is_word(byte: u8) -> bool {
 }
 
 /// Words, single marks, and whole lines that are a `.loc`, a `.file` or a comment.
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
+pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start();
@@ -64,7 +64,7 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn is_name(token: &str) -> bool {
+pub fn is_name(token: &str) -> bool {
     token.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
 }
 
@@ -122,6 +122,19 @@ impl<'a> Module<'a> {
         } else {
             self.undefined.insert(name);
         }
+    }
+
+    pub fn is_undefined(&self, name: &str) -> bool {
+        self.undefined.contains(name)
+    }
+
+    /// The functions whose calls lead to a mention that `counts`.
+    pub fn reaching(&self, counts: impl Fn(Mention<'a>) -> bool) -> HashSet<&'a str> {
+        let mentions =
+            || self.symbols.iter().flat_map(|(&name, symbol)| symbol.mentions.iter().map(move |own| (name, own.0)));
+        let calls = mentions()
+            .filter_map(|(caller, own)| if let Mention::Call(callee) = own { Some((caller, callee)) } else { None });
+        super::with_callers(mentions().filter(|own| counts(own.1)).map(|own| own.0).collect(), calls)
     }
 
     /// Walks from the kernels, and from the functions that other units can call if `is_root` takes their first line. A

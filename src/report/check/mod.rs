@@ -103,7 +103,7 @@ impl Checker {
 
     /// As in clang, only a fatal error of the preprocessor's keeps the rules from being applied.
     fn analyze(&self, pass: &Pass) -> Result<(Unit, Checked), Failure> {
-        let Preprocessed { mut unit, cplusplus, .. } = pass.job.preprocess()?;
+        let Preprocessed { mut unit, cplusplus, .. } = crate::cuda::preprocess(&pass.job)?;
         let check = |analysis: &Analysis| analysis.check(self.rules, Options::of_flags(&pass.job.flags, self.on_throw));
         let is_relocatable = pass.language.is_relocatable || pass.job.flags.definition("__CUDACC_RDC__").is_some();
         let language = Language { is_relocatable, ..pass.language };

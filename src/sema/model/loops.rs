@@ -12,10 +12,20 @@ pub struct KernelLoop<'a> {
     pub counters: &'a [&'a Variable<'a>],
     /// The same for each reduction variable.
     pub reductions: &'a [(&'a Variable<'a>, Combiner)],
+    /// The same for OpenMP's private variables, each with whether it starts as a copy.
+    pub privates: &'a [(&'a Variable<'a>, bool)],
     /// The ranges of the other levels.
     pub ranges: &'a [&'a super::Expr<'a>],
     /// What the device runs besides the body: it declares the elements of ranges, and combines partial results.
     pub(in crate::sema) prologue: &'a [Statement<'a>],
+}
+
+impl<'a> KernelLoop<'a> {
+    /// The variables that hide, in the body, those of their names.
+    pub fn own_variables(&self) -> impl Iterator<Item = &'a Variable<'a>> + use<'a> {
+        let reduced = self.reductions.iter().map(|own| own.0);
+        self.counters.iter().copied().chain(reduced).chain(self.privates.iter().map(|own| own.0))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +48,8 @@ pub enum Form {
         /// None for `++` and `--`.
         amount: Option<Span>,
         subtracts: bool,
+        /// The header assigns a counter that is declared outside.
+        is_outer: bool,
     },
     Range {
         declaration: Span,

@@ -37,6 +37,7 @@ pub(super) struct Parts<'a> {
     pub counters: Vec<&'a Variable<'a>>,
     pub ranges: Vec<&'a Expr<'a>>,
     pub reductions: Vec<(&'a Variable<'a>, Combiner)>,
+    pub privates: Vec<(&'a Variable<'a>, bool)>,
     pub prologue: Vec<Statement<'a>>,
 }
 
@@ -76,10 +77,15 @@ impl<'a> Sema<'a> {
             let is_repeated = clauses[..position].iter().any(|earlier| earlier.kind == clause.kind);
             match clause.kind {
                 ClauseKind::Reduction(combiner) => {
-                    clause.operands.iter().try_for_each(|name| self.reduction(name, combiner, block, &mut parts))?
+                    let reduce = |name| self.reduction(name, combiner, syntax.is_openmp, block, &mut parts);
+                    clause.operands.iter().try_for_each(reduce)?
                 }
+                ClauseKind::Private | ClauseKind::FirstPrivate => {}
                 _ if is_repeated => return unfit(LoopRule::Clause, pragma, "a clause is given twice"),
                 ClauseKind::Collapse => depth = self.collapse_depth(&clause.operands[0], outer)?,
+                ClauseKind::When => {
+                    block.statements.push(Statement::Expr(self.discarded(self.expr(&clause.operands[0], outer)?)?))
+                }
                 kind => {
                     block.statements.push(Statement::Expr(self.launch_operand(kind, &clause.operands[0], outer)?))
                 }
@@ -99,16 +105,21 @@ impl<'a> Sema<'a> {
             return unfit(LoopRule::Reduction, own.at, "a loop's own variable cannot be a reduction variable");
         }
         self.loop_faults.borrow_mut().extend(jumps(&self.syntax, body));
-        let own = parts.counters.iter().chain(parts.reductions.iter().map(|(own, _)| own));
-        let env = own.fold(block.env, |env, own| self.with_local(env, own.name, Entity::Variable(own)));
+        for clause in clauses.iter().filter(|own| matches!(own.kind, ClauseKind::Private | ClauseKind::FirstPrivate)) {
+            let is_copy = clause.kind == ClauseKind::FirstPrivate;
+            clause.operands.iter().try_for_each(|name| self.private(name, is_copy, outer, &mut parts))?;
+        }
         let checked = self.alloc(KernelLoop {
             syntax,
             levels: self.slice(&parts.levels),
             counters: self.slice(&parts.counters),
             reductions: self.slice(&parts.reductions),
+            privates: self.slice(&parts.privates),
             ranges: self.slice(&parts.ranges),
             prologue: self.slice(&parts.prologue),
         });
+        let env =
+            checked.own_variables().fold(block.env, |env, own| self.with_local(env, own.name, Entity::Variable(own)));
         let span = Span { start: pragma, end: body.span.end };
         let closure = self.closure(self.syntax.lambda_around(body, pragma), span, env, Some(checked))?;
         block.statements.push(Statement::Expr(self.discarded(closure)?));
@@ -140,10 +151,41 @@ impl<'a> Sema<'a> {
         }
     }
 
+    /// Each iteration has its own. A counter is private in any case.
+    fn private(
+        &self,
+        syntax: &'a ast::Expr<'a>,
+        is_copy: bool,
+        env: Env<'a>,
+        parts: &mut Parts<'a>,
+    ) -> Result<(), Unfit> {
+        let (at, name) = (syntax.at, self.syntax.unit.tokens[syntax.at as usize].sym);
+        if parts.varying.contains(&name) {
+            return Ok(());
+        }
+        let ty = self.expr(syntax, env)?.ty;
+        self.size_of(ty, at)?;
+        let original = self.stand_in(self.lvalue_reference(ty.innermost().unqualified()), at);
+        let source = if is_copy { Source::Parens([original].into_iter().collect()) } else { Source::None };
+        let element = self.initialize(original.ty, &source, at)?;
+        parts.prologue.push(Statement::Declare(self.invent_variable(
+            name,
+            at,
+            Storage::Automatic,
+            env,
+            ty,
+            Some(element),
+        )));
+        parts.privates.push((self.invent_variable(name, at, Storage::Automatic, env, ty, None), is_copy));
+        Ok(())
+    }
+
+    /// OpenMP may have a combiner of the user's for a class, and takes any number for a truth value.
     fn reduction(
         &self,
         syntax: &'a ast::Expr<'a>,
         combiner: Combiner,
+        is_openmp: bool,
         block: &mut Block<'a>,
         parts: &mut Parts<'a>,
     ) -> Result<(), Unfit> {
@@ -158,7 +200,11 @@ impl<'a> Sema<'a> {
         let own = self.invent_variable(name, at, Storage::Automatic, env, ty, None);
         let combine = |value| self.combination(combiner, value, env, at).if_valid();
         let partial = self.lvalue(ExprKind::Variable(own), ty, at);
-        let suits = self.suits(combiner, ty, at)?;
+        let suits = match combiner {
+            _ if is_openmp && !ty.is_arithmetic() => false,
+            Combiner::All | Combiner::Any if is_openmp => true,
+            _ => self.suits(combiner, ty, at)?,
+        };
         let Some((on_host, on_device)) = combine(result)?.zip(combine(partial)?).filter(|_| suits) else {
             let (operator, ty) = (combiner.spelling(), self.show_type(ty));
             return unfit(LoopRule::Reduction, at, format!("`{operator}` does not suit `{spelled}`, of type `{ty}`"));

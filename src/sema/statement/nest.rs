@@ -179,6 +179,7 @@ impl<'a> Sema<'a> {
             step: step.span,
             amount,
             subtracts,
+            is_outer: init.is_some_and(|init| matches!(init.kind, Syntax::Expr(_)) && starts(init, counter)),
         })
     }
 

@@ -78,6 +78,7 @@ pub struct Handler<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct KernelLoop<'a> {
     pub pragma: Span,
+    pub is_openmp: bool,
     /// None if they are not understood.
     pub clauses: Option<&'a [Clause<'a>]>,
     pub nest: &'a Statement<'a>,
@@ -86,7 +87,7 @@ pub struct KernelLoop<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Clause<'a> {
     pub kind: ClauseKind,
-    /// One expression, or the names of a reduction's variables.
+    /// One expression, or names of variables.
     pub operands: &'a [Expr<'a>],
     pub span: Span,
 }
@@ -98,6 +99,10 @@ pub enum ClauseKind {
     Grid,
     Block,
     Stream,
+    /// OpenMP's `if`.
+    When,
+    Private,
+    FirstPrivate,
 }
 
 /// The operator of a reduction. `runtime_loops.h` has a class of each name.

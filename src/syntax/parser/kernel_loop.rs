@@ -11,21 +11,22 @@ impl<'a> Parser<'_, 'a> {
     pub(super) fn kernel_loop(&mut self) -> Parsed<Option<StatementKind<'a>>> {
         let pragma = self.syntax.unit.kernel_pragma(self.at()).map(Span::from);
         let Some(pragma) = pragma.filter(|pragma| self.cursor.sym_at(pragma.end) == sym::FOR) else { return Ok(None) };
+        let is_openmp = self.syntax.unit.openmp.has_loop(pragma.start);
         self.seek(pragma.start + AROUND_CLAUSES.0);
         let clauses = self.tentatively(|this| {
             let mut clauses = Vec::new();
             while this.at() < pragma.end - AROUND_CLAUSES.1 {
-                clauses.push(this.clause()?);
+                clauses.push(this.clause(is_openmp)?);
                 this.eat(sym::COMMA);
             }
             Ok(this.slice(&clauses))
         });
         self.seek(pragma.end);
         let nest = self.substatement()?;
-        Ok(Some(StatementKind::KernelLoop(self.alloc(KernelLoop { pragma, clauses, nest }))))
+        Ok(Some(StatementKind::KernelLoop(self.alloc(KernelLoop { pragma, is_openmp, clauses, nest }))))
     }
 
-    fn clause(&mut self) -> Parsed<Clause<'a>> {
+    fn clause(&mut self, is_openmp: bool) -> Parsed<Clause<'a>> {
         let start = self.bump();
         let kind = match self.spelling(start) {
             b"collapse" => ClauseKind::Collapse,
@@ -33,20 +34,24 @@ impl<'a> Parser<'_, 'a> {
             b"block" => ClauseKind::Block,
             b"stream" => ClauseKind::Stream,
             b"reduction" => ClauseKind::Reduction(Combiner::from_spelling(self.spelling(start + 2)).ok_or(Unknown)?),
+            b"when" if is_openmp => ClauseKind::When,
+            b"private" if is_openmp => ClauseKind::Private,
+            b"firstprivate" if is_openmp => ClauseKind::FirstPrivate,
             _ => return Err(Unknown),
         };
         let operands = self.parenthesized(|this| match kind {
             ClauseKind::Reduction(_) => {
                 this.bump();
                 ensure(this.eat(sym::COLON))?;
-                this.separated(Self::reduction_variable)
+                this.separated(Self::listed_variable)
             }
+            ClauseKind::Private | ClauseKind::FirstPrivate => this.separated(Self::listed_variable),
             _ => this.assignment().map(std::slice::from_ref),
         })?;
         Ok(Clause { kind, operands, span: self.since(start) })
     }
 
-    fn reduction_variable(&mut self) -> Parsed<Expr<'a>> {
+    fn listed_variable(&mut self) -> Parsed<Expr<'a>> {
         let (name, at) = self.identifier()?;
         Ok(Expr {
             kind: ExprKind::Name(self.simple_name(Unqualified::Identifier(name), at)),

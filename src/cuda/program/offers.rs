@@ -1,0 +1,258 @@
+//! `--managed`: the code that kernels get to only through the host's objects.
+//!
+//! A virtual call may mean any overrider in the unit, and a call through a pointer any function of that type whose address
+//! is taken. Each such *target* that can run on the device is *offered*: it is compiled and kept, though no device code
+//! names it. When the program runs, a table leads from its address on the host to that code.
+//!
+//! Invariant: the passes find the same *crossing* closure types, whose names are part of a target's, since those go by the
+//! call graph alone. Each is given a name that both compilers spell alike.
+
+use std::collections::BTreeSet;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::closures::{Classes, add_arguments, add_type};
+use super::uses::is_devirtualized;
+use super::{Builder, Standing};
+use crate::cuda::site::{Kind, Reach};
+use crate::cuda::{Analysis, FunctionTarget};
+use crate::sema::model::{Function, ScopeKind};
+use crate::sema::roots::Defined;
+use crate::sema::uses::{Construct, How, Use, Used};
+use crate::source::{Owner, sym};
+use crate::syntax::ast::{Key, Span};
+
+#[derive(Default)]
+pub struct State<'a> {
+    /// The nodes of the virtual functions by their names, and of the functions whose address is taken.
+    virtuals: HashMap<Key, Vec<usize>>,
+    addressed: BTreeSet<usize>,
+    fitness: HashMap<usize, bool>,
+    pub crossing: Classes<'a>,
+    /// The closure types whose conversion to a pointer is offered.
+    pub converted: Classes<'a>,
+}
+
+impl<'a> Builder<'_, 'a> {
+    fn function_at(&self, node: usize) -> Option<&'a Function<'a>> {
+        self.graph.nodes[node].defined.function()
+    }
+
+    pub(super) fn find_targets(&mut self) {
+        for (index, node) in self.graph.nodes.iter().enumerate() {
+            if let Some(own) = node.defined.function().filter(|own| self.analysis.sema.is_virtual(own) == Ok(true)) {
+                self.offers.virtuals.entry(own.key).or_default().push(index);
+            }
+            for used in node.uses.iter().filter(|used| !used.is_dead) {
+                if let Used::Function(own, How::Address) = used.what
+                    && self.analysis.target(own) != Some(FunctionTarget::Kernel)
+                {
+                    self.offers.addressed.extend(self.graph.position(Defined::Function(own)));
+                }
+            }
+        }
+        let is_target = |own: &&'a Function<'a>| {
+            let is_addressed =
+                self.graph.position(Defined::Function(own)).is_some_and(|own| self.offers.addressed.contains(&own));
+            is_addressed || self.analysis.sema.is_virtual(own) == Ok(true)
+        };
+        let mut classes = Classes::new();
+        for target in
+            self.possible_device_code().into_iter().filter_map(|node| self.function_at(node)).filter(is_target)
+        {
+            self.add_naming_classes(target, &mut classes);
+        }
+        classes.retain(|class| self.is_of_host_code(class) && class.kernel_loop().is_none());
+        self.offers.crossing = classes;
+    }
+
+    /// Those that are part of its name, or of the names of the functions around those.
+    fn add_naming_classes(&self, function: &'a Function<'a>, classes: &mut Classes<'a>) {
+        let mut own = Classes::new();
+        function.specializes().into_iter().for_each(|(_, arguments)| add_arguments(arguments, &mut own));
+        function.class().into_iter().for_each(|class| add_type(self.analysis.sema.class_type(class), &mut own));
+        let mut open = Vec::from_iter(own);
+        while let Some(class) = open.pop() {
+            let mut around = Classes::new();
+            for scope in classes.insert(class).then(|| class.env.frames()).into_iter().flatten() {
+                if let ScopeKind::Template(_, arguments) = scope.kind {
+                    add_arguments(arguments, &mut around);
+                }
+            }
+            open.extend(around);
+        }
+    }
+
+    /// The callee too, if it is virtual.
+    fn overriders(&self, callee: &'a Function<'a>) -> Vec<usize> {
+        let sema = self.analysis.sema;
+        let overrides = |own: &'a Function<'a>| {
+            let derives = |(own, base)| own == base || sema.derives(own, base) == Ok(true);
+            own.class().zip(callee.class()).is_some_and(derives)
+                && sema.parameter_types(own) == sema.parameter_types(callee)
+        };
+        let named = self.offers.virtuals.get(&callee.key).into_iter().flatten().copied();
+        named.filter(|&node| self.function_at(node).is_some_and(overrides)).collect()
+    }
+
+    /// The nodes that the use may call, if it is a virtual call or one through a pointer.
+    pub(super) fn targets_of(&self, used: &Use<'a>) -> Option<Vec<usize>> {
+        let sema = self.analysis.sema;
+        match used.what {
+            Used::Function(callee, How::VirtualCall(_)) if !is_devirtualized(sema, used.expr) => {
+                Some(self.overriders(callee))
+            }
+            Used::Construct(Construct::IndirectCall(called, has_object)) => {
+                let fits = |own: &'a Function<'a>| {
+                    let signature = sema.function_type(own).ok().and_then(|ty| ty.signature());
+                    (own.takes_object() && !own.is_lambda()) == has_object
+                        && signature
+                            .is_some_and(|own| own.parameters == called.parameters && own.result == called.result)
+                };
+                let fitting = self
+                    .offers
+                    .addressed
+                    .iter()
+                    .filter_map(|&node| Some((node, self.function_at(node).filter(|own| fits(own))?)));
+                Some(fitting.flat_map(|(node, own)| self.overriders(own).into_iter().chain([node])).collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// With `-rdc=true`, the kernels of other units may call any target that has to do with the user's code.
+    fn targets_for_other_units(&self) -> Vec<usize> {
+        let Analysis { rules, .. } = self.analysis;
+        if !rules.language.is_relocatable || !self.is_bound() {
+            return Vec::new();
+        }
+        let is_users = |&node: &usize| {
+            self.function_at(node).is_some_and(|own| {
+                let mut classes = Classes::new();
+                self.add_naming_classes(own, &mut classes);
+                classes.iter().map(|class| class.at).chain([own.at]).any(|at| rules.regions.owner(at) == Owner::User)
+            })
+        };
+        let all: BTreeSet<_> = self.offers.virtuals.values().flatten().chain(&self.offers.addressed).copied().collect();
+        all.into_iter().filter(is_users).collect()
+    }
+
+    /// The nodes that `roots` lead to, also through the host's objects.
+    pub(super) fn with_targets(&self, mut open: Vec<usize>) -> BTreeSet<usize> {
+        let mut all = BTreeSet::new();
+        while let Some(node) = open.pop() {
+            for used in all.insert(node).then(|| self.graph.nodes[node].uses.iter()).into_iter().flatten() {
+                open.extend(used.checked().and_then(|defined| self.graph.position(defined)));
+                open.extend(self.targets_of(used).unwrap_or_default());
+            }
+        }
+        all
+    }
+
+    /// All that the device may get to, as far as either pass can tell.
+    pub(super) fn possible_device_code(&self) -> BTreeSet<usize> {
+        let is_root = |&node: &usize| {
+            self.function_at(node).is_some_and(|own| {
+                self.standing(own) == Standing::Written && self.is_written_for_device(own)
+                    || self.is_export(own) && !self.is_main(own)
+            })
+        };
+        let roots = (0..self.graph.nodes.len()).filter(is_root).chain(self.graph.kernels(self.analysis));
+        self.with_targets(roots.chain(self.targets_for_other_units()).collect())
+    }
+
+    /// Offers the targets of all the calls that are reached, and then those of the calls in them.
+    pub(super) fn add_offers(&mut self) {
+        let (mut seen, mut wanted) = (HashSet::new(), Vec::new());
+        let exported = self
+            .graph
+            .kept
+            .iter()
+            .copied()
+            .filter(|&node| self.function_at(node).is_some_and(|own| self.is_export(own)));
+        wanted.extend(exported.chain(self.targets_for_other_units()).map(|node| (node, None)));
+        loop {
+            for node in
+                (0..self.graph.nodes.len()).filter(|&node| self.reach_of(node) > Reach::Compiled && seen.insert(node))
+            {
+                for call in self.examined.get(&node).into_iter().flat_map(|own| &own.indirect_calls) {
+                    wanted.extend(
+                        self.targets_of(call).into_iter().flatten().map(|target| (target, Some((node, call.at)))),
+                    );
+                }
+            }
+            if wanted.is_empty() {
+                return;
+            }
+            wanted.drain(..).for_each(|(target, call)| self.offer(target, call));
+            self.walk();
+        }
+    }
+
+    /// Whether the unit has code for it that the device can run.
+    pub(super) fn can_offer(&mut self, node: usize) -> bool {
+        if let Some(&known) = self.offers.fitness.get(&node) {
+            return known;
+        }
+        let is_fit = self.function_at(node).is_some_and(|own| {
+            (self.definition(own).is_some() || own.is_defaulted())
+                && self.standing(own) != Standing::Host
+                && self.analysis.target(own) != Some(FunctionTarget::Kernel)
+                && !self.analysis.rules.regions.is_in_toolkit(own.at)
+        }) && !self.drives_device(node)
+            && self.blocker(node).is_none();
+        self.offers.fitness.insert(node, is_fit);
+        is_fit
+    }
+
+    /// `call` is the one that may mean it, if this unit has one.
+    fn offer(&mut self, node: usize, call: Option<(usize, u32)>) {
+        let Some(function) = self.function_at(node) else { return };
+        if !self.can_offer(node) {
+            return;
+        }
+        self.raise(Defined::Function(function), Reach::Indirect, call);
+        let names = match (function.key, function.class()) {
+            (Key::Destructor, Some(class)) => {
+                let syntax = self.analysis.sema.definition(class).ok().and_then(|definition| definition.syntax);
+                let Some((name, members)) = syntax.and_then(|own| Some((own.name.at, own.members?))) else { return };
+                let (brace, is_instantiated) =
+                    (members.span.end - 1, class.env.is_templated() || class.specializes().is_some());
+                let name =
+                    (class.name != sym::EMPTY && class.env.function().is_none() && is_instantiated).then_some(name);
+                self.add(self.site(Kind::KeptDestructor(name), brace, Span::token(brace)));
+                vec!["__hdpp_D0".into(), "__hdpp_D1".into()]
+            }
+            (_, Some(class)) if function.is_lambda() => {
+                self.offers.converted.insert(class);
+                Vec::new()
+            }
+            _ => {
+                self.keep(function);
+                vec![self.analysis.sema.function_name(function)]
+            }
+        };
+        names.into_iter().for_each(|name| *self.program.runtime.offers.entry(name).or_default() |= call.is_some());
+    }
+
+    fn keep(&mut self, function: &'a Function<'a>) {
+        let Some(name) = self.definition(function).map(|syntax| syntax.name.at) else { return };
+        if let Some(id) = self.index.function_at(name) {
+            self.add(self.site(Kind::Kept(id), name, Span::token(name)));
+        }
+    }
+
+    /// In the host pass. Its compiler never sees the body of a kernel, so it has to be told to emit what that calls.
+    pub(super) fn keep_callees_of_kernels(&mut self) {
+        let is_unseen = |own: &'a Function<'a>| self.is_written_device_only(own) && !own.is_lambda();
+        let bodies = self.graph.nodes.iter().filter(|node| node.defined.function().is_some_and(is_unseen));
+        let callees: Vec<_> =
+            bodies.flat_map(|node| node.uses.iter()).filter_map(|used| used.defined()?.function()).collect();
+        for callee in callees {
+            let is_plain = !callee.is_lambda() && !callee.is_defaulted() && !self.is_written_device_only(callee);
+            if is_plain && !callee.env.is_templated() && self.analysis.rules.regions.owner(callee.at) == Owner::User {
+                self.keep(callee);
+            }
+        }
+    }
+}
