@@ -27,19 +27,19 @@ def main() -> None:
     parser.add_argument("--hdpp", default=os.environ.get("HDPP", "hdpp"))
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    flags = ["-std=c++17", "-O2", "-arch=sm_90", "-cudart", "shared", "-x", "cu"]
+    flags = ["-std=c++17", "-O2", "-arch=sm_90", "-cudart", "shared"]
     with tempfile.TemporaryDirectory() as folder:
         ours, glibc, launches = (Path(folder, name) for name in ("ours", "glibc", "launches"))
-        numbers(options.hdpp, "--managed", "nvcc", *flags, BENCH / "heap.cpp", "-o", ours)
-        numbers("nvcc", *flags, BENCH / "heap.cpp", "-o", glibc)
+        numbers(options.hdpp, "--managed", "nvcc", *flags, BENCH / "heap.cu", "-o", ours)
+        numbers("nvcc", *flags, BENCH / "heap.cu", "-o", glibc)
         numbers(options.hdpp, "--managed", "nvcc", *flags, BENCH / "launches.cu", "-o", launches)
-        for threads in ("1", "4"):
-            time, memory = ratios(options.rounds, [SOFTGPU, ours, threads], [SOFTGPU, glibc, threads])
-            print(f"threads: {threads}  time {time:.2f}x glibc, peak memory {memory:.2f}x")
-        for memory_kind in ("managed", "mapped"):
-            runner: list[str | Path] = ["env", f"HDPP_MEMORY={memory_kind}", f"SOFTGPU_CACHE={folder}", SOFTGPU, launches]
-            [time] = ratios(options.rounds, [*runner, "1000000"], [*runner, "100000"])
-            print(f"{memory_kind}: a launch with 1,000,000 objects takes {time:.2f}x the time of one with 100,000")
+        for kind in ("managed", "mapped"):
+            runner: list[str | Path] = ["env", f"HDPP_MEMORY={kind}", f"SOFTGPU_CACHE={folder}", SOFTGPU]
+            for threads in ("1", "4"):
+                time, memory = ratios(options.rounds, [*runner, ours, threads], [*runner, glibc, threads])
+                print(f"{kind}, threads: {threads}: {time:.2f}x glibc's time, {memory:.2f}x its peak memory")
+            [time] = ratios(options.rounds, [*runner, launches, "1000000"], [*runner, launches, "100000"])
+            print(f"{kind}: a launch with 1,000,000 objects takes {time:.2f}x the time of one with 100,000")
 
 
 if __name__ == "__main__":

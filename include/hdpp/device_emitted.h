@@ -1,5 +1,5 @@
-// In the host pass under `--managed`. The host's compiler has to emit a launched lambda, with the virtual tables and the
-// functions whose addresses a kernel may hand back.
+// In the host pass: has the compiler emit a launched lambda, with its local statics, and with the virtual tables and the
+// functions whose addresses a kernel may hand back under `--managed`.
 namespace __hdpp { namespace emitted {
 
 template <class T> struct Call { __attribute__((used)) static inline const auto address = &T::operator(); };

@@ -105,6 +105,7 @@ impl Site {
             | Kind::Unaligned
             | Kind::UnalignedMember { .. }
             | Kind::LongDouble
+            | Kind::Mirrored
             | Kind::ElementClass
             | Kind::LocalArray
             | Kind::UncountedArray { .. }

@@ -168,7 +168,9 @@ pub enum Kind {
     SharedConstant {
         inline: Option<At>,
     },
-    /// A use of a constant that cannot.
+    /// The name of an internal variable whose uses in device code go to its mirror, so that it may seem unused.
+    Mirrored,
+    /// A use of a constant that cannot be `__device__`.
     Constant(ConstantUse),
     /// A declaration of such a constant, if its copy has to be made from the initializer.
     Accessor(Box<Accessor>),
@@ -474,9 +476,10 @@ pub struct Closure {
     pub body: Span,
     /// If the host cannot compile its body: the type of its result, unless that is `void` or is written.
     pub host_result: Option<String>,
-    /// Under `--managed`: the host's objects may lead to its code; may point to it; may be made by it.
+    /// Under `--managed`: the host's objects may lead to its code; may point to it.
     pub is_crossing: bool,
     pub is_converted: bool,
+    /// The host compiler has to emit its body, though only kernels call that.
     pub is_emitted: bool,
 }
 
@@ -502,6 +505,7 @@ pub struct Loop {
     pub privates: Vec<(Symbol, bool)>,
     /// The host can compile the body.
     pub runs_on_host: bool,
+    pub is_emitted: bool,
     /// The declarations of the internal functions that the body calls, which would then seem unused.
     pub callees: Vec<At>,
 }

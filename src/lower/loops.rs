@@ -185,7 +185,8 @@ impl Emitter<'_> {
             );
         }
         text += &format!(
-            "struct __hdpp_Body {{ static {HOST_DEVICE} __attribute__((always_inline)) void run({}) {{ ",
+            "struct __hdpp_Body {{ static {HOST_DEVICE} __attribute__((always_inline{})) void run({}) {{ ",
+            if own.is_emitted { ", used" } else { "" },
             parameters.join(", ")
         );
         if own.this.is_some() {

@@ -130,6 +130,7 @@ fn warnings_caused(site: &Site) -> Option<&'static str> {
         | Kind::LocalStatic { .. } => Some(OF_OMISSIONS),
         Kind::EmptyAsm(_)
         | Kind::Accessor(_)
+        | Kind::Mirrored
         | Kind::Cleanup { .. }
         | Kind::DeviceLaunch { .. }
         | Kind::HostAddress { is_member: true, .. } => Some(OF_OMISSIONS),
@@ -217,7 +218,7 @@ impl Emitter<'_> {
                 self.edits.wrap(span, "::__hdpp::opaque(", ")");
                 "this check is hidden from nvcc's optimiser, which might cut a loop short for it"
             }
-            Kind::LongDouble => return,
+            Kind::LongDouble | Kind::Mirrored => return,
             &Kind::Limit { value, is_negative } => {
                 self.edits.replace(span, &format!("({}{value})", if is_negative { "-" } else { "" }));
                 "this limit of `long double` becomes that of `double`, as the type does on the device"
@@ -287,7 +288,7 @@ impl Emitter<'_> {
             &Kind::Kept(id) => {
                 let Some((_, function)) = self.index.function(id) else { return };
                 targets::add(&mut self.edits, function, "__attribute__((used))");
-                "this function is kept, since an object of the other side's may lead to it"
+                "this function is kept, since the other side may need its code or its local statics"
             }
             &Kind::KeptDestructor(name) => {
                 self.kept_destructor(at, name);

@@ -25,7 +25,7 @@ pub const DEVICE_MEMORY_ON_HOST: Rule = Rule::warning(
 pub const HOST_ARRAY_LAUNCH: Rule = Rule::warning(
     "host-array-launch",
     "A launch is given the address of an array or a variable in the host's memory.",
-    "copy it to memory from `cudaMalloc`, and pass that",
+    "give `--managed`, or copy it to memory from `cudaMalloc` and pass that",
 );
 
 impl<'a> Checker<'_, 'a> {

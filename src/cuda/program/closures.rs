@@ -444,7 +444,8 @@ impl<'a> Builder<'_, 'a> {
         let closure = Closure {
             place,
             arguments: is_named.then(|| template_arguments_in(class.env)),
-            is_emitted: is_launched && unit.forcing.is_managed && rules.side == Side::Host,
+            is_emitted: self.emitted.contains(&class.at)
+                || is_launched && unit.forcing.is_managed && rules.side == Side::Host,
             is_stateless: around.locals().is_empty()
                 && lambda
                     .captures

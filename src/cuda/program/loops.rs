@@ -154,6 +154,7 @@ impl<'a> Builder<'_, 'a> {
             privates: checked.privates.iter().map(|&(own, is_copy)| (own.name, is_copy)).collect(),
             callees: self.internals(self.calls_within(deepest).flat_map(|node| node.uses.iter())),
             runs_on_host: !needs_device,
+            is_emitted: self.emitted.contains(&deepest.at),
         };
         self.add(self.site(Kind::Loop(Box::new(site)), deepest.at, deepest.at..checked.syntax.nest.span.end));
     }
@@ -196,8 +197,9 @@ impl<'a> Builder<'_, 'a> {
                 false => Some(format!("this writes `{name}`, of which a kernel loop has only a copy")),
             };
             self.add_events(&usage.events, write, &format!("`{name}`"));
-            if is_managed && ty.non_reference().is_array() && sema.size_of(ty.non_reference(), variable.at).is_err() {
-                let message = format!("a kernel loop cannot use `{name}`, whose length is no constant");
+            let mut parts = std::iter::successors(Some(ty.non_reference()), |own| own.pointee().or(own.element()));
+            if parts.any(|own| own.is_array() && own.length().is_none()) {
+                let message = format!("a kernel loop cannot use `{name}`, whose type has a length that is no constant");
                 self.add_loop_fault(LoopFault { rule: LoopRule::Unchecked, at: class.at, message });
             }
             let is_referenced =

@@ -107,6 +107,8 @@ struct Builder<'b, 'a> {
     lambdas: BTreeMap<At, Vec<usize>>,
     /// The closure types that kernels' names hold.
     launched: HashSet<&'a Class<'a>>,
+    /// The first tokens of the lambdas and kernel loops that the host compiler has to emit, though it never calls them.
+    emitted: HashSet<At>,
     /// The nodes that the device may run outside any kernel loop.
     outside_loops: std::cell::OnceCell<HashSet<usize>>,
     /// The classes whose members' alignment has been looked at.
@@ -192,6 +194,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             fillings: HashMap::new(),
             lambdas: BTreeMap::new(),
             launched: HashSet::new(),
+            emitted: HashSet::new(),
             outside_loops: Default::default(),
             laid_out: HashSet::new(),
             gains: BTreeMap::new(),

@@ -235,7 +235,8 @@ impl<'a> Builder<'_, 'a> {
         names.into_iter().for_each(|name| *self.program.runtime.offers.entry(name).or_default() |= call.is_some());
     }
 
-    fn keep(&mut self, function: &'a Function<'a>) {
+    /// Has the compiler emit it, used or not.
+    pub(super) fn keep(&mut self, function: &'a Function<'a>) {
         let Some(name) = self.definition(function).map(|syntax| syntax.name.at) else { return };
         if let Some(id) = self.index.function_at(name) {
             self.add(self.site(Kind::Kept(id), name, Span::token(name)));

@@ -20,7 +20,7 @@ use crate::sema::model::{
 };
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, Use, Used, Uses};
-use crate::source::{Owner, sym};
+use crate::source::sym;
 use crate::syntax::ast::{self, Access, At, Span, Specifier, StatementKind};
 use crate::syntax::walk::{Node, Walk};
 
@@ -115,6 +115,9 @@ impl<'a> Builder<'_, 'a> {
             is_text: ty.innermost().pointee().is_some_and(|own| own.is_const() && own.is(Fundamental::Char)),
             containers: containers.into_iter().map(|(start, end)| (size, start, end)).collect(),
         };
+        if !mirror.is_plain && variable.home != Home::Block && self.is_internal_variable(variable) {
+            self.add(self.site(Kind::Mirrored, variable.at, Span::token(variable.at)));
+        }
         self.program.runtime.add_mirror(key, mirror);
     }
 
@@ -389,12 +392,18 @@ impl<'a> Builder<'_, 'a> {
             }
             _ => None,
         });
-        for variable in statics
-            .filter(|own| self.analysis.rules.regions.owner(own.at) != Owner::Implementation)
-            .collect::<HashSet<_>>()
+        for variable in statics.filter(|own| self.analysis.rules.regions.is_in_program(own.at)).collect::<HashSet<_>>()
         {
             if self.fate_of(variable) == Fate::Lowered(StaticHome::Mirror) {
                 self.local_statics(variable).into_iter().for_each(|site| self.add(site));
+                // gcc emits a local static only with its function.
+                let around = std::iter::successors(variable.env.get().function(), |own| own.class()?.env.function());
+                for function in around.collect::<Vec<_>>() {
+                    match function.class().filter(|_| function.is_lambda()) {
+                        Some(class) => _ = self.emitted.insert(class.at),
+                        None => self.keep(function),
+                    }
+                }
             }
         }
     }

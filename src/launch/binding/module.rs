@@ -227,12 +227,13 @@ impl<'t> Binder<'t> {
     /// The position of the symbol's entry, if the host's address is to stand for it.
     fn entry(&mut self, name: &'t str) -> Option<usize> {
         let item = self.items.get(name)?;
+        let plain = names::without_file(name);
         let is_constant =
-            ["$str", "_ZTV", "_ZTT", "_ZTC"].iter().any(|own| name.starts_with(own)) && !self.formats.contains(name);
+            ["$str", "_ZTV", "_ZTT", "_ZTC"].iter().any(|own| plain.starts_with(own)) && !self.formats.contains(name);
         let symbol = match names::type_information(name) {
             Some(name) => Symbol { name, sort: Sort::Type },
             None if item.is(".func") => Symbol { name: name.into(), sort: Sort::Function },
-            None if is_constant && item.is(".global") => Symbol { name: name.into(), sort: Sort::Constant },
+            None if is_constant && item.is(".global") => Symbol { name: plain.into(), sort: Sort::Constant },
             None => return None,
         };
         Some(self.add_entry(name, symbol))
@@ -287,7 +288,7 @@ impl<'t> Binder<'t> {
     fn add_patches(&mut self, variable: &Item<'t>) {
         for (index, element) in variable.rest[1..].split(|&own| own == ",").enumerate() {
             let Some(position) = element.iter().find_map(|own| self.entry(own)) else { continue };
-            self.entries[position].is_in_variable |= !variable.name.starts_with("_ZT");
+            self.entries[position].is_in_variable |= !names::without_file(variable.name).starts_with("_ZT");
             let mask = element.iter().find(|own| own.starts_with('0') && variable.shape().0 == 1);
             if variable.is(".global") && mask.is_none_or(|own| own.eq_ignore_ascii_case("0xFF")) {
                 let addend = element.iter().skip_while(|&&own| own != "+").nth(1).unwrap_or(&"0");

@@ -68,6 +68,12 @@ pub fn type_information(symbol: &str) -> Option<String> {
     Some(format!("_ZTI{}", parts(rest.strip_suffix(end)?).map(part).collect::<String>()))
 }
 
+/// With `-rdc=true`, nvcc puts the file's name, after its length, in front of an internal variable's.
+pub fn without_file(symbol: &str) -> &str {
+    let prefixed = symbol.strip_prefix("__nv_static_").and_then(|rest| rest.split_once('_'));
+    prefixed.and_then(|(length, rest)| rest.get(length.parse::<usize>().ok()? + 1..)).unwrap_or(symbol)
+}
+
 /// The destructor that one of hdpp's members stands for, or else the same name.
 pub fn original(symbol: &str) -> String {
     symbol.replace("9__hdpp_D", "D")

@@ -70,7 +70,12 @@ impl<'a> Sema<'a> {
     fn offloaded(&self, syntax: &'a ast::KernelLoop<'a>, block: &mut Block<'a>) -> Result<(), Unfit> {
         let (pragma, outer, mut parts) = (syntax.pragma.start, block.env, Parts::default());
         let Some(clauses) = syntax.clauses else {
-            return unfit(LoopRule::Clause, pragma, "these clauses are not understood");
+            let for_openmp = "the device has only the built-in reductions, of whole variables";
+            return unfit(
+                LoopRule::Clause,
+                pragma,
+                if syntax.is_openmp { for_openmp } else { "these clauses are not understood" },
+            );
         };
         let mut depth = 1;
         for (position, clause) in clauses.iter().enumerate() {

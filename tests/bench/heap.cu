@@ -12,6 +12,9 @@
 #include <thread>
 #include <vector>
 
+// A program with no kernel would not ask for managed memory.
+__global__ void idle() {}
+
 std::mutex passing;
 std::vector<void *> passed;
 

@@ -1,0 +1,2 @@
+#include "tally.h"
+void grow() { registry().size += 10; }
