@@ -47,4 +47,10 @@ HDPP_HD inline int atoi(const char *text) { return int(atoll(text)); }
 // `div` and its kin. The caller names the result's type, which is declared later.
 template <class Result, class T> HDPP_HD Result divide(T dividend, T divisor) { return {dividend / divisor, dividend % divisor}; }
 
+HDPP_HD inline int rand_r(unsigned *state) {
+  int value = 0;
+  for (int part = 0; part < 3; part++) *state = *state * 1103515245 + 12345, value = value << 10 ^ (*state >> 16 & (part ? 1023 : 2047));
+  return value;
+}
+
 } } }

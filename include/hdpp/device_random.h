@@ -1,10 +1,9 @@
-// `rand` and its kin, with glibc's sequences. All threads draw from one, which is the device's own.
+// `rand` and its kin, with glibc's sequences. All threads draw from one, which `host_random.h` makes the host's.
 namespace __hdpp { namespace random {
 
 // Each word is the sum of those 3 and 31 places before it.
 struct Generator {
-  unsigned words[31], next;
-  bool is_seeded;
+  unsigned words[31], next, is_seeded;
 
   HDPP_HD int draw() {
     const unsigned oldest = next;
@@ -19,9 +18,11 @@ struct Generator {
   }
 };
 
+static HDPP_DEVICE Generator __hdpp_generator;
+
 // Seeds if it is given a seed, and otherwise draws.
 HDPP_HD __attribute__((noinline)) inline int step(const unsigned *seed) {
-  static Generator generator;
+  Generator &generator = __hdpp_generator;
   static ::__hdpp::locks::Mutex mutex;
   ::__hdpp::locks::pthread_mutex_lock(&mutex);
   if (seed || !generator.is_seeded) generator.seed(seed ? *seed : 1);
@@ -34,11 +35,5 @@ HDPP_HD inline int rand() { return step(nullptr); }
 HDPP_HD inline long random() { return step(nullptr); }
 HDPP_HD inline void srand(unsigned seed) { step(&seed); }
 HDPP_HD inline void srandom(unsigned seed) { step(&seed); }
-
-HDPP_HD inline int rand_r(unsigned *state) {
-  int value = 0;
-  for (int part = 0; part < 3; part++) *state = *state * 1103515245 + 12345, value = value << 10 ^ (*state >> 16 & (part ? 1023 : 2047));
-  return value;
-}
 
 } }

@@ -62,7 +62,8 @@ inline bool is_captured(cudaStream_t stream) {
   return !is_capturing(stream, &status) && status;
 }
 
-// Those of `host_mirrors.h` or `host_references.h`, if any unit has it.
+// Those of `host_random.h`, `host_mirrors.h` and `host_references.h`, if any unit has them.
+enum { OfRandom, OfMirrors, OfManaged };
 struct Hooks {
   void (*before)(int device, bool is_new);
   void (*after)(int device, cudaStream_t stream, bool has_started);
@@ -70,7 +71,7 @@ struct Hooks {
 
 struct Program {
   Limit stack, heap;
-  Hooks mirrors, managed;
+  Hooks hooks[3];
   // A page for each device. A reset ends its registration, and so shows that the limits and the variables are gone.
   char *pages[most_devices];
   int is_locked, has_explained;
@@ -117,7 +118,7 @@ struct Program {
     if (cudaGetDevice(&device) != cudaSuccess) return launch();
     if (device >= most_devices) stop("there are too many devices", "");
     if (is_captured(stream)) {
-      if (mirrors.before) stop("a kernel that uses the host's variables cannot be captured in a graph", "");
+      if (hooks[OfMirrors].before) stop("a kernel that uses the host's variables cannot be captured in a graph", "");
       return launch();
     }
     while (__sync_lock_test_and_set(&is_locked, 1)) yield();
@@ -125,12 +126,10 @@ struct Program {
       const Quiet quiet;
       const bool is_first = is_new(device);
       if (is_first) set_limits(device);
-      if (mirrors.before) mirrors.before(device, is_first);
-      if (managed.before) managed.before(device, is_first);
+      for (const Hooks &own : hooks) if (own.before) own.before(device, is_first);
     }
     const cudaError_t error = launch();
-    if (managed.after) managed.after(device, stream, error == cudaSuccess);
-    if (mirrors.after) mirrors.after(device, stream, error == cudaSuccess);
+    for (const Hooks &own : hooks) if (own.after) own.after(device, stream, error == cudaSuccess);
     __sync_lock_release(&is_locked);
     return error;
   }

@@ -33,7 +33,7 @@ struct Mirror : Variable {
     if ((facts & HasInitializer) && (facts & HasPointers)) __builtin_memcpy(initial = zeros(bytes), host, bytes);
     if (local) local->adopt = adopt;
     next = first(), first() = this;
-    Program::own().mirrors = {before, after};
+    Program::own().hooks[OfMirrors] = {before, after};
   }
 
   static size word(const char *at) {

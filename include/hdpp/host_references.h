@@ -71,7 +71,7 @@ struct Mirror : Variable {
   }
 };
 
-inline void add_unit(units::Unit &unit) { units::__hdpp_managed_add(&unit), Program::own().managed = {Mirror::before, Mirror::after}; }
+inline void add_unit(units::Unit &unit) { units::__hdpp_managed_add(&unit), Program::own().hooks[OfManaged] = {Mirror::before, Mirror::after}; }
 
 } } }
 

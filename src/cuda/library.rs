@@ -51,7 +51,8 @@ const OF_RUNTIME: &[(&str, Prefixes, &str)] = &[
         "pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock pthread_mutex_destroy pthread_once",
     ),
     ("::__hdpp::output::", LIBRARY, "vprintf puts putchar"),
-    ("::__hdpp::random::", &[""], "rand srand random srandom rand_r"),
+    ("::__hdpp::random::", &[""], "rand srand random srandom"),
+    ("::__hdpp::numbers::", &[""], "rand_r"),
     ("::__hdpp::reals::", &[""], "strtod strtof strtold atof"),
     ("::__hdpp::scanning::", LIBRARY, "sscanf vsscanf"),
     ("::__hdpp::sorting::", &[""], "qsort bsearch"),
@@ -103,13 +104,24 @@ const PROVIDED: &[(&str, &str, &str)] = &[
     ("basic_ios", "clear", "_M_streambuf_state = $0;"),
 ];
 
-/// The class is empty for a function that is no member.
-pub fn provided(class: &[u8], name: &[u8]) -> Option<&'static str> {
-    PROVIDED.iter().find(|own| (own.0.as_bytes(), own.1.as_bytes()) == (class, name)).map(|own| own.2)
+/// What the device gets for a function of libstdc++'s.
+#[derive(Clone, Copy)]
+pub enum Provided {
+    Statements(&'static str),
+    /// All that follows the declarator. Such members call one another, so they get theirs together.
+    OfException(&'static str),
 }
 
-/// What follows the declarator of a standard exception class's member on the device. `$0` is its parameter.
-pub fn exception_member(class: &[u8], kind: NameKind, name: &[u8]) -> Option<&'static str> {
+/// The class is empty for a function that is no member.
+pub fn provided(class: &[u8], kind: NameKind, name: &[u8]) -> Option<Provided> {
+    let listed = PROVIDED.iter().find(|own| (own.0.as_bytes(), own.1.as_bytes()) == (class, name));
+    listed
+        .map(|own| Provided::Statements(own.2))
+        .or_else(|| exception_member(class, kind, name).map(Provided::OfException))
+}
+
+/// `$0` is its parameter.
+fn exception_member(class: &[u8], kind: NameKind, name: &[u8]) -> Option<&'static str> {
     macro_rules! keeps {
         ($rest:literal) => {
             concat!("{ ::__hdpp::exceptions::keep(_M_msg._M_p, ::__hdpp::exceptions::text($0)); ", $rest, "}")

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 
 use hashbrown::HashMap;
 
+use super::library::{self, Provided};
 use super::preference::preference;
 use super::{FunctionTarget, Preference, Regions, Side, Target};
 use crate::outline::NameKind;
@@ -224,29 +225,25 @@ impl<'u> Rules<'u> {
             && !self.regions.is_in_toolkit(function.at)
             && (is_pure
                 || may_be_linked
-                || self.provided(sema, function).or(self.exception_member(sema, function)).is_some()
+                || self.provided(sema, function).is_some()
                 || sema.function_definition(function)?.is_some()
                 || sema.has_explicit_specialization(function)?))
     }
 
     /// The body that the runtime has for a function of the standard library.
-    pub fn provided<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>) -> Option<&'static str> {
-        let class = function.class().map_or(&b""[..], |class| sema.text(class.name));
-        let is_the_librarys = self.unit.forcing.supplies() && self.owner(function.at) == Owner::Implementation;
-        is_the_librarys.then(|| super::library::provided(class, sema.spelling(function.at))).flatten()
-    }
-
-    /// The same for a member of a standard exception class.
-    pub fn exception_member<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>) -> Option<&'static str> {
-        let class = function.class().filter(|_| self.unit.forcing.supplies() && !function.is_defaulted())?;
+    pub fn provided<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>) -> Option<Provided> {
+        let is_written = function.site.is_some() && !function.is_defaulted();
+        if !is_written || !self.unit.forcing.supplies() || self.owner(function.at) != Owner::Implementation {
+            return None;
+        }
         let kind = match function.key {
             Key::Constructor => NameKind::Constructor,
             Key::Destructor => NameKind::Destructor,
             Key::Operator(_) => NameKind::Operator,
             _ => NameKind::Identifier,
         };
-        let body = super::library::exception_member(sema.text(class.name), kind, sema.spelling(function.at));
-        body.filter(|_| self.owner(function.at) == Owner::Implementation && function.site.is_some())
+        let class = function.class().map_or(&b""[..], |class| sema.text(class.name));
+        library::provided(class, kind, sema.spelling(function.at))
     }
 
     /// A defaulted special member runs wherever all that it calls can run.

@@ -32,6 +32,8 @@ pub struct Runtime {
     pub tracks_blocks: bool,
     pub destroys_thread_locals: bool,
     pub loops_have_frames: bool,
+    /// It draws from the sequence of `rand`, or seeds that.
+    pub draws: bool,
     pub is_managed: bool,
     /// Under `--managed`: it has device code, which is bound to the host's addresses.
     pub shares: bool,
@@ -60,6 +62,7 @@ impl Runtime {
             || self.calls_indirectly
             || self.allocates
             || self.imports
+            || self.draws
             || self.is_managed
             || !self.mirrors.is_empty()
     }
@@ -81,6 +84,7 @@ impl Runtime {
         self.calls_indirectly |= other.calls_indirectly;
         self.allocates |= other.allocates;
         self.imports |= other.imports;
+        self.draws |= other.draws;
         self.shares |= other.shares;
         self.tracks_blocks |= other.tracks_blocks;
         other.mirrors.into_iter().for_each(|(key, mirror)| self.add_mirror(key, mirror));

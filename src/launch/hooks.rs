@@ -24,6 +24,8 @@ const HOOKED_IF_MANAGED: &str =
 const STACKS: (u64, u64) = (32 << 10, 8 << 10);
 const HEAP: u64 = 1 << 30;
 const REGISTRATION: &str = "__shadow_var(";
+/// The variable of `device_random.h`.
+const GENERATOR: &str = "__hdpp_generator";
 
 pub fn are_needed(runtime: &Runtime, settings: &Settings) -> bool {
     runtime.acts_at_launch() || settings.device_stack.is_some() || settings.device_heap.is_some()
@@ -98,11 +100,20 @@ pub fn added(
     unit: Option<(String, String)>,
 ) -> Result<(String, String), String> {
     let (mut definitions, mut start) = unit.unwrap_or_default();
-    let mut parts = stub.split(REGISTRATION);
+    let (mut parts, mut generator) = (stub.split(REGISTRATION), String::new());
     let mut edited = parts.next().unwrap_or_default().to_owned();
     for (number, part) in parts.enumerate() {
         let (operands, rest) = part.split_at(until_closed(part));
         let (symbol, shadow) = operands.split_once(',').unwrap_or((operands, ""));
+        if shadow.contains(GENERATOR) {
+            edited += &format!("{REGISTRATION}{symbol},__hdpp_symbol{number}{rest}");
+            _ = writeln!(
+                generator,
+                "static char __hdpp_symbol{number};\nstatic ::__hdpp::launches::Generator {GENERATOR};"
+            );
+            _ = writeln!(start, "{GENERATOR}.symbol = &__hdpp_symbol{number}, {GENERATOR}.add();");
+            continue;
+        }
         let named = Named::of(shadow);
         let Some((key, mirror)) = named.mirror(runtime) else {
             if !matches!(named, Named::Plain(_)) {
@@ -162,10 +173,11 @@ pub fn added(
         (false, false) => &["host_launches.h", "host_variables.h", "host_mirrors.h"],
         (false, true) => &["host_launches.h"],
     };
-    let headers: String = names.iter().filter_map(|name| embedded_header(name)).collect();
+    let names = names.iter().chain((!generator.is_empty()).then_some(&"host_random.h"));
+    let headers: String = names.filter_map(|name| embedded_header(name)).collect();
     // It comes before the constructors that might change a variable.
     let start = format!("__attribute__((constructor(101))) static void __hdpp_start() {{\n{start}}}\n");
-    Ok((headers + &definitions + &start, edited))
+    Ok((headers + &generator + &definitions + &start, edited))
 }
 
 #[cfg(test)]

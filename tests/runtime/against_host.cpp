@@ -15,6 +15,7 @@
 #include <vector>
 
 #define HDPP_HD
+#define HDPP_DEVICE
 #define HDPP_CONSTEXPR14 constexpr
 #define HDPP_VARIANT tested
 #define HDPP_SET_ERRNO(number) void(errno = number)
@@ -146,7 +147,7 @@ void sorting() {
 void drawing() {
   unsigned seed = pick<unsigned>({0, 1, unsigned(chance())}), own_seed = seed;
   srand(seed), ours::random::srand(seed);
-  for (int round = 0; round < 40; round++) EXPECT(rand() == ours::random::rand() && rand_r(&seed) == ours::random::rand_r(&own_seed), "round %d", round);
+  for (int round = 0; round < 40; round++) EXPECT(rand() == ours::random::rand() && rand_r(&seed) == ours::numbers::rand_r(&own_seed), "round %d", round);
 }
 
 void hashing() {

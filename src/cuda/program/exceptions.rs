@@ -2,7 +2,7 @@
 //! one another, so all get their bodies as soon as the device needs one.
 
 use super::Builder;
-use crate::cuda::library;
+use crate::cuda::library::{self, Provided};
 use crate::cuda::site::{Gain, Kind, Reach};
 use crate::outline::{Body, NameKind};
 use crate::source::{Owner, sym};
@@ -14,7 +14,9 @@ impl Builder<'_, '_> {
         let (sema, tokens) = (analysis.sema, &analysis.unit.tokens);
         let is_needed = |node: usize| {
             let function = self.graph.nodes[node].defined.function().filter(|_| self.reach_of(node) > Reach::None);
-            function.is_some_and(|function| analysis.rules.exception_member(sema, function).is_some())
+            function.is_some_and(|function| {
+                matches!(analysis.rules.provided(sema, function), Some(Provided::OfException(_)))
+            })
         };
         if !(0..self.graph.nodes.len()).any(is_needed) {
             return;
@@ -22,7 +24,9 @@ impl Builder<'_, '_> {
         for (id, _) in index.tree.decls.enumerate() {
             let Some((decl, function)) = index.function(id) else { continue };
             let class = sema.text(index.tree.scopes[decl.scope].name);
-            let Some(body) = library::exception_member(class, decl.name.kind, sema.spelling(decl.name.at)) else {
+            let Some(Provided::OfException(body)) =
+                library::provided(class, decl.name.kind, sema.spelling(decl.name.at))
+            else {
                 continue;
             };
             if analysis.rules.owner(decl.name.at) != Owner::Implementation || function.body == Body::Defaulted {

@@ -24,40 +24,35 @@ struct Weight {
     whole: u64,
     inlined: u64,
     allocates: bool,
-}
-
-#[derive(Default)]
-struct Walk {
-    weights: HashMap<usize, Weight>,
-    chosen: Vec<DeclId>,
+    stays_a_call: Option<DeclId>,
 }
 
 impl Builder<'_, '_> {
-    pub(super) fn bound_inlining(&mut self, kernel: usize) {
-        let mut walk = Walk::default();
-        if self.weigh(kernel, &mut walk).whole > KERNEL_SIZE {
-            for id in walk.chosen {
-                let name = self.index.tree.decls[id].name.at;
-                self.add(self.site(Kind::OutOfLine(id), name, Span::token(name)));
-            }
+    pub(super) fn bound_inlining(&mut self, kernels: Vec<usize>) {
+        let mut weights = HashMap::new();
+        let large =
+            kernels.into_iter().filter(|&kernel| self.weigh(kernel, &mut weights).whole > KERNEL_SIZE).collect();
+        for id in self.reached_from(large).into_iter().filter_map(|node| weights.get(&node)?.stays_a_call) {
+            let name = self.index.tree.decls[id].name.at;
+            self.add(self.site(Kind::OutOfLine(id), name, Span::token(name)));
         }
     }
 
-    fn weigh(&self, node: usize, walk: &mut Walk) -> Weight {
-        if let Some(&known) = walk.weights.get(&node) {
+    fn weigh(&self, node: usize, weights: &mut HashMap<usize, Weight>) -> Weight {
+        if let Some(&known) = weights.get(&node) {
             return known;
         }
-        walk.weights.insert(node, Weight::default());
+        weights.insert(node, Weight::default());
         let function = self.graph.nodes[node].defined.function();
         let Some((function, examined)) = function.zip(self.examined.get(&node)) else { return Weight::default() };
         let text = self.definition(function).filter(|_| !function.is_lambda());
         let outline = text.and_then(|text| self.index.function_at(text.name.at));
         let own = outline.map_or(0, |id| self.index.tree.decls[id].tokens.len() as u64);
         let allocates = examined.sites.iter().any(|site| super::needs::allocates(&site.kind));
-        let mut weight = Weight { whole: own, inlined: own, allocates };
+        let mut weight = Weight { whole: own, inlined: own, allocates, stays_a_call: None };
         for edge in examined.edges.iter().filter(|edge| edge.reach == Reach::Direct && !edge.is_slot) {
             let Some(callee) = self.graph.position(Defined::Function(edge.to)) else { continue };
-            let callee = crate::with_stack(|| self.weigh(callee, walk));
+            let callee = crate::with_stack(|| self.weigh(callee, weights));
             weight.whole = weight.whole.saturating_add(callee.whole);
             weight.inlined = weight.inlined.saturating_add(callee.inlined);
             weight.allocates |= callee.allocates;
@@ -66,10 +61,9 @@ impl Builder<'_, '_> {
         if let Some(id) = outline.filter(|&id| is_large && self.may_stay_a_call(id))
             && matches!(self.standing(function), Standing::Lowered(_))
         {
-            walk.chosen.push(id);
-            weight.inlined = 0;
+            (weight.stays_a_call, weight.inlined) = (Some(id), 0);
         }
-        walk.weights.insert(node, weight);
+        weights.insert(node, weight);
         weight
     }
 

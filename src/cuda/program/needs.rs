@@ -45,6 +45,14 @@ impl<'a> Builder<'_, 'a> {
             .filter(|&callee| self.reach_of(callee) > Reach::Compiled)
     }
 
+    pub(super) fn reached_from(&self, mut open: Vec<usize>) -> HashSet<usize> {
+        let mut all: HashSet<_> = open.iter().copied().collect();
+        while let Some(node) = open.pop() {
+            open.extend(self.callees(node).filter(|&callee| all.insert(callee)));
+        }
+        all
+    }
+
     pub(super) fn find_needs(&mut self) {
         let (supplies, is_relocatable) =
             (self.analysis.unit.forcing.supplies(), self.analysis.rules.language.is_relocatable);
@@ -58,6 +66,7 @@ impl<'a> Builder<'_, 'a> {
         runtime.is_managed = is_bound;
         runtime.is_relocatable = is_relocatable;
         runtime.shares = runtime.is_managed && (is_relocatable || !self.graph.kernels(self.analysis).is_empty());
+        runtime.draws = used.iter().any(|kind| job(kind) == Some("random"));
         runtime.has_errno = supplied("__errno_location");
         runtime.tracks_blocks =
             supplies && is_relocatable || ["realloc", "aligned_alloc", "memalign"].into_iter().any(supplied);
@@ -68,12 +77,9 @@ impl<'a> Builder<'_, 'a> {
         let tracks_blocks = runtime.tracks_blocks;
         self.sites.retain(|_, site| tracks_blocks || !matches!(site.kind, Kind::HeapFunction(_)));
 
-        let mut is_open = HashMap::new();
+        let (mut is_open, mut lowered) = (HashMap::new(), Vec::new());
         for kernel in self.graph.kernels(self.analysis) {
-            let (mut all, mut open): (HashSet<usize>, _) = ([kernel].into_iter().collect(), vec![kernel]);
-            while let Some(node) = open.pop() {
-                open.extend(self.callees(node).filter(|&callee| all.insert(callee)).collect::<Vec<_>>());
-            }
+            let all = self.reached_from(vec![kernel]);
             let functions = || all.iter().filter_map(|&node| self.graph.nodes[node].defined.function());
             let is_lowered = functions().any(|own| matches!(self.standing(own), Standing::Lowered(_)));
             let calls_any = |node| self.examined.get(node).is_some_and(|own| !own.indirect_calls.is_empty());
@@ -105,9 +111,10 @@ impl<'a> Builder<'_, 'a> {
                 runtime.calls_indirectly |= calls_indirectly;
                 runtime.allocates |= allocates || examined.iter().any(|own| own.has_thread_locals);
                 runtime.imports |= imports;
-                self.bound_inlining(kernel);
+                lowered.push(kernel);
             }
         }
+        self.bound_inlining(lowered);
     }
 
     fn add_frame(&mut self, kernel: usize) {

@@ -255,10 +255,8 @@ fn difference(site: &Site) -> Option<String> {
         Kind::LongDouble if site.owner != Owner::Implementation => "the device has no `long double`".into(),
         _ if site.reach <= Reach::Compiled => return None,
         Kind::Try { .. } if site.owner != Owner::Implementation => "the device runs no handler of an exception".into(),
-        Kind::Supplied { replacement, .. }
-            if replacement.function.contains("::random::") && !replacement.function.ends_with("_r") =>
-        {
-            "the device would not draw from the host's random numbers".into()
+        Kind::Supplied { replacement, .. } if replacement.function.contains("::random::") => {
+            "the device's threads would have to take turns at `rand`".into()
         }
         _ => return None,
     })

@@ -6,6 +6,7 @@ use super::constants::Needed;
 use super::constructs::Text;
 use super::statics::Fate;
 use super::{Builder, Standing};
+use crate::cuda::library::Provided;
 use crate::cuda::site::{Callee, HostObject, Kind, Reach, Site};
 use crate::cuda::{Action, Analysis};
 use crate::outline::Body;
@@ -77,13 +78,15 @@ impl<'a> Builder<'_, 'a> {
         }
         let (function, uses) = (self.graph.nodes[node].defined.function(), self.graph.nodes[node].uses.clone());
         let is_lowered = function.is_some_and(|function| matches!(self.standing(function), Standing::Lowered(_)));
-        let own = function.filter(|_| is_lowered);
-        let provided = own.and_then(|function| self.provided(function));
-        if provided.is_some()
-            || own.is_some_and(|own| self.analysis.rules.exception_member(self.analysis.sema, own).is_some())
+        let Analysis { sema, rules, .. } = self.analysis;
+        if let Some((own, provided)) =
+            function.filter(|_| is_lowered).and_then(|own| Some((own, rules.provided(sema, own)?)))
         {
-            let examined =
-                Rc::new(Examined { sites: provided.into_iter().collect(), is_lowered, ..Examined::default() });
+            let examined = Rc::new(Examined {
+                sites: Vec::from_iter(self.body_site(own, provided)),
+                is_lowered,
+                ..Examined::default()
+            });
             self.examined.insert(node, examined.clone());
             return examined;
         }
@@ -109,11 +112,10 @@ impl<'a> Builder<'_, 'a> {
         examined
     }
 
-    /// The site of the function's body, if the runtime has one for it.
-    fn provided(&self, function: &'a Function<'a>) -> Option<Site> {
-        let sema = self.analysis.sema;
-        let (body, syntax) =
-            (self.analysis.rules.provided(sema, function)?, self.definition(function).or(function.syntax())?);
+    /// `exceptions` makes those of the exception classes.
+    fn body_site(&self, function: &'a Function<'a>, provided: Provided) -> Option<Site> {
+        let Provided::Statements(body) = provided else { return None };
+        let (sema, syntax) = (self.analysis.sema, self.definition(function).or(function.syntax())?);
         let named = syntax.prototype.parameters.iter().enumerate();
         let body = named.fold(body.to_owned(), |text, (index, own)| {
             text.replace(&format!("${index}"), &String::from_utf8_lossy(sema.text(own.name)))
