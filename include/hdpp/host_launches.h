@@ -9,6 +9,8 @@ typedef decltype(sizeof 0) size;
 extern "C" {
 int print(int, const char *, ...) __asm__("dprintf");
 int flush(void *) __asm__("fflush");
+__attribute__((noreturn)) void end_program(int) __asm__("exit");
+void *allocate_aligned(size, size) __asm__("aligned_alloc");
 int yield() __asm__("sched_yield");
 int is_capturing(cudaStream_t, int *) __asm__("cudaStreamIsCapturing");
 int pin(void *, size, unsigned) __asm__("cudaHostRegister");
@@ -21,7 +23,7 @@ int copy(void *, const void *, size, cudaMemcpyKind) __asm__("cudaMemcpy");
 __attribute__((noreturn)) inline void stop(const char *format, const char *first, const char *second = "") {
   flush(nullptr);
   print(2, "hdpp: error: "), print(2, format, first, second), print(2, "\n");
-  __builtin_exit(1);
+  end_program(1);
 }
 
 inline char *zeros(size bytes) {

@@ -32,7 +32,7 @@ struct Mirror : Variable {
   // The device has no such variable if its linker has dropped it, and the host none if it has no code that declares it.
   void send(int device, bool is_new) {
     if (is_new || !is_located[device]) {
-      if (local && !host) host = local->variable ? local->variable : (char *)__builtin_memset(__builtin_aligned_alloc(256, bytes + 256), 0, bytes);
+      if (local && !host) host = local->variable ? local->variable : (char *)__builtin_memset(allocate_aligned(256, bytes + 256), 0, bytes);
       if (cudaGetSymbolAddress((void **)&addresses[device], symbol) != cudaSuccess) addresses[device] = nullptr;
     } else if (is_filled[device] || !has_value()) {
       return;

@@ -245,7 +245,7 @@ struct Launch {
     if (outcome.written_counter) stop("this kernel loop has written its counter");
     if (outcome.written_copy) stop("this kernel loop has written `%s`, of which it has only a copy", arguments[outcome.written_copy - 1].name);
     stage.empty();
-    if (outcome.has_exited) __builtin_exit(outcome.exit_status);
+    if (outcome.has_exited) checks::end_program(outcome.exit_status);
     for (Argument *own = arguments; own != end; own++)
       for (u64 number = 0; own->join && number < blocks; number++)
         own->join(own->object, mailbox->memory + own->offset + number * own->bytes);

@@ -461,6 +461,8 @@ pub struct Closure {
     /// If a kernel's name holds it: what tells its instantiations apart.
     pub arguments: Option<Vec<TemplateArgument>>,
     pub runs_on_device: bool,
+    /// It stands in a kernel loop or in a lambda that is moved, whose edit has replaced `this`.
+    pub is_nested: bool,
     /// It holds nothing that could keep its type from being a literal one.
     pub is_stateless: bool,
     /// The local variables around it that it needs.

@@ -98,7 +98,8 @@ impl Build {
         self.profile.iter().try_for_each(|profile| folder.add_device_compiler(&mut command, profile))?;
         command.args(self.call.compiles.then(|| messages::suppression(self.handover.settings.audit != AuditMode::Off)));
         // hdpp sizes the stack, and any function that is kept may be the callee of any indirect call.
-        command.args(self.handover.settings.reading.managed.then_some("-Xnvlink=--suppress-stack-size-warning"));
+        let sizers = ["-Xptxas", "-Xnvlink"].into_iter().filter(|_| self.handover.settings.reading.managed);
+        command.args(sizers.map(|tool| format!("{tool}=--suppress-stack-size-warning")));
         command.args(&self.call.arguments).stdin(Stdio::inherit()).stdout(Stdio::inherit());
         let output = command.output().map_err(Failure::io("run", &self.nvcc))?;
         let verdict = Verdict::of_all(folder.path())?;

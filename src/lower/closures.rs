@@ -46,9 +46,10 @@ impl Emitter<'_> {
             );
         }
         if let Some(this) = &closure.this {
-            types += "using __hdpp_This = decltype(this); ";
+            let object = if closure.is_nested { "+__hdpp_this" } else { "this" };
+            types += &format!("using __hdpp_This = decltype({object}); ");
             parameters.push("__hdpp_This __hdpp_this".into());
-            arguments.push("this".into());
+            arguments.push(object.into());
             captures.extend(this.is_implicit.then(|| "__hdpp_this".into()));
         }
         let target = if closure.runs_on_device { HOST_DEVICE } else { "" };
@@ -61,11 +62,8 @@ impl Emitter<'_> {
         let made = format!("{class}::make({})", arguments.join(", "));
         let made = if closure.is_emitted { format!("::__hdpp::emitted::call({made}, 0)") } else { made };
         let kept = match closure.is_converted && parameters.is_empty() {
-            true => super::without_warnings(
-                "177",
-                &format!(
-                    "static __attribute__((used)) {HOST_DEVICE} void keep() {{ ::__hdpp::sharing::keep_conversion(make(), 0); }}"
-                ),
+            true => format!(
+                "static __attribute__((used)) {HOST_DEVICE} void keep() {{ (void)&keep; ::__hdpp::sharing::keep_conversion(make(), 0); }}"
             ),
             false => String::new(),
         };
@@ -85,7 +83,7 @@ impl Emitter<'_> {
             self.edits.replace(default..default + 1 + u32::from(has_more && captures.is_empty()), &captures.join(", "));
         }
         self.replace_declared_types(&closure.declared_types);
-        closure.this.iter().for_each(|this| self.this(this, closure.body));
+        closure.this.iter().filter(|_| !closure.is_nested).for_each(|this| self.this(this, closure.body));
         if let Some(result) = &closure.host_result {
             let value = if result.is_empty() { String::new() } else { format!("return ({result})0;") };
             self.edits.replace_whole(closure.body, &format!("{{ __builtin_trap(); {value} }}"));

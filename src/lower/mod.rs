@@ -58,8 +58,6 @@ const OF_LONG_DOUBLE: &str = "20208";
 /// That, and the warnings of host variables in the initializers of a lambda's captures.
 const OF_CLOSURES: &str = "20094,20095,20096,20208";
 
-const END_OF_HIDING: &str = "_Pragma(\"nv_diagnostic pop\")";
-
 struct Emitter<'e> {
     index: &'e Index<'e>,
     side: Side,
@@ -108,14 +106,6 @@ pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus
         emitter.observe_callees(program);
     }
     emitter.edits
-}
-
-fn hiding(warnings: &str) -> String {
-    format!("_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {warnings}\")")
-}
-
-fn without_warnings(warnings: &str, text: &str) -> String {
-    format!("{} {text} {END_OF_HIDING}", hiding(warnings))
 }
 
 fn warnings_caused(site: &Site) -> Option<&'static str> {
@@ -389,8 +379,11 @@ impl Emitter<'_> {
             // nvcc crashes on a pragma right after a function-try-block.
             let end = |next| if self.follows_function_try_block(next) { ";" } else { "" };
             let (before, after) = (end(tokens.start), end(tokens.end));
-            self.edits.insert_first(tokens.start, &format!("{before}{}", hiding(numbers)));
-            self.edits.append(tokens.end - 1, &format!("{after}{END_OF_HIDING}"));
+            self.edits.insert_first(
+                tokens.start,
+                &format!("{before}_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {numbers}\")"),
+            );
+            self.edits.append(tokens.end - 1, &format!("{after}_Pragma(\"nv_diagnostic pop\")"));
         }
     }
 }

@@ -39,7 +39,8 @@ impl Emitter<'_> {
         );
     }
 
-    /// The members stand for the destructor's two symbols. `template` is the name of a class that has to instantiate them.
+    /// The members stand for the destructor's two symbols, and name each other so that neither seems unused.
+    /// `template` is the name of a class that has to instantiate them.
     pub(super) fn kept_destructor(&mut self, brace: At, template: Option<At>) {
         let kept = format!("__attribute__((used)) {HOST_DEVICE} void");
         let instantiates = |name| {
@@ -49,12 +50,12 @@ impl Emitter<'_> {
             )
         };
         let text = format!(
-            "public: {kept} __hdpp_D1() {{ typedef typename ::__hdpp::Bare<decltype(*this)>::type __hdpp_Self; this->__hdpp_Self::~__hdpp_Self(); }} \
+            "public: {kept} __hdpp_D1() {{ typedef typename ::__hdpp::Bare<decltype(*this)>::type __hdpp_Self; this->__hdpp_Self::~__hdpp_Self(); \
+             (void)&__hdpp_Self::__hdpp_D0; }} \
              {kept} __hdpp_D0() {{ __hdpp_D1(); ::__hdpp::sharing::deallocate(this, 0, 0); }} {}",
             template.map(instantiates).unwrap_or_default()
         );
-        // nvcc would warn that nothing calls those of an internal class.
-        self.edits.insert_before(brace, &super::without_warnings("177", &text));
+        self.edits.insert_before(brace, &text);
     }
 
     /// The alias comes to mean the element's type under another name.

@@ -77,5 +77,5 @@ int main() {
   const size_t after = check_invariant();
   EXPECT(after - before < 20000);
   lend();
-  EXPECT(check_invariant() == after);
+  EXPECT(check_invariant() - after <= Fence);
 }

@@ -323,17 +323,15 @@ impl<'a> Builder<'_, 'a> {
                 self.options.relaxed_constexpr && self.analysis.sema.standard >= 201703 && !self.is_opted_in;
             let runs_on_device = launched.is_some() || !has_target && (is_written || is_reached && !is_relaxed);
             let is_named = launched.is_some() || classes.iter().any(|class| named.contains(*class));
-            let has_lost_this =
-                || wrapped.iter().any(|outer| outer.contains(at)) && self.surroundings(class).this.is_some();
             let is_crossing = classes.iter().any(|class| self.offers.crossing.contains(*class))
-                && !has_lost_this()
                 && self.closure_fault(class, is_named).is_none();
             if runs_on_device || is_named || is_crossing {
                 let runs_on_device = runs_on_device || is_crossing && has_target;
+                let is_nested = wrapped.iter().any(|outer| outer.contains(at));
                 moved.extend(runs_on_device.then_some(span));
                 wrapped.push(span);
                 let is_converted = classes.iter().any(|class| self.offers.converted.contains(*class));
-                let known = Closure { runs_on_device, is_crossing, is_converted, ..Closure::default() };
+                let known = Closure { runs_on_device, is_nested, is_crossing, is_converted, ..Closure::default() };
                 self.add_closure(launched.unwrap_or(class), span, is_named, known);
             }
         }

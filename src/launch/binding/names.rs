@@ -26,7 +26,7 @@ fn parts(mut rest: &str) -> impl Iterator<Item = &str> {
             | (b'A', Some(b'0'..=b'9'))
             | (b'T', Some(b'_' | b'0'..=b'9'))
             | (b'D', Some(b'v')) => until('_'),
-            (b'U', Some(b'l')) => 2,
+            (b'U', Some(b'l')) | (b'C' | b'D', Some(b'0'..=b'5')) => 2,
             // The number of a lambda, and a literal of a fundamental type.
             (b'E', Some(b'0'..=b'9'))
                 if ["_E", "_c", "_4_FUN"].iter().any(|own| rest[1 + digits(&rest[1..])..].starts_with(own)) =>
@@ -101,17 +101,19 @@ pub fn in_any_file(symbol: &str) -> String {
 
 /// Its parts, less those that nest, number or tag the others, and less the references to parts and to template parameters.
 fn skeleton(symbol: &str) -> Vec<&str> {
-    let is_kept = |own: &&str| {
-        !own.contains(INTERNAL) && !own.starts_with('E') && !matches!(*own, "N" | "L" | "_" | "B" | "5cxx11")
+    let is_kept = |own: &&str| match own.as_bytes() {
+        [b'S' | b'T', .., b'_'] | [b'E', ..] | b"N" | b"L" | b"_" | b"B" | b"5cxx11" => false,
+        // Each compiler takes another form of a constructor for the scope of what is in it.
+        [b'C' | b'D', b'0'..=b'5'] => false,
+        // clang has its own names for a closure type and for its static function.
+        b"Ul" | b"v" | b"4_FUN" | b"8__invoke" => false,
+        _ => !own.contains(INTERNAL) && !own.contains("$_"),
     };
     // The numbers in a thunk's name are no lengths.
     let own = super::thunks::target(symbol).map_or(symbol.len(), |target| target.len() - "_Z".len());
-    let (adjustments, symbol) = symbol.split_at(symbol.len() - own);
-    [adjustments]
-        .into_iter()
-        .chain(parts(symbol))
-        .filter(|own| is_kept(own) && !(own.starts_with(['S', 'T']) && own.ends_with('_')))
-        .collect()
+    let (adjustments, rest) = symbol.split_at(symbol.len() - own);
+    let destructor = ["D0Ev", "D1Ev", "D2Ev"].into_iter().find(|own| symbol.ends_with(own));
+    parts(rest).filter(is_kept).chain([adjustments]).chain(destructor).collect()
 }
 
 fn by_skeleton<'s>(symbols: impl Iterator<Item = &'s str>) -> HashMap<Vec<&'s str>, BTreeSet<&'s str>> {
@@ -125,12 +127,16 @@ pub fn twins(symbols: &[&str], host: &str) -> Vec<Option<String>> {
     let symbols: Vec<_> = symbols.iter().copied().map(original).collect();
     let of_device = by_skeleton(symbols.iter().map(String::as_str));
     let of_host = LazyCell::new(|| {
-        let labels = host.lines().filter_map(|line| line.strip_prefix("\t.type\t").or(line.strip_prefix("\t.set\t")));
-        by_skeleton(labels.filter_map(|rest| rest.split(',').next()))
+        let after =
+            |start: &'static str| host.lines().filter_map(move |line| line.strip_prefix(start)?.split_once(','));
+        // gcc also gives a function the name that an earlier ABI had for it.
+        let (renamed, aliases): (HashMap<_, _>, HashMap<_, _>) =
+            after("\t.set\t").partition(|own| skeleton(own.0) == skeleton(own.1.trim()));
+        by_skeleton(after("\t.type\t").chain(aliases).map(|own| own.0).filter(|own| !renamed.contains_key(own)))
     });
     let twin = |name: &String| {
         let own = skeleton(name);
-        let has_lambda = own.contains(&"Ul");
+        let has_lambda = parts(name).any(|own| own == "Ul");
         if name.starts_with('$') || has_lambda && !name.contains(CROSSING) {
             return None;
         }

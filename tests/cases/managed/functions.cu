@@ -37,7 +37,7 @@ int main() {
   std::function<int(int)> stays = [](int x) { return with_pid(x); };
   int (*volatile never)(int) = with_pid;
   int (Meter::*members[])(int) const = {&Meter::read, &Meter::scaled};
-  const Gauge gauge;
+  const Gauge gauge{};
   const Meter &meter = gauge;
   const std::any boxed = std::string("a text that does not fit in place");
 
