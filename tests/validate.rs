@@ -137,9 +137,10 @@ fn a_function_that_runs_unpredicted_is_a_failure() {
     let result = validate(&project, &format!("{PICK} --format json"));
     let report: Value = serde_json::from_str(&result.out).unwrap();
     assert_eq!((result.status, &report["agrees"]), (1, &json!(false)));
+    let memory = "mapped: managed memory is unsafe here, so `--managed` maps the host's";
     assert_eq!(
         report["device"],
-        json!({"name": "PTX interpreter", "architecture": "sm_90", "driver": report["device"]["driver"]})
+        json!({"name": "PTX interpreter", "architecture": "sm_90", "driver": report["device"]["driver"], "memory": memory})
     );
     assert_eq!(report["buffers"], json!([{"argument": 2, "type": "u64", "values": [60]}]));
     assert_eq!(

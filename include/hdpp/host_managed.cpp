@@ -60,6 +60,12 @@ HDPP_EXPORT int __libc_start_main(decltype(program_main) main, int count, char *
   return reinterpret_cast<decltype(&__libc_start_main)>(dlsym(RTLD_NEXT, "__libc_start_main"))(run_main, count, arguments, init, fini, unload, stack);
 }
 
+HDPP_EXPORT void exit(int status) noexcept {
+  end_main();
+  reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "exit"))(status);
+  __builtin_unreachable();
+}
+
 HDPP_EXPORT void __hdpp_managed_add(Unit *unit) { unit->next = all_units, all_units = unit; }
 
 // Whether a kernel may be launched now. In a library that a foreign program has loaded, the launch says why not.

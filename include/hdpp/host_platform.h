@@ -163,7 +163,7 @@ inline void start_main(bool has_kernels) {
   const Memory memory = chosen_memory();
   if (has_kernels) detach_variables();
   if (has_kernels && (memory == Memory::ByDevice || memory == Memory::Managed)) open_managed_area(memory == Memory::Managed), cudaGetLastError();
-  // It runs before the handlers that CUDA has just left.
+  // The C library's own calls of `exit` cannot be replaced. This runs before the handlers that CUDA has just left.
   atexit(end_main);
 }
 

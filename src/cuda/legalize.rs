@@ -137,6 +137,7 @@ impl Site {
             | Kind::VectorAlias { .. }
             | Kind::Kept(_)
             | Kind::KeptDestructor(_)
+            | Kind::KeptConstructor(_)
             | Kind::Withheld(_)
             | Kind::Critical(_)
             | Kind::Atomic(_)

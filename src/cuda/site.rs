@@ -211,6 +211,8 @@ pub enum Kind {
     Kept(DeclId),
     /// The same for a virtual destructor, at the closing brace of its class. With the name of that, if it is a template.
     KeptDestructor(Option<At>),
+    /// In the host pass: the same for an implicit default constructor, with the name of its class.
+    KeptConstructor(At),
     /// The body of a function that other files can name, but that cannot run on the device.
     Withheld(Withheld),
 

@@ -284,6 +284,15 @@ impl Emitter<'_> {
                 self.kept_destructor(at, name);
                 "the destructor is kept, since an object of the host's may lead to it"
             }
+            &Kind::KeptConstructor(name) => {
+                let class = self.spell(Span::token(name));
+                let body = format!("(void)&__hdpp_make; return ::new {class};");
+                self.edits.insert_before(
+                    at,
+                    &format!("public: static __attribute__((used)) void *__hdpp_make() {{ {body} }}"),
+                );
+                "the virtual table is kept, since a kernel may hand the host such an object"
+            }
             Kind::Withheld(withheld) => {
                 self.withheld(span, withheld);
                 "this function cannot run on the device, and says why to a link that needs it"

@@ -224,7 +224,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             self.add_host_statics();
         }
         if rules.side == Side::Host && self.is_bound() {
-            self.keep_callees_of_kernels();
+            self.keep_what_kernels_make();
         }
         if unit.forcing.transfers {
             self.add_transfers();

@@ -15,12 +15,12 @@ use super::closures::{Classes, add_arguments, add_type};
 use super::uses::is_devirtualized;
 use super::{Builder, Standing};
 use crate::cuda::site::{Kind, Reach};
-use crate::cuda::{Analysis, FunctionTarget};
-use crate::sema::model::{Function, ScopeKind};
+use crate::cuda::{Analysis, FunctionTarget, Side};
+use crate::sema::model::{Class, Function, ScopeKind};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, How, Use, Used};
 use crate::source::{Owner, sym};
-use crate::syntax::ast::{Key, Span};
+use crate::syntax::ast::{At, Key, Span};
 
 #[derive(Default)]
 pub struct State<'a> {
@@ -206,7 +206,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// `call` is the one that may mean it, if this unit has one.
-    fn offer(&mut self, node: usize, call: Option<(usize, u32)>) {
+    fn offer(&mut self, node: usize, call: Option<(usize, At)>) {
         let Some(function) = self.function_at(node) else { return };
         if !self.can_offer(node) {
             return;
@@ -214,12 +214,9 @@ impl<'a> Builder<'_, 'a> {
         self.raise(Defined::Function(function), Reach::Indirect, call);
         let names = match (function.key, function.class()) {
             (Key::Destructor, Some(class)) => {
-                let syntax = self.analysis.sema.definition(class).ok().and_then(|definition| definition.syntax);
-                let Some((name, members)) = syntax.and_then(|own| Some((own.name.at, own.members?))) else { return };
-                let (brace, is_instantiated) =
-                    (members.span.end - 1, class.env.is_templated() || class.specializes().is_some());
-                let name =
-                    (class.name != sym::EMPTY && class.env.function().is_none() && is_instantiated).then_some(name);
+                let Some((name, brace)) = self.name_and_brace(class) else { return };
+                let is_instantiated = class.env.is_templated() || class.specializes().is_some();
+                let name = name.filter(|_| is_instantiated && class.env.function().is_none());
                 self.add(self.site(Kind::KeptDestructor(name), brace, Span::token(brace)));
                 vec!["__hdpp_D0".into(), "__hdpp_D1".into()]
             }
@@ -243,17 +240,43 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    /// In the host pass. Its compiler never sees the body of a kernel, so it has to be told to emit what that calls.
-    pub(super) fn keep_callees_of_kernels(&mut self) {
+    /// In the host pass. Its compiler never sees the body of a kernel, so it has to be told to emit what that calls, and the
+    /// virtual tables of the objects that it makes.
+    pub(super) fn keep_what_kernels_make(&mut self) {
+        let Analysis { sema, rules, .. } = self.analysis;
         let is_unseen = |own: &'a Function<'a>| self.is_written_device_only(own) && !own.is_lambda();
         let bodies = self.graph.nodes.iter().filter(|node| node.defined.function().is_some_and(is_unseen));
-        let callees: Vec<_> =
-            bodies.flat_map(|node| node.uses.iter()).filter_map(|used| used.defined()?.function()).collect();
-        for callee in callees {
-            let is_plain = !callee.is_lambda() && !callee.is_defaulted() && !self.is_written_device_only(callee);
-            if is_plain && !callee.env.is_templated() && self.analysis.rules.regions.owner(callee.at) == Owner::User {
-                self.keep(callee);
-            }
+        let callees = bodies.flat_map(|node| node.uses.iter()).filter_map(|used| used.defined()?.function());
+        let sets_table = |own: &&'a Function<'a>| {
+            own.key == Key::Constructor && own.class().is_some_and(|class| sema.is_dynamic(class) == Ok(true))
+        };
+        let constructors =
+            self.possible_device_code().into_iter().filter_map(|node| self.function_at(node)).filter(sets_table);
+        let is_plain = |own: &&'a Function<'a>| {
+            let runs_on_host = self.analysis.target(own).is_some_and(|target| target.runs_on(Side::Host));
+            runs_on_host
+                && !is_unseen(own)
+                && !own.is_lambda()
+                && !own.env.is_templated()
+                && rules.regions.owner(own.at) == Owner::User
+        };
+        let (implicit, written): (Vec<_>, Vec<_>) =
+            callees.chain(constructors).filter(is_plain).partition(|own| own.is_defaulted());
+        let takes_nothing = |own: &&'a Function<'a>| sema.parameter_types(own).is_ok_and(<[_]>::is_empty);
+        let classes = implicit.into_iter().filter(sets_table).filter(takes_nothing).filter_map(Function::class);
+        let ends: Vec<_> = classes
+            .filter(|class| sema.is_abstract(class) == Ok(false))
+            .filter_map(|class| self.name_and_brace(class))
+            .collect();
+        written.into_iter().for_each(|own| self.keep(own));
+        for (name, brace) in ends.into_iter().filter_map(|(name, brace)| Some((name?, brace))) {
+            self.add(self.site(Kind::KeptConstructor(name), brace, Span::token(brace)));
         }
+    }
+
+    /// The tokens of its name, if it has one, and of its closing brace.
+    fn name_and_brace(&self, class: &'a Class<'a>) -> Option<(Option<At>, At)> {
+        let syntax = self.analysis.sema.definition(class).ok()?.syntax?;
+        Some(((class.name != sym::EMPTY).then_some(syntax.name.at), syntax.members?.span.end - 1))
     }
 }

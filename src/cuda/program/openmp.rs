@@ -130,7 +130,8 @@ impl Analysis<'_, '_> {
                 .tokens()
                 .any(|at| at + length <= operand.end && self.is_same((at..at + length).into(), atomic.place))
         };
-        Some(atomic).filter(|own| !own.operand.is_some_and(names_place))
+        Some(atomic)
+            .filter(|own| !matches!(own.operator, Some(Operator::Assign)) || !own.operand.is_some_and(names_place))
     }
 }
 
@@ -177,6 +178,12 @@ impl<'a> Builder<'_, 'a> {
     /// What the node may call, unless an OpenMP loop cannot run it on the device.
     fn callees_in_openmp(&mut self, node: usize) -> Result<Vec<usize>, Obstacle> {
         let (sema, examined) = (self.analysis.sema, self.examine(node));
+        let syntax = self.graph.nodes[node].defined.function().and_then(|own| self.definition(own));
+        if let Some(FunctionBody::Defined(body)) = syntax.map(|own| own.body)
+            && let Some(inner) = self.analysis.unit.kernel_loops.iter().find(|own| body.span.contains(own.start))
+        {
+            return Err((inner.start, "it gets to another parallel loop".into()));
+        }
         match self.blocker(node) {
             Some(Blocker::Site(site)) => return Err(self.said_of(&site)),
             Some(Blocker::Undecided(at)) => return Err((at, "hdpp cannot resolve all that it calls".into())),
@@ -227,7 +234,6 @@ impl<'a> Builder<'_, 'a> {
     fn unfit_use(&self, used: &Use<'a>) -> Option<Obstacle> {
         let Analysis { sema, unit, rules, .. } = self.analysis;
         let what = match used.what {
-            Used::Lambda(body) if body.kernel_loop().is_some() => "it holds another parallel loop".into(),
             Used::Variable(own) | Used::Construct(Construct::LocalStatic(own))
                 if rules.regions.is_in_program(own.at)
                     && (own.has(ast::Specifier::THREAD_LOCAL) || unit.openmp.thread_private.contains(&own.name)) =>

@@ -22,6 +22,7 @@ struct Lasting {
 } lasting;
 
 int main() {
+  static Lasting made_in_main;
   char *text = strdup("abc");
   lasting.late.assign(1000, 0);
 #pragma hdpp kernel for

@@ -46,6 +46,12 @@ int main() {
     for (int j = 0; j < i; j++) seen += ON_DEVICE;
 #pragma omp parallel for reduction(+: seen)
   for (int i = 0; i < 8; i++) seen += ON_DEVICE + (rand() < 0) + (1.0L + 1e-18L == 1);
+#pragma omp parallel for reduction(+: seen)
+  for (int i = 0; i < 8; i++) {
+    seen += ON_DEVICE;
+#pragma omp parallel for
+    for (auto value = values.begin(); value < values.begin(); ++value) *value = 0;
+  }
 #pragma omp parallel reduction(+: seen)
   {
 #pragma omp for
