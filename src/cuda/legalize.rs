@@ -138,7 +138,6 @@ impl Site {
             | Kind::Kept(_)
             | Kind::KeptDestructor(_)
             | Kind::KeptConstructor(_)
-            | Kind::Withheld(_)
             | Kind::Critical(_)
             | Kind::Atomic(_)
             | Kind::Loop(_)

@@ -32,7 +32,7 @@ pub use legalize::{Action, OnThrow, Options};
 pub use offloading::preprocess;
 pub use overloads::Overloads;
 pub use preference::{FunctionTarget, Preference, Side};
-pub use program::{DeviceProgram, Missing};
+pub use program::DeviceProgram;
 pub use region::Regions;
 pub use rules::{Cause, Judged, Language, Rules};
 pub use target::{Target, attribute_name};

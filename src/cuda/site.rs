@@ -213,8 +213,6 @@ pub enum Kind {
     KeptDestructor(Option<At>),
     /// In the host pass: the same for an implicit default constructor, with the name of its class.
     KeptConstructor(At),
-    /// The body of a function that other files can name, but that cannot run on the device.
-    Withheld(Withheld),
 
     /// The statement after OpenMP's `critical`, with the name of that.
     Critical(String),
@@ -421,17 +419,6 @@ pub enum Initial {
     None,
     Copy(Span),
     Direct(Span),
-}
-
-/// What the name starts with of the function that a withheld one calls.
-pub const WITHHELD: &str = "hdpp_error__";
-
-/// It calls a function that no file defines, so that a link which needs it names the cause.
-#[derive(Clone, Debug)]
-pub struct Withheld {
-    pub symbol: String,
-    /// The declarations of the internal functions and variables that the body uses, which would then seem unused.
-    pub internals: Vec<At>,
 }
 
 /// The statement after OpenMP's `atomic`.
@@ -644,7 +631,6 @@ impl Kind {
             self,
             Self::HostOverride
                 | Self::Provided(_)
-                | Self::Withheld(_)
                 | Self::HostAsm
                 | Self::Typeid
                 | Self::NoReturn { .. }

@@ -14,7 +14,7 @@ use super::handover::{Folder, Handover, Mode, Pass};
 use super::{Lowered, Outcome, binding, crash, pruning, respelling, stub};
 use crate::cuda::runtime::HostCode;
 use crate::cuda::site::Kind;
-use crate::cuda::{Index, Missing, Side};
+use crate::cuda::{Index, Side};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Preprocessed};
 use crate::lower::{self, Edits};
@@ -162,12 +162,12 @@ impl Shim {
 
     fn prepare_stub(&self, lowered: &Lowered) -> Result<(), Failure> {
         let index = lowered.index;
-        let note = |Missing { name, symbol, site }: &Missing| {
+        let note = |(name, site): &(String, crate::cuda::site::Site)| {
             let mut finding = site.finding(index, &site.callers);
             if !matches!(site.kind, Kind::Import(_)) {
                 finding.message = format!("`{name}` cannot run on the device: {}", finding.message);
             }
-            (symbol.clone(), diag::render(&[lowered.diagnostic(finding, Severity::Error)], &index.unit.sources))
+            (name.clone(), diag::render(&[lowered.diagnostic(finding, Severity::Error)], &index.unit.sources))
         };
         let notes: Vec<_> = lowered.program.withheld.iter().map(note).collect();
         let names_closure = lowered.program.sites.iter().any(|site| match &site.kind {

@@ -19,7 +19,6 @@ use super::handover::passes;
 use super::verify::names;
 use super::{Settings, hooks};
 use crate::cuda::runtime::Runtime;
-use crate::cuda::site::WITHHELD;
 use crate::diag::Failure;
 use crate::lex;
 
@@ -95,11 +94,7 @@ pub fn edit(folder: &Path, source: &Path, settings: &Settings) -> Result<Option<
 
 /// The reasons, from this build and from the files among its arguments, why the link lacks these symbols.
 pub fn reasons(folder: &Path, arguments: &[OsString], symbols: &[String]) -> String {
-    let heading = |symbol: &String| {
-        let name = names::demangled(symbol);
-        format!("{MARK}{}\n", name.find(WITHHELD).map_or(&*name, |start| &name[start..]))
-    };
-    let wanted: Vec<_> = symbols.iter().map(heading).collect();
+    let wanted: Vec<_> = symbols.iter().map(|symbol| format!("{MARK}{}\n", names::demangled(symbol))).collect();
     let paths = arguments.iter().map(Into::into).chain([folder.join(NOTES)]).filter(|_| !wanted.is_empty());
     let mut found = std::collections::BTreeSet::new();
     // Most arguments are no files.

@@ -2,7 +2,7 @@
 
 use super::{Emitter, Markers, is_observable};
 use crate::cuda::Action;
-use crate::cuda::site::{Arm, Kind, Reach, Site, Withheld};
+use crate::cuda::site::{Arm, Kind, Reach, Site};
 use crate::source::sym;
 use crate::syntax::ast::Span;
 
@@ -10,22 +10,6 @@ use crate::syntax::ast::Span;
 pub const REJECTED: &str = "hdpp_a_kernel_reaches_code_that_cannot_run_on_the_device_";
 
 impl Emitter<'_> {
-    pub(super) fn withheld(&mut self, body: Span, Withheld { symbol: name, internals }: &Withheld) {
-        self.edits.replace_whole(
-            body,
-            &format!("{{ {} void {name}(); {name}(); ::__hdpp::trap(); }}", super::targets::HOST_DEVICE),
-        );
-        self.mark_unused(internals);
-    }
-
-    /// Each token starts a declaration.
-    pub(super) fn mark_unused(&mut self, declarations: &[u32]) {
-        for &at in declarations {
-            let is_linkage = self.index.unit.tokens[at as usize].sym == sym::EXTERN;
-            self.edits.insert_before(at, if is_linkage { "" } else { "[[gnu::unused]]" });
-        }
-    }
-
     pub(super) fn fault(&mut self, number: usize, site: &Site, action: Action) {
         let (at, span) = (site.at, site.span);
         let markers = match self.markers {

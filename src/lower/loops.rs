@@ -83,7 +83,7 @@ impl Emitter<'_> {
         self.edits.append(header.end - 1, &self.head_of_body(own, &elements.concat()));
         self.edits.insert_after(body.end - 1, &self.tail_of_body(own, site.span));
         if !own.runs_on_host && self.side == Side::Host {
-            self.mark_unused(&own.callees);
+            own.callees.iter().for_each(|&at| self.edits.insert_before(at, "__attribute__((unused))"));
             return self.edits.replace_whole(body, ";");
         }
         own.this.iter().filter(|_| !own.is_nested).for_each(|this| self.this(this, body));

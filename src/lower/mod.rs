@@ -293,10 +293,6 @@ impl Emitter<'_> {
                 );
                 "the virtual table is kept, since a kernel may hand the host such an object"
             }
-            Kind::Withheld(withheld) => {
-                self.withheld(span, withheld);
-                "this function cannot run on the device, and says why to a link that needs it"
-            }
             Kind::Critical(name) => {
                 self.critical(span, name);
                 "this `omp critical` excludes the device's other threads"

@@ -144,23 +144,3 @@ fn the_module_keeps_a_launchers_options_and_takes_any_character() {
     let Run { out, err, .. } = try_build(&project).ok();
     assert!((out + &err).contains("`scale` becomes"), "{err}");
 }
-
-#[test]
-#[ignore = "needs cmake and ninja"]
-fn a_device_link_that_hdpp_does_not_run_still_names_the_line_and_the_cause() {
-    let project = project();
-    project.write("lib.h", "int scale(int);\n");
-    let library = "#include <cstdio>\nstatic int erase() { return std::remove(\"x\"); }\nint scale(int x) { return x + erase(); }\n";
-    project.write("lib.cu", library);
-    let targets =
-        "add_executable(bare bare.cu lib.cu)\nset_target_properties(bare PROPERTIES CUDA_SEPARABLE_COMPILATION ON)\n";
-    project.write("CMakeLists.txt", format!("{START}{targets}"));
-    configure(&project, &format!("-G Ninja '-DCMAKE_CUDA_COMPILER_LAUNCHER={HDPP};--infer'"));
-    let Run { status, out, err } = try_build(&project);
-    let said = out + &err;
-    assert!(
-        status != 0 && said.contains("lib_cu_line_2_scale_cannot_run_on_the_device") && said.contains("remove"),
-        "{said}"
-    );
-    assert!(!said.contains("warning"), "{said}");
-}

@@ -6,7 +6,7 @@
 //!
 //! Invariant: each pragma gets a site. One text serves all instantiations, and is that of the deepest nest among them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::flow::{Event, EventKind, Flow, Usage};
 
@@ -152,11 +152,20 @@ impl<'a> Builder<'_, 'a> {
             is_nested,
             is_openmp: checked.syntax.is_openmp,
             privates: checked.privates.iter().map(|&(own, is_copy)| (own.name, is_copy)).collect(),
-            callees: self.internals(self.calls_within(deepest).flat_map(|node| node.uses.iter())),
+            callees: self.internal_callees(deepest),
             runs_on_host: !needs_device,
             is_emitted: self.emitted.contains(&deepest.at),
         };
         self.add(self.site(Kind::Loop(Box::new(site)), deepest.at, deepest.at..checked.syntax.nest.span.end));
+    }
+
+    fn internal_callees(&self, class: &'a Class<'a>) -> Vec<At> {
+        let uses = self.calls_within(class).flat_map(|node| node.uses.iter());
+        let callees = uses.filter_map(|used| used.defined()?.function()).filter(|own| !own.env.is_templated());
+        let internal =
+            callees.filter(|own| self.analysis.rules.regions.owner(own.at) == Owner::User && self.is_internal(own));
+        let declarations = internal.filter_map(|own| self.declarations(own).first().copied());
+        declarations.map(|id| self.index.tree.decls[id].tokens.start).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Under `--managed`: whether the loop may as well have a copy, since nothing can write the variable while it runs.

@@ -61,17 +61,8 @@ pub struct DeviceProgram {
     pub unfollowed: Vec<(At, String)>,
     /// The forced functions that kernels of other units may call.
     pub exports: Vec<Span>,
-    pub withheld: Vec<Missing>,
-}
-
-/// A function that a link may miss.
-#[derive(Debug)]
-pub struct Missing {
-    pub name: String,
-    /// What the link would say that it lacks, demangled.
-    pub symbol: String,
-    /// One that keeps it on the host, or its call.
-    pub site: Site,
+    /// The functions that a link may miss, each by its name: with a site that keeps it on the host, or with its call.
+    pub withheld: Vec<(String, Site)>,
 }
 
 /// Where a function's code is compiled.

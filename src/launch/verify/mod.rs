@@ -22,7 +22,7 @@ use ptx::{Mention, Module};
 
 use super::{interrupt, messages, nvcc_command};
 use crate::cuda::check::{Finding, merged};
-use crate::cuda::site::{Callee, Kind, Reach, Site, WITHHELD};
+use crate::cuda::site::{Callee, Kind, Reach, Site};
 use crate::cuda::{Action, DeviceProgram, Index, Options, library};
 use crate::diag::Failure;
 use crate::files::temporary_folder;
@@ -140,8 +140,7 @@ impl Verifier<'_> {
         let refused = module.reaching(|mention| match mention {
             Mention::Marker(_) => true,
             Mention::Call(symbol) | Mention::Address(symbol) => {
-                module.is_undefined(symbol)
-                    && (symbol.contains(WITHHELD) || callees.contains(names::unqualified(&names::demangled(symbol))))
+                module.is_undefined(symbol) && callees.contains(names::unqualified(&names::demangled(symbol)))
             }
         });
         let dropping = listing.reaching(|name, is_called| self.is_host_function(name, is_called), is_dead);
