@@ -89,6 +89,18 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Failure> {
     fs::read(path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(Failure::io("read", path))
 }
 
+/// Those of the folder's files that have this extension, in no order.
+pub fn read_json_files<T: DeserializeOwned>(folder: &Path, extension: &str) -> Result<Vec<T>, Failure> {
+    let entries =
+        fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(Failure::io("read", folder))?;
+    let paths = entries.iter().map(fs::DirEntry::path).filter(|path| path.extension() == Some(extension.as_ref()));
+    paths.map(|path| read_json(&path)).collect()
+}
+
+pub fn read_text(path: &Path) -> Result<String, Failure> {
+    Ok(String::from_utf8_lossy(&fs::read(path).map_err(Failure::io("read", path))?).into_owned())
+}
+
 pub fn temporary_folder() -> Result<TempDir, Failure> {
     tempfile::Builder::new()
         .prefix("hdpp-")

@@ -216,14 +216,13 @@ impl<'u> Rules<'u> {
     }
 
     fn is_inferable<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>, judged: Judged) -> Answer<bool> {
-        let is_pure = function.syntax().is_some_and(|syntax| matches!(syntax.body, ast::FunctionBody::Pure));
         let (forcing, owner) = (&self.unit.forcing, self.regions.owner(function.at));
         // With `-rdc=true`, another unit may compile it for the device.
         let may_be_linked = forcing.infers && self.language.is_relocatable && owner == Owner::User;
         Ok((forcing.infers || forcing.supplies() && owner == Owner::Implementation)
             && judged.cause == Cause::Default
             && !self.regions.is_in_toolkit(function.at)
-            && (is_pure
+            && (function.is_pure()
                 || may_be_linked
                 || self.provided(sema, function).is_some()
                 || sema.function_definition(function)?.is_some()

@@ -17,7 +17,7 @@ use crate::cache::Key;
 use crate::cuda::Interface;
 use crate::cuda::runtime::{HostCode, Runtime};
 use crate::diag::Failure;
-use crate::files::{read_json, temporary_folder, write_json};
+use crate::files::{read_json, read_json_files, temporary_folder, write_json};
 use crate::job::Job;
 use crate::toolchain::{HostCompiler, nvcc};
 
@@ -199,10 +199,7 @@ impl Folder {
 
 /// The passes that have left their records in the folder so far.
 pub fn passes(folder: &Path) -> Result<Vec<Pass>, Failure> {
-    let entries =
-        fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(Failure::io("read", folder))?;
-    let paths = entries.iter().map(fs::DirEntry::path).filter(|path| path.extension() == Some("pass".as_ref()));
-    let mut passes: Vec<Pass> = paths.map(|path| read_json(&path)).collect::<Result<_, _>>()?;
+    let mut passes: Vec<Pass> = read_json_files(folder, "pass")?;
     passes.sort_by(|a, b| a.arguments.cmp(&b.arguments));
     Ok(passes)
 }

@@ -20,6 +20,7 @@ use super::verify::names;
 use super::{Settings, hooks};
 use crate::cuda::runtime::Runtime;
 use crate::diag::Failure;
+use crate::files::read_text;
 use crate::lex;
 
 /// The notes of the passes so far, as they are in the objects. The stubs are edited if it is there.
@@ -54,7 +55,7 @@ pub fn edit(folder: &Path, source: &Path, settings: &Settings) -> Result<Option<
         return Ok(None);
     }
     let path = source.with_extension("stub.c");
-    let mut text = String::from_utf8_lossy(&fs::read(&path).map_err(Failure::io("read", &path))?).into_owned();
+    let mut text = read_text(&path)?;
     if text.contains(QUALIFIER) {
         return Ok(None);
     }
@@ -71,15 +72,13 @@ pub fn edit(folder: &Path, source: &Path, settings: &Settings) -> Result<Option<
         if let Some((first, runtime)) =
             passes.first().zip(passes.iter().map(|pass| pass.runtime.clone()).reduce(Runtime::join))
         {
-            let symbols = binding::symbols(folder, &first.input)?;
-            let unfit = Verdict::of_all(folder)?
-                .unfit
-                .into_iter()
-                .filter(|own| own.0 == first.input)
-                .flat_map(|own| own.1)
-                .collect();
-            let unit =
-                runtime.shares.then(|| binding::object::description(&symbols, &unfit, &runtime, settings.device_heap));
+            let (mut symbols, mut unit) = (BTreeMap::new(), None);
+            if runtime.shares {
+                let of_inputs = Verdict::of_all(folder)?.unfit.into_iter();
+                let unfit = of_inputs.filter(|own| own.0 == first.input).flat_map(|own| own.1).collect();
+                symbols = binding::symbols(folder, &first.input)?;
+                unit = Some(binding::object::description(&symbols, &unfit, &runtime, settings.device_heap));
+            }
             let (definitions, stub) = hooks::added(&text, &host, &runtime, settings, unit).map_err(Failure::Other)?;
             managed = runtime.is_managed.then_some(Managed { symbols, is_clang: first.is_clang });
             (added, text) = (added + &definitions, stub);

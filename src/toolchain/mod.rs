@@ -21,5 +21,5 @@ pub fn embedded_header(name: &str) -> Option<&'static str> {
 }
 
 pub fn embedded_headers() -> impl Iterator<Item = (&'static str, &'static str)> {
-    EMBEDDED_HEADERS.iter().filter_map(|header| Some((header.0, embedded_header(header.0)?)))
+    EMBEDDED_HEADERS.iter().copied()
 }

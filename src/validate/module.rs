@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::driver::Device;
 use crate::diag::Failure;
-use crate::files::{temporary_folder, write_output};
+use crate::files::{read_text, temporary_folder, write_output};
 use crate::launch::find_nvcc;
 
 const PTX_FILE: &str = "module.ptx";
@@ -47,8 +47,7 @@ pub fn architecture_for(device: &Device) -> Result<Option<String>, Failure> {
 
 impl Module {
     pub fn of_ptx(path: &Path) -> Result<Self, Failure> {
-        let ptx = String::from_utf8_lossy(&fs::read(path).map_err(Failure::io("read", path))?).into_owned();
-        Ok(Self { ptx, cubin: None })
+        Ok(Self { ptx: read_text(path)?, cubin: None })
     }
 
     pub fn load(folder: &Path) -> Result<Self, Failure> {

@@ -32,8 +32,10 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub(super) fn is_import(&self, function: &'a Function<'a>) -> bool {
-        let is_pure = function.syntax().is_some_and(|own| matches!(own.body, crate::syntax::ast::FunctionBody::Pure));
-        self.may_be_linked(function) && !is_pure && !function.is_defaulted() && self.definition(function).is_none()
+        self.may_be_linked(function)
+            && !function.is_pure()
+            && !function.is_defaulted()
+            && self.definition(function).is_none()
     }
 
     /// Whether it leads to a launch or to CUDA's runtime. With `-rdc=true` nvcc would compile those for the device too.

@@ -45,7 +45,7 @@ use super::{Action, Analysis, CallGraph, Cause, FunctionTarget, Index, Interface
 use crate::outline::{BaseType, Body, Chunk, DeclId, NameKind, ScopeKind, Specifier, Templated};
 use crate::sema::model::{self, Class, Function, Variable};
 use crate::source::sym;
-use crate::syntax::ast::{self, At, FunctionBody, Span};
+use crate::syntax::ast::{self, At, Span};
 
 #[derive(Debug, Default)]
 pub struct DeviceProgram {
@@ -234,8 +234,7 @@ impl<'b, 'a> Builder<'b, 'a> {
     fn standing(&self, function: &'a Function<'a>) -> Standing {
         let Analysis { sema, rules, .. } = self.analysis;
         let Ok(judged) = rules.target(sema, function) else { return Standing::Written };
-        let is_pure = function.syntax().is_some_and(|syntax| matches!(syntax.body, FunctionBody::Pure));
-        let has_code = || is_pure || !matches!(sema.function_definition(function), Ok(None));
+        let has_code = || function.is_pure() || !matches!(sema.function_definition(function), Ok(None));
         let pattern = function.specializes().map_or(function, |(template, _)| template);
         let is_forced = |syntax: &ast::Function| {
             rules.regions.force(rules.written(syntax.attributes), syntax.declarator_end, rules.owner(syntax.name.at))

@@ -34,7 +34,7 @@ pub struct State<'a> {
 }
 
 impl<'a> Builder<'_, 'a> {
-    fn function_at(&self, node: usize) -> Option<&'a Function<'a>> {
+    pub(super) fn function_at(&self, node: usize) -> Option<&'a Function<'a>> {
         self.graph.nodes[node].defined.function()
     }
 

@@ -178,7 +178,7 @@ impl<'a> Builder<'_, 'a> {
     /// What the node may call, unless an OpenMP loop cannot run it on the device.
     fn callees_in_openmp(&mut self, node: usize) -> Result<Vec<usize>, Obstacle> {
         let (sema, examined) = (self.analysis.sema, self.examine(node));
-        let syntax = self.graph.nodes[node].defined.function().and_then(|own| self.definition(own));
+        let syntax = self.function_at(node).and_then(|own| self.definition(own));
         if let Some(FunctionBody::Defined(body)) = syntax.map(|own| own.body)
             && let Some(inner) = self.analysis.unit.kernel_loops.iter().find(|own| body.span.contains(own.start))
         {
@@ -211,15 +211,12 @@ impl<'a> Builder<'_, 'a> {
         }
         for call in &examined.indirect_calls {
             let Some(mut targets) = self.targets_of(call) else { continue };
-            let target = |node: usize| self.graph.nodes[node].defined.function();
-            targets.retain(|&own| {
-                !target(own).and_then(|own| own.syntax()).is_some_and(|own| matches!(own.body, FunctionBody::Pure))
-            });
+            targets.retain(|&own| !self.function_at(own).is_some_and(|function| function.is_pure()));
             if targets.is_empty() {
                 return Err((call.at, "this file has no function that this call could mean".into()));
             }
             for &own in &targets {
-                if let Some(unfit) = self.graph.nodes[own].defined.function().filter(|_| !self.can_offer(own)) {
+                if let Some(unfit) = self.function_at(own).filter(|_| !self.can_offer(own)) {
                     return Err((
                         call.at,
                         format!("it may call `{}`, which cannot run on the device", sema.function_name(unfit)),

@@ -24,7 +24,7 @@ use super::handover::passes;
 use super::verify::names::unqualified;
 use super::{Outcome, exit_status, nvcc_command};
 use crate::diag::Failure;
-use crate::files::{read_json, write_json};
+use crate::files::{read_json_files, read_text, write_json};
 
 pub const DEVICE_COMPILER: &str = "cicc";
 const SYMBOLS: &str = "symbols";
@@ -95,10 +95,6 @@ fn operand<'a>(arguments: &'a [OsString], flag: &str) -> Result<&'a OsString, Fa
     value.ok_or_else(|| Failure::Other(format!("nvcc has run one of its steps with no `{flag}`")))
 }
 
-fn read_text(path: &Path) -> Result<String, Failure> {
-    Ok(String::from_utf8_lossy(&fs::read(path).map_err(Failure::io("read", path))?).into_owned())
-}
-
 /// Runs `cicc`, and edits its output.
 pub fn compile_for_device(real: &Path, folder: &Path, arguments: &[OsString]) -> Result<Outcome, Failure> {
     let status = Command::new(real).args(arguments).status().map_err(Failure::io("run", real))?;
@@ -124,9 +120,6 @@ pub fn compile_for_device(real: &Path, folder: &Path, arguments: &[OsString]) ->
 
 /// Those of all architectures.
 pub fn symbols(folder: &Path, input: &OsString) -> Result<BTreeMap<u64, Symbol>, Failure> {
-    let entries =
-        fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(Failure::io("read", folder))?;
-    let paths = entries.iter().map(fs::DirEntry::path).filter(|path| path.extension() == Some(SYMBOLS.as_ref()));
-    let all: Vec<Bound> = paths.map(|path| read_json(&path)).collect::<Result<_, _>>()?;
+    let all: Vec<Bound> = read_json_files(folder, SYMBOLS)?;
     Ok(all.into_iter().filter(|own| own.input == *input).flat_map(|own| own.symbols).collect())
 }

@@ -9,9 +9,10 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
-use super::{Sort, Symbol, names, operand, read_text, thunks};
+use super::{Sort, Symbol, names, operand, thunks};
 use crate::cuda::runtime::Runtime;
 use crate::diag::Failure;
+use crate::files::read_text;
 use crate::launch::{Outcome, exit_status};
 use crate::toolchain::embedded_headers;
 

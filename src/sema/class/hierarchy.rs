@@ -220,9 +220,6 @@ impl<'a> Sema<'a> {
     }
 
     pub fn is_abstract(&self, class: &'a Class<'a>) -> Answer<bool> {
-        let is_pure = |function: &&Function| {
-            function.syntax().is_some_and(|syntax| matches!(syntax.body, ast::FunctionBody::Pure))
-        };
-        Ok(self.virtual_functions(class)?.iter().any(is_pure))
+        Ok(self.virtual_functions(class)?.iter().any(|function| function.is_pure()))
     }
 }

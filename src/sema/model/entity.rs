@@ -426,6 +426,10 @@ impl<'a> Function<'a> {
             )
     }
 
+    pub fn is_pure(&self) -> bool {
+        self.syntax().is_some_and(|syntax| matches!(syntax.body, ast::FunctionBody::Pure))
+    }
+
     /// Whether the compiler writes its body: it is implicit, or defaulted where it is first declared.
     pub fn is_defaulted(&self) -> bool {
         matches!(self.origin, FunctionOrigin::Implicit(_))
