@@ -53,8 +53,7 @@ def fetch_kokkos(work: Path) -> Path:
     return headers
 
 
-def fetch(store: Path, toolkit: Path) -> list[str]:
-    """The flags that find all headers. Those of the toolkit's libraries are copied, so that their calls are compared too."""
+def fetch_libraries(store: Path) -> list[Path]:
     store.mkdir(parents=True, exist_ok=True)
     names = [*WHEELS, "kokkos"]
     for name in names:
@@ -62,7 +61,12 @@ def fetch(store: Path, toolkit: Path) -> list[str]:
             with tempfile.TemporaryDirectory(dir=store) as work:
                 headers = fetch_wheel(name, WHEELS[name], Path(work)) if name in WHEELS else fetch_kokkos(Path(work))
                 headers.rename(store / name)
-    copy = store / "toolkit"
+    return [store / name for name in names]
+
+
+def fetch(store: Path, toolkit: Path) -> list[str]:
+    """The flags that find all headers. Those of the toolkit's libraries are copied, so that their calls are compared too."""
+    libraries, copy = fetch_libraries(store), store / "toolkit"
     shutil.rmtree(copy, ignore_errors=True)  # There is none the first time.
     copy.mkdir()
     for path in (toolkit / "include").iterdir():
@@ -70,7 +74,7 @@ def fetch(store: Path, toolkit: Path) -> list[str]:
             (shutil.copytree if path.is_dir() else shutil.copy)(path, copy / path.name)
     for path in copy.rglob("cmath"):  # It has other functions for clang than for nvcc.
         path.write_text(path.read_text().replace("_CCCL_CUDA_COMPILER(CLANG)", "1"))
-    return [f"-I{folder}" for folder in (*(store / name for name in names), copy, copy / "cccl")]
+    return [f"-I{folder}" for folder in (*libraries, copy, copy / "cccl")]
 
 
 def judge(case: Case, options: argparse.Namespace, includes: list[str], toolkit: Path) -> tuple[Counter, list[str]]:

@@ -17,7 +17,7 @@ use crate::diag::Failure;
 use crate::files::{TEMPORARY_PREFIX, write_privately};
 
 const DEFAULT_LIMIT: u64 = 2048 << 20;
-const KINDS: [&str; 3] = ["profile", "snapshot", "stub"];
+const KINDS: [&str; 4] = ["profile", "setback", "snapshot", "stub"];
 /// A temporary file this old has lost its writer.
 const ABANDONED: Duration = Duration::from_secs(600);
 

@@ -221,25 +221,6 @@ fn a_forced_function_links_to_a_kernel_of_another_file() {
 }
 
 #[test]
-fn pruning_leaves_out_what_nothing_names() {
-    let project = project();
-    let unused = "#pragma nv_exec_check_disable\ntemplate <class T> T spare(T x) { return x + 4242; }\n\
-        struct Pair { int idle() { return 4343; } int used() { return 0; } };\ninline int never_checked() { return undeclared; }\n";
-    project.write("lib.h", format!("{}{unused}", project.read("lib.h")));
-    project.write("main.cu", MAIN.replace("scale(0)", "scale(Pair().used())"));
-    assert_eq!(project.hdpp("--prune nvcc --keep -MD -MF deps main.cu -o main").ok().err, "");
-    assert_lowered(&project, "main.ptx");
-    project.run(project.path().join("main"), "").ok();
-    for text in ["main.cpp1.ii", "main.cpp4.ii"].map(|name| project.read(name)) {
-        assert!(!["4242", "4343", "cudaGraphLaunch"].iter().any(|word| text.contains(word)));
-    }
-    assert!(project.read("deps").contains("stdlib.h"), "a header that is left out is still a dependency");
-    project.write("main.cu", MAIN.replace("scale(0)", "never_checked()"));
-    let result = project.hdpp("--prune nvcc -c main.cu");
-    assert!(result.status != 0 && result.err.contains("undeclared") && !result.err.contains("--prune"), "{result:?}");
-}
-
-#[test]
 fn the_guides_examples_run() {
     let (project, root) = (project(), env!("CARGO_MANIFEST_DIR"));
     for (options, name, printed) in [

@@ -2,6 +2,7 @@
 
 Each function must give the same values in a kernel as on the host, or be refused for a true reason. It counts once in each mode.
 With --loops it generates kernel loops, which must give their serial results.
+With --unused it generates libraries whose unused declarations matter, which must build to what plain nvcc makes of them.
 The same --seed with --only CONSTRUCT,POSITION gives a function again. HDPP names the binary.
 """
 import argparse
@@ -16,15 +17,19 @@ from itertools import islice
 from pathlib import Path
 
 import loops
+import unused
 from constructs import CONSTRUCTS
 from positions import POSITIONS
 from program import SEEDS, Function, Program, functions
 
 SOFTGPU = Path(__file__).resolve().parent.parent / "softgpu" / "run"
+DROPIN = Path(__file__).resolve().parent.parent / "dropin.py"
 MODES = {"region": [], "infer": ["--infer"]}
 SANITIZED = ["g++", "-std=c++17", "-w", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-x", "c++"]
 PER_FILE = 75
 LOOPS_PER_FILE = 20
+# Few, since one declaration that stays can keep another that pruning would wrongly take.
+UNUSED_PER_FILE = 4
 BUILD_MEMORY = 4 << 30
 ERROR = re.compile(r"\b(?:error|fatal)\b(?: #[\w-]+)? *:", re.I)
 MESSAGE = re.compile(r"(?im)^(?=\S.*\b(?:error|fatal|warning)\b(?: #[\w-]+)? *:)")
@@ -152,6 +157,18 @@ def test_loops(options: argparse.Namespace, folder: Path, pool: ThreadPoolExecut
     return int(bool(failures))
 
 
+def test_unused(options: argparse.Namespace, folder: Path) -> int:
+    sources = []
+    for first in range(1, options.unused + 1, UNUSED_PER_FILE):
+        library, user = unused.program(options.seed, range(first, min(first + UNUSED_PER_FILE, options.unused + 1)))
+        (folder / f"unused{first}.h").write_text(library)
+        sources.append(folder / f"unused{first}.cu")
+        sources[-1].write_text(user.replace("library.h", f"unused{first}.h"))
+    flags = f"--nvcc-flags=--extended-lambda {options.nvcc_flags}"
+    command: list = [sys.executable, DROPIN, "--hdpp", options.hdpp, "--plain", folder / "plain", flags, *sources]
+    return max(subprocess.run(command, env=os.environ | {"HDPP_FLAGS": own}).returncode for own in ("", "--prune"))
+
+
 def selection(only: str) -> tuple[list[str], list[str]]:
     construct, _, position = only.partition(",")
     family = [name for name in CONSTRUCTS if not construct or name.startswith(construct + "-")]
@@ -165,6 +182,7 @@ def main() -> int:
     parser.add_argument("--functions", type=int, metavar="N", help="default: one for each pair that --only leaves, or else 150")
     parser.add_argument("--only", default="", metavar="CONSTRUCT[,POSITION]", help="a construct, a family such as range, or nothing")
     parser.add_argument("--loops", type=int, metavar="N", help="generate so many kernel loops, and nothing else")
+    parser.add_argument("--unused", type=int, metavar="N", help="generate so many unused declarations, and nothing else")
     parser.add_argument("--mode", choices=MODES, help="default: both")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the programs and the compilers' messages here")
     parser.add_argument("--nvcc-flags", default="", help="for example --nvcc-flags=-std=c++20")
@@ -186,6 +204,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
         folder = (options.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
+        if options.unused:
+            return test_unused(options, folder)
         if options.loops:
             return test_loops(options, folder, pool)
         jobs = [(mode, pool.submit(test, chosen[i::files], mode, folder / f"{mode}-{i}", options)) for i in range(files) for mode in modes]

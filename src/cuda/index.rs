@@ -9,8 +9,7 @@ use smallvec::SmallVec;
 use super::family::Families;
 use super::{Regions, Target};
 use crate::outline::{
-    BaseType, Cursor, Decl, DeclId, DeclKind, Function, NameKind, Qualifier, ScopeId, ScopeKind, Specifier, Templated,
-    Tree,
+    Cursor, Decl, DeclId, DeclKind, Function, NameKind, Qualifier, ScopeId, ScopeKind, Specifier, Templated, Tree,
 };
 use crate::pp::Unit;
 use crate::source::{Id, Owner, Symbol, sym};
@@ -103,15 +102,6 @@ impl<'a> Index<'a> {
         })
     }
 
-    /// Whether `name` is a class's, directly or through a few aliases.
-    pub fn may_name_class(&self, name: Symbol) -> bool {
-        let aliased = |&name: &Symbol| match &self.declarations_named(name).next()?.kind {
-            DeclKind::Alias(typed) if let BaseType::Named(target) = &typed.specifiers.base => Some(target.sym),
-            _ => None,
-        };
-        std::iter::successors(Some(name), aliased).take(8).any(|name| self.classes_named(name).next().is_some())
-    }
-
     pub fn members(&self, class: ScopeId) -> &[DeclId] {
         let all = self.members.get_or_init(|| {
             let mut all: HashMap<_, Vec<_>> = HashMap::new();
@@ -157,12 +147,6 @@ impl<'a> Index<'a> {
     /// A cursor that looks names up from the function around `at`.
     pub fn cursor_in_function(&self, at: u32) -> Cursor<'a> {
         self.cursor(self.function_at(at).map(|id| self.tree.decls[id].context).unwrap_or_default(), at)
-    }
-
-    /// Whether the token at `at` follows `.` or `->`.
-    pub fn is_member_access(&self, at: u32) -> bool {
-        let before = |distance| at.checked_sub(distance).map_or(sym::EMPTY, |at| self.unit.tokens[at as usize].sym);
-        matches!(before(1 + u32::from(before(1) == sym::TEMPLATE)), sym::DOT | sym::ARROW)
     }
 
     /// Where the qualifier of the name at `at` starts, if that has no template arguments.

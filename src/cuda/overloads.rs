@@ -178,7 +178,13 @@ impl<'a> Finder<'_, 'a> {
         let winner = resolution.candidates[best].function;
         let is_hidden = |function: &Function| self.overloads.hidden.contains(&function.at);
         let losers: Vec<_> = losers(resolution).filter(|loser| !is_hidden(loser)).collect();
-        if losers.is_empty() || winner.is_some_and(is_hidden) {
+        // nvcc takes the toolkit's declarations of one signature for one function.
+        let is_same_call = || {
+            !losers.iter().any(|loser| self.is_own(loser.at))
+                && winner.is_some_and(|winner| !self.is_own(winner.at))
+                && self.analysis.verdict_of_nvcc(resolution).is_none()
+        };
+        if losers.is_empty() || winner.is_some_and(is_hidden) || is_same_call() {
             return None;
         }
         let can_hide = |function: &&'a Function<'a>| self.is_own(function.at) && self.is_foreign(function);

@@ -139,11 +139,11 @@ impl Job {
 
     /// Reads what precedes the main file. Returns the headers that a named snapshot stood for.
     pub fn read_prelude(&self, preprocessor: &mut Preprocessor) -> Result<Vec<StoredPath>, Failure> {
-        if let Some(path) = &self.reading.include_pch {
-            return snapshot::include(preprocessor, path.as_ref());
-        }
-        preprocessor.read_prelude();
-        Ok(Vec::new())
+        snapshot::read_prelude(preprocessor, self.named_snapshot())
+    }
+
+    fn named_snapshot(&self) -> Option<&Path> {
+        self.reading.include_pch.as_deref().map(Path::new)
     }
 
     /// A preprocessor at the start of the main file, with no help from the automatic cache.
@@ -184,13 +184,12 @@ impl Job {
     pub fn read(&self) -> Result<Preprocessed, Failure> {
         let mut host = self.host_compiler()?;
         let cplusplus = host.profile.version("__cplusplus");
-        let cache =
-            Cache::from_environment().filter(|_| self.reading.include_pch.is_none() && !self.uses_host_preprocessor());
+        let cache = Cache::from_environment().filter(|_| !self.uses_host_preprocessor());
         let mut preprocessor = match cache {
             Some(cache) => {
                 let mut preprocessor = self.preprocessor(&mut host)?;
                 preprocessor.load_main(&self.input)?;
-                snapshot::read_start(&mut preprocessor, &self.input, &cache);
+                snapshot::read_start(&mut preprocessor, &self.input, self.named_snapshot(), &cache)?;
                 preprocessor
             }
             None => self.started(&mut host)?,

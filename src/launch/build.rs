@@ -10,6 +10,7 @@ use std::process::Stdio;
 use super::binding::Profile;
 use super::gate::{self, Verdict};
 use super::handover::{Folder, Handover, Verification, passes};
+use super::pruning::{Pruning, Record, Setback};
 use super::{
     AuditMode, Outcome, Settings, StandIn, crash, dependencies, exit_status, find_nvcc, hooks, interrupt, messages,
     stub,
@@ -47,7 +48,7 @@ pub(super) fn build_through(
     traced: Vec<u32>,
     colour: bool,
 ) -> Result<Outcome, Failure> {
-    let (nvcc, settings) = (find_nvcc(nvcc)?, &Settings { prune: settings.prune && call.compiles, ..settings.clone() });
+    let nvcc = find_nvcc(nvcc)?;
     // Such a cache starts the host compiler itself, and no shim.
     let gates_passes = call.makes_only_device_code() || cache.is_some() || call.is_dry_run;
     let host = match () {
@@ -55,8 +56,13 @@ pub(super) fn build_through(
         _ if call.is_dry_run => HostCode::Untouched,
         _ => HostCode::Edited,
     };
-    let verification =
-        Verification { nvcc: nvcc.clone().into(), flags: call.language_flags.clone(), gates_passes, host };
+    let verification = Verification {
+        nvcc: nvcc.clone().into(),
+        flags: call.language_flags.clone(),
+        gates_passes,
+        host,
+        proofs: Vec::new(),
+    };
     let verification = call.compiles.then_some(verification);
     let mut handover =
         Handover { verification, colour, traced, ..Handover::new(call.host_compiler.as_deref(), settings)? };
@@ -68,26 +74,42 @@ pub(super) fn build_through(
     }
     let profile = if binds { Profile::ask(&nvcc, handover.compiler(), &call.arguments)? } else { None };
     handover.device_compiler = profile.as_ref().map(Profile::device_compiler).transpose()?.unwrap_or_default().into();
-    let mut build = Build { nvcc, call, handover, cache, profile };
-    let (outcome, is_refused) = build.run()?;
-    if outcome.status == 0 || is_refused || !std::mem::take(&mut build.handover.settings.prune) {
-        return Ok(outcome);
-    }
-    // Only the whole text shows whose fault it is that a pruned build has failed.
-    let (mut whole, _) = build.run()?;
-    if whole.status == 0 {
-        let warning =
-            Diagnostic::warning(None, "`--prune` left out something that nvcc needs, so this build is not pruned");
-        let warning = messages::first_error(&outcome.messages)
-            .into_iter()
-            .fold(warning, |warning, line| warning.with_note(None, line));
-        whole.messages.extend(diag::render(&[warning], &Default::default()).bytes());
-    }
-    Ok(whole)
+    Build { nvcc, call, handover, cache, profile }.finish()
 }
 
 impl Build {
-    /// Also says whether hdpp has refused the build.
+    /// Builds pruned, unless that has failed before. Only the whole text shows whose fault a failure is.
+    fn finish(mut self) -> Result<Outcome, Failure> {
+        let record = Record::of(&self.call, &self.handover.settings);
+        let setback = record.read();
+        if setback.is_none() {
+            self.handover.pruning = Pruning::of(&self.handover.settings, &self.call);
+        }
+        let (outcome, may_be_pruning) = self.run()?;
+        if setback == Some(Setback::Source) && outcome.status == 0 {
+            record.write(None);
+        }
+        if !may_be_pruning {
+            return Ok(outcome);
+        }
+        self.handover.pruning = Pruning::None;
+        let (mut whole, _) = self.run()?;
+        record.write(Some(if whole.status == 0 { Setback::Pruning } else { Setback::Source }));
+        if whole.status == 0 && self.handover.settings.show_edits {
+            let note = Diagnostic::new(
+                Severity::Note,
+                None,
+                "pruning left out something that nvcc needs, so this unit is built whole",
+            );
+            let note = messages::first_error(&outcome.messages)
+                .into_iter()
+                .fold(note, |note, line| note.with_note(None, line));
+            whole.messages.extend(diag::render(&[note], &Default::default()).bytes());
+        }
+        Ok(whole)
+    }
+
+    /// Also says whether it has failed in a way that pruning may have caused.
     fn run(&mut self) -> Result<(Outcome, bool), Failure> {
         interrupt::check()?;
         let folder = Folder::new(&self.handover)?;
@@ -102,26 +124,26 @@ impl Build {
         command.args(sizers.map(|tool| format!("{tool}=--suppress-stack-size-warning")));
         command.args(&self.call.arguments).stdin(Stdio::inherit()).stdout(Stdio::inherit());
         let output = command.output().map_err(Failure::io("run", &self.nvcc))?;
-        let verdict = Verdict::of_all(folder.path())?;
+        let mut verdict = Verdict::of_all(folder.path())?;
+        self.handover.verification.iter_mut().for_each(|own| own.proofs.append(&mut verdict.proofs));
         interrupt::check()?;
         crash::adopt(folder.path());
         if output.status.success() && !StandIn::has_run(folder.path()) && self.cache.take().is_some() {
             // The cache has answered for the whole compile, which leaves nothing to verify.
             return self.run();
         }
-        let has_hooks =
-            passes(folder.path())?.iter().any(|pass| hooks::are_needed(&pass.runtime, &self.handover.settings));
+        let passes = passes(folder.path())?;
+        let has_hooks = passes.iter().any(|pass| hooks::are_needed(&pass.runtime, &self.handover.settings));
         if has_hooks && verdict.errors.is_empty() && self.cache.take().is_some() {
             // The cache has compiled the host's code without them.
             return self.run();
         }
         let rejected = messages::rejected_markers(&output.stderr);
-        let markers = passes(folder.path())?.into_iter().flat_map(|pass| pass.markers);
-        let errors = markers
-            .filter(|(number, _)| rejected.contains(number))
-            .fold(verdict.errors, |all, (_, error)| all + &error);
+        let markers = passes.iter().flat_map(|pass| &pass.markers);
+        let errors =
+            markers.filter(|(number, _)| rejected.contains(number)).fold(verdict.errors, |all, (_, error)| all + error);
         if !errors.is_empty() {
-            return Ok((Outcome { messages: (verdict.warnings + &errors).into(), status: 1 }, true));
+            return Ok((Outcome { messages: (verdict.warnings + &errors).into(), status: 1 }, false));
         }
         let replay = self.call.is_dry_run.then(|| self.handover.replay_command()).transpose()?;
         let mut said = self.handover.name_real_programs(folder.path(), &output.stderr, replay.as_deref());
@@ -132,8 +154,11 @@ impl Build {
         if gate::has_closed(folder.path()) {
             said.extend(verdict.doubts.bytes());
         }
-        said.extend(self.explain_link(folder.path(), &messages::undefined_symbols(&output.stderr))?.bytes());
-        Ok((Outcome { messages: said, status: exit_status(output.status) }, false))
+        let undefined = messages::undefined_symbols(&output.stderr);
+        said.extend(self.explain_link(folder.path(), &undefined)?.bytes());
+        let has_compiled = output.status.success() || gate::has_seen_link(folder.path()) || !undefined.is_empty();
+        let is_pruned = passes.iter().any(|pass| pass.is_pruned);
+        Ok((Outcome { messages: said, status: exit_status(output.status) }, is_pruned && !has_compiled))
     }
 
     fn explain_link(&self, folder: &Path, symbols: &[String]) -> Result<String, Failure> {

@@ -20,6 +20,8 @@ use crate::diag::{self, Failure, Severity};
 
 /// Left in the folder by a gate that has stopped nvcc.
 const CLOSED: &str = "closed";
+/// Left there when nvcc has compiled everything, and starts to link.
+const LINKED: &str = "linked";
 
 /// Each text is rendered.
 #[derive(Default, Serialize, Deserialize)]
@@ -30,6 +32,14 @@ pub struct Verdict {
     pub doubts: String,
     /// Under `--managed`: each input, with the functions that lack something on the device.
     pub unfit: Vec<(OsString, BTreeSet<String>)>,
+    pub proofs: Vec<Proof>,
+}
+
+/// A pass that verification has found sound. That holds for the same tokens in a second build, pruned or not.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Proof {
+    pub digest: String,
+    pub unfit: BTreeSet<String>,
 }
 
 /// The locked file of a verdict that is still to come.
@@ -72,6 +82,7 @@ impl Verdict {
             add(&mut all.warnings, &own.warnings);
             add(&mut all.doubts, &own.doubts);
             all.unfit.extend(own.unfit);
+            all.proofs.extend(own.proofs);
             let hosts = passes.iter().filter(|host| pass.is_device && !host.is_device && host.input == pass.input);
             for Mismatch { rule, place, message, .. } in
                 hosts.flat_map(|host| pass.interface.mismatches(&host.interface))
@@ -99,4 +110,12 @@ pub fn is_open(folder: &Path) -> Result<bool, Failure> {
 
 pub fn has_closed(folder: &Path) -> bool {
     folder.join(CLOSED).exists()
+}
+
+pub fn note_link(folder: &Path) -> Result<(), Failure> {
+    fs::write(folder.join(LINKED), "").map_err(Failure::io("write in", folder))
+}
+
+pub fn has_seen_link(folder: &Path) -> bool {
+    folder.join(LINKED).exists()
 }

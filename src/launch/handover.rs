@@ -12,6 +12,8 @@ use tempfile::TempDir;
 
 use super::Settings;
 use super::binding::{DEVICE_COMPILER, Profile};
+use super::gate::Proof;
+use super::pruning::Pruning;
 use super::stand_in::{Role, StandIn};
 use crate::cache::Key;
 use crate::cuda::Interface;
@@ -44,6 +46,7 @@ pub struct Handover {
     pub device_compiler: OsString,
     pub settings: Settings,
     pub mode: Mode,
+    pub pruning: Pruning,
     /// None if nvcc compiles nothing.
     pub verification: Option<Verification>,
     pub colour: bool,
@@ -58,6 +61,8 @@ pub struct Verification {
     /// No later step comes to a shim before nvcc writes its output.
     pub gates_passes: bool,
     pub host: HostCode,
+    /// Those of a pruned build that has failed.
+    pub proofs: Vec<Proof>,
 }
 
 /// One of nvcc's preprocessing passes, as its shim found it.
@@ -67,6 +72,7 @@ pub struct Pass {
     pub arguments: Vec<OsString>,
     pub is_device: bool,
     pub is_clang: bool,
+    pub is_pruned: bool,
     pub input: OsString,
     pub interface: Interface,
     pub runtime: Runtime,

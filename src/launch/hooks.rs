@@ -20,6 +20,9 @@ const HOOKED: &str = "cudaDeviceSetLimit cudaLaunchKernel cudaLaunchKernel_ptsz 
     cudaMemcpy_ptds";
 const HOOKED_IF_MANAGED: &str =
     "cudaDeviceReset cudaHostRegister cudaHostUnregister cudaHostGetDevicePointer cudaMemcpyAsync cudaMemcpyAsync_ptsz";
+/// Those of our headers that may go into a stub.
+pub const HEADERS: [&str; 6] =
+    ["host_launches.h", "host_variables.h", "host_mirrors.h", "host_units.h", "host_references.h", "host_random.h"];
 /// In bytes: the stack of a kernel that recurses, that of one that calls through pointers, and the heap.
 const STACKS: (u64, u64) = (32 << 10, 8 << 10);
 const HEAP: u64 = 1 << 30;
@@ -168,12 +171,13 @@ pub fn added(
             given.is_some()
         );
     }
+    let [launches, variables, mirrors, units, references, random] = HEADERS;
     let names: &[_] = match (runtime.is_managed, definitions.is_empty()) {
-        (true, _) => &["host_launches.h", "host_variables.h", "host_units.h", "host_references.h"],
-        (false, false) => &["host_launches.h", "host_variables.h", "host_mirrors.h"],
-        (false, true) => &["host_launches.h"],
+        (true, _) => &[launches, variables, units, references],
+        (false, false) => &[launches, variables, mirrors],
+        (false, true) => &[launches],
     };
-    let names = names.iter().chain((!generator.is_empty()).then_some(&"host_random.h"));
+    let names = names.iter().chain((!generator.is_empty()).then_some(&random));
     let headers: String = names.filter_map(|name| embedded_header(name)).collect();
     // It comes before the constructors that might change a variable.
     let start = format!("__attribute__((constructor(101))) static void __hdpp_start() {{\n{start}}}\n");

@@ -13,7 +13,7 @@ use crate::cuda::site::{Kind, Reach, Site};
 use crate::cuda::{Action, Analysis, DeviceProgram, Index, Language, Options, Side};
 use crate::diag::{Diagnostic, Failure, Severity};
 use crate::job::Job;
-use crate::lower::{self, Edits, Markers};
+use crate::lower::{self, Edits, Markers, Omissions};
 use crate::outline;
 use crate::pp::openmp::Offloading;
 use crate::pp::print::Preamble;
@@ -27,6 +27,7 @@ pub struct Lowered<'l> {
     audit: AuditMode,
     pub program: DeviceProgram,
     pub edits: Edits,
+    pub omissions: Omissions,
     /// Under `--managed`, once it is verified: the symbols of the functions that lack something on the device.
     pub unfit: BTreeSet<String>,
 }
@@ -55,7 +56,8 @@ impl<'l> Lowered<'l> {
         let rejects = settings.audit == AuditMode::Off && !defined("__CUDACC_DEBUG__") && !language.is_relocatable;
         let edits =
             lower::emit(index, &program, &options, cplusplus, if rejects { Markers::Reject } else { Markers::Trap });
-        Self { job, index, cplusplus, side, options, audit: settings.audit, program, edits, unfit: BTreeSet::new() }
+        let (omissions, unfit) = Default::default();
+        Self { job, index, cplusplus, side, options, audit: settings.audit, program, edits, omissions, unfit }
     }
 
     pub fn needs_verification(&self) -> bool {
@@ -118,7 +120,7 @@ impl<'l> Lowered<'l> {
         flags: &[OsString],
     ) -> Result<Result<Vec<Diagnostic>, Vec<Diagnostic>>, Failure> {
         let (job, index, options, cplusplus) = (self.job, self.index, &self.options, self.cplusplus);
-        let verifier = Verifier { nvcc, flags, job, index, options, cplusplus, pruned: &self.edits.pruned };
+        let verifier = Verifier { nvcc, flags, job, index, options, cplusplus, omissions: &self.omissions };
         let reasons = match verifier.run(&mut self.program)? {
             Verdict::Found(live, unfit) => {
                 self.unfit = unfit;

@@ -64,9 +64,12 @@ pub struct Settings {
     /// When to verify, beside the build, that nvcc drops no call
     #[arg(long, global = true, value_enum, default_value_t, value_name = "WHEN")]
     pub audit: AuditMode,
-    /// Keep from nvcc the declarations that nothing uses; it is faster, and does not check them
-    #[arg(long, global = true)]
+    /// Keep your own unused declarations from nvcc, as those of libraries are; it then does not check them
+    #[arg(long, global = true, overrides_with = "no_prune")]
     pub prune: bool,
+    /// Give nvcc every declaration, the unused ones of libraries too
+    #[arg(long, global = true, overrides_with = "prune")]
+    pub no_prune: bool,
     /// The stack of each thread, such as 16K, in place of the size that hdpp chooses
     #[arg(long, global = true, value_name = "SIZE", value_parser = size_in_bytes)]
     pub device_stack: Option<u64>,

@@ -2,6 +2,7 @@
 //!
 //! A shim verifies the very tokens that it has given nvcc. It forks for that, so that nvcc can go on meanwhile.
 
+use std::cell::LazyCell;
 use std::ffi::OsString;
 use std::fs::File;
 use std::os::fd::AsRawFd;
@@ -9,9 +10,10 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::gate::{self, Pending, Verdict};
+use super::gate::{self, Pending, Proof, Verdict};
 use super::handover::{Folder, Handover, Mode, Pass};
 use super::{Lowered, Outcome, binding, crash, pruning, respelling, stub};
+use crate::cache::Key;
 use crate::cuda::runtime::HostCode;
 use crate::cuda::site::Kind;
 use crate::cuda::{Index, Side};
@@ -68,6 +70,9 @@ impl Shim {
             if self.handover.mode == Mode::Lower && !gate::is_open(&self.folder)? {
                 return Ok(STOPPED);
             }
+            if !arguments.iter().any(|word| word == "-c" || word == "-E") {
+                gate::note_link(&self.folder)?;
+            }
             if let Some(source) = respelling::host_source(&arguments).filter(|_| self.handover.mode == Mode::Lower) {
                 respelling::mend(source)?;
                 if let Some(own) = stub::edit(&self.folder, source, &self.handover.settings)? {
@@ -113,9 +118,9 @@ impl Shim {
         if pass.is_device && !handover.traced.is_empty() {
             support.first += &lower::trace(&mut edits, &handover.traced);
         }
-        if settings.prune {
-            pruning::prune(job, &index, &mut edits, &support.whole());
-            lowered.edits.pruned = edits.pruned.clone();
+        if let Some(omissions) = pruning::omissions(handover.pruning, job, &lowered, &edits, &support.whole()) {
+            edits.omit(&omissions);
+            (lowered.omissions, pass.is_pruned) = (omissions, true);
         }
         write(job, unit, &edits, &support)?;
         let Some(verification) = &handover.verification else {
@@ -143,12 +148,18 @@ impl Shim {
             lowered.certain().into_iter().partition(|said| said.severity == Severity::Error);
         let mut verdict =
             Verdict { errors: render(&errors), warnings: explanations + &render(&warnings), ..Verdict::default() };
-        if lowered.needs_verification() {
+        let digest = LazyCell::new(|| digest(unit, &pass));
+        if let Some(proof) = verification.proofs.iter().find(|proof| proof.digest == *digest) {
+            lowered.unfit = proof.unfit.clone();
+        } else if lowered.needs_verification() {
             if !verification.gates_passes && !continue_in_background()? {
                 return Ok(Outcome { messages: messages.into(), status: 0 });
             }
             crash::fault("verification");
             match lowered.verify(Path::new(&verification.nvcc), &verification.flags)? {
+                Ok(live) if live.is_empty() => {
+                    verdict.proofs.push(Proof { digest: digest.clone(), unfit: lowered.unfit.clone() })
+                }
                 Ok(live) => verdict.errors += &render(&live),
                 Err(doubts) if diag::has_errors(&doubts) => verdict.doubts = render(&doubts),
                 Err(doubts) => verdict.warnings += &render(&doubts),
@@ -176,6 +187,12 @@ impl Shim {
         });
         if names_closure || !notes.is_empty() { stub::prepare(&self.folder, &notes) } else { Ok(()) }
     }
+}
+
+fn digest(unit: &Unit, pass: &Pass) -> String {
+    let spellings: Vec<_> = unit.tokens.iter().map(|token| token.spelling(&unit.sources.names)).collect();
+    let pragmas: Vec<_> = unit.marks.iter().map(|mark| (mark.at, unit.sources.names.get(mark.text))).collect();
+    Key::of("proof", (&pass.arguments, spellings, pragmas)).name().into()
 }
 
 fn write(job: &Job, unit: &Unit, edits: &Edits, support: &print::Preamble) -> Result<(), Failure> {

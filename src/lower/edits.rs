@@ -19,11 +19,20 @@ pub struct TokenEdit {
     pub after: String,
 }
 
+/// What pruning leaves out.
+#[derive(Clone, Debug, Default)]
+pub struct Omissions {
+    /// In order.
+    pub gaps: Vec<Tokens>,
+    /// Tokens that follow a gap, each with the text that has its place.
+    pub stand_ins: Vec<(u32, String)>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Edits {
     pub by_token: BTreeMap<u32, TokenEdit>,
-    /// What `--prune` leaves out, in order. Edits there count for nothing.
-    pub pruned: Vec<Tokens>,
+    /// What is left out, in order. Edits there count for nothing.
+    pruned: Vec<Tokens>,
     /// The token and the reason of each edit, for `--show-edits`.
     pub log: Vec<(u32, String)>,
     /// The jobs of the support headers that act though no edit names them, such as one that replaces `operator new`.
@@ -37,6 +46,16 @@ impl Edits {
 
     pub fn is_removed(&self, at: u32) -> bool {
         self.by_token.get(&at).is_some_and(|edit| edit.removed)
+    }
+
+    /// It comes after all other edits.
+    pub fn omit(&mut self, omissions: &Omissions) {
+        self.pruned = omissions.gaps.clone();
+        for (at, text) in &omissions.stand_ins {
+            if !self.is_removed(*at) {
+                self.replace(Span::token(*at), text);
+            }
+        }
     }
 
     pub fn is_pruned(&self, at: u32) -> bool {

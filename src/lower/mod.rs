@@ -25,9 +25,9 @@ mod trace;
 
 pub use callees::is_observable;
 pub use closures::CROSSING;
-pub use edits::Edits;
+pub use edits::{Edits, Omissions};
 pub use faults::REJECTED;
-pub use prune::prune;
+pub use prune::{Request, prune};
 pub use support::support_text;
 pub use trace::{TRACE_VARIABLE, trace};
 

@@ -23,6 +23,8 @@ impl Parser<'_> {
         if !defines {
             if may_declare && self.peek() == sym::SEMI {
                 self.add(head, name.clone(), DeclKind::Class(Class::default()));
+            } else if (name.kind, name.qualifier) == (NameKind::Identifier, Qualifier::None) {
+                self.tree.tags.push(name.at);
             }
             return Ok(name);
         }

@@ -22,6 +22,8 @@ pub struct Tree {
     pub namespaces: Vec<(ScopeId, Tokens)>,
     /// By the name of an enumeration: the enumerators of all that have it.
     pub enumerators: hashbrown::HashMap<Symbol, Vec<Symbol>>,
+    /// The names in elaborated type specifiers such as `struct tm *`, which declare a class if none is visible.
+    pub tags: Vec<u32>,
     /// From each token on, the string of the innermost linkage specification.
     pub(super) linkages: Vec<(u32, Option<Symbol>)>,
     /// For each bracket, the index of its partner; for one that has none, the number of tokens.

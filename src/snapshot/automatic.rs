@@ -3,26 +3,38 @@
 //! An entry's key is the configuration and a prefix of those includes, so any file that starts the same way
 //! finds it. The longest valid prefix is restored. Entries are stored after the prelude, after the first
 //! run of `<…>` includes and after the last include: an edit to the user's own header spares the first two.
+//! A named snapshot is part of the prelude, so its inputs are checked by their times too once it has been used.
 
 use std::path::Path;
 
 use super::{Provenance, format, origin, restore, warning_flags};
 use crate::cache::{Cache, Key};
-use crate::files::spelled_folder;
+use crate::diag::Failure;
+use crate::files::{Stamp, spelled_folder};
 use crate::pp::{LeadingInclude, Preprocessor};
 
 /// How many of a file's leading includes are considered.
 const MAX_INCLUDES: usize = 256;
 
 /// Reads the prelude and enters the main file, perhaps as far as the end of its leading includes.
-pub fn read_start(preprocessor: &mut Preprocessor, input: &Path, cache: &Cache) {
+pub fn read_start(
+    preprocessor: &mut Preprocessor,
+    input: &Path,
+    named: Option<&Path>,
+    cache: &Cache,
+) -> Result<(), Failure> {
     let mut leading = preprocessor.leading_includes();
     leading.truncate(MAX_INCLUDES);
     let is_angled = |include: &&LeadingInclude| include.name.starts_with(b"<");
     let angled = leading.iter().take_while(is_angled).count();
     let base = Key::of(
         "snapshot",
-        (preprocessor.configuration(), warning_flags(preprocessor), &preprocessor.flags().forced_includes),
+        (
+            preprocessor.configuration(),
+            warning_flags(preprocessor),
+            &preprocessor.flags().forced_includes,
+            named.map(Stamp::of_path),
+        ),
     );
     let key = |count: usize| {
         let names: Vec<&[u8]> = leading[..count].iter().map(|include| &*include.name).collect();
@@ -54,8 +66,8 @@ pub fn read_start(preprocessor: &mut Preprocessor, input: &Path, cache: &Cache) 
         Some(0) => preprocessor.enter_main(),
         Some(count) => preprocessor.adopt_leading_includes(&leading[..count]),
         None => {
-            preprocessor.read_prelude();
-            if !preprocessor.flags().forced_includes.is_empty() {
+            super::read_prelude(preprocessor, named)?;
+            if named.is_some() || !preprocessor.flags().forced_includes.is_empty() {
                 store(preprocessor, 0);
             }
             preprocessor.enter_main();
@@ -69,4 +81,5 @@ pub fn read_start(preprocessor: &mut Preprocessor, input: &Path, cache: &Cache) 
             done = count;
         }
     }
+    Ok(())
 }

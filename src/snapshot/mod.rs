@@ -43,9 +43,13 @@ pub fn origin(preprocessor: &Preprocessor, headers: Vec<StoredPath>) -> Origin {
     }
 }
 
-/// Reads all that precedes the main file, from the snapshot at `path` as far as that goes. Returns the
+/// Reads all that precedes the main file, from a `named` snapshot as far as that goes. Returns the
 /// headers that the snapshot stands for.
-pub fn include(preprocessor: &mut Preprocessor, path: &Path) -> Result<Vec<StoredPath>, Failure> {
+pub fn read_prelude(preprocessor: &mut Preprocessor, named: Option<&Path>) -> Result<Vec<StoredPath>, Failure> {
+    let Some(path) = named else {
+        preprocessor.read_prelude();
+        return Ok(Vec::new());
+    };
     let refuse = |why: String| Failure::Other(format!("cannot use the snapshot `{}`: {why}", path.display()));
     let origin = restore(preprocessor, &format::map(path).map_err(refuse)?, Provenance::Named).map_err(refuse)?;
     for header in &preprocessor.flags().forced_includes[origin.forced_includes.len()..] {

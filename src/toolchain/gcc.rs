@@ -57,6 +57,8 @@ pub struct Flags {
     /// `-Wno-cpp`, and `-Wno-error=cpp`: they concern `#warning`.
     pub no_warning_directives: bool,
     pub lenient_warning_directives: bool,
+    /// Debug information, or a flag such as `-fkeep-inline-functions`, puts unused declarations into the object.
+    pub keeps_unused: bool,
     pub dependencies: DependencyFlags,
     /// Flags that may change what the compiler predefines.
     pub profile: Vec<OsString>,
@@ -127,7 +129,10 @@ const TABLE: &[(&str, Form, Action)] = &[
     ("-pedantic", Joined, Ignore),
     ("-c", Alone, Ignore),
     ("-gcc-toolchain", JoinedOrNext, Profile),
-    ("-g", Joined, Ignore),
+    ("-g0", Alone, Ignore),
+    ("-g", Joined, Set(|flags, _| flags.keeps_unused = true)),
+    ("-fkeep-", Joined, Set(|flags, _| flags.keeps_unused = true)),
+    ("-femit-all-decls", Alone, Set(|flags, _| flags.keeps_unused = true)),
     ("-L", JoinedOrNext, Ignore),
     ("-l", JoinedOrNext, Ignore),
     ("-Xlinker", JoinedOrNext, Ignore),

@@ -221,10 +221,13 @@ pub struct Call {
     pub is_dry_run: bool,
     /// Device code is optimised at link time, so `ptxas` sees it only then.
     pub link_time_optimized: bool,
+    pub keeps_device_functions: bool,
     pub output: Option<PathBuf>,
     /// The flags that decide what the source means, and so none that names an input, a phase or an architecture.
     pub language_flags: Vec<OsString>,
     extension: Option<&'static str>,
+    /// An input can be read only once.
+    reads_stream: bool,
     writes_dependencies: bool,
     dependency_output: Option<PathBuf>,
     files: response::Reader,
@@ -260,6 +263,7 @@ impl Call {
                     || role == Some(Role::Target) && word.to_string_lossy().contains("lto_")
             };
             self.link_time_optimized |= words.iter().any(is_lto);
+            self.keeps_device_functions |= words[0].as_bytes().ends_with(b"-keep-device-functions");
             match role {
                 Some(Role::HostCompiler) => {
                     (self.host_compiler, changed) = (Some(value.into()), true);
@@ -282,7 +286,9 @@ impl Call {
                 Some(Role::DependencyOutput) => self.dependency_output = Some(value.into()),
                 Some(Role::Dependencies) => self.writes_dependencies = true,
                 Some(Role::Target | Role::Run | Role::Shared) => {}
-                None if words[0] == "-" || !words[0].as_bytes().starts_with(b"-") && is_input(&words[0]) => {}
+                None if words[0] == "-" || !words[0].as_bytes().starts_with(b"-") && is_input(&words[0]) => {
+                    self.reads_stream |= words[0] == "-" || !Path::new(&words[0]).is_file()
+                }
                 _ => self.language_flags.extend(words.iter().cloned()),
             }
             kept.extend(words);
@@ -298,6 +304,11 @@ impl Call {
 
     pub fn makes_object(&self) -> bool {
         self.compiles && !self.is_dry_run && self.extension == Some("o")
+    }
+
+    /// Whether this run compiles all that its passes give, and a second run would read the same.
+    pub fn is_repeatable(&self) -> bool {
+        self.compiles && !self.is_dry_run && !self.reads_stream && self.extension != Some("cu.cpp.ii")
     }
 
     pub fn makes_only_device_code(&self) -> bool {

@@ -8,6 +8,7 @@ mod cmake;
 mod common;
 mod failures;
 mod link;
+mod pruning;
 mod tools;
 
 use std::path::PathBuf;

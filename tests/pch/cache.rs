@@ -177,3 +177,15 @@ fn a_size_may_have_a_unit() {
     let project = project();
     assert!(run(cached(&project, "cache stats").env("HDPP_CACHE_SIZE", "3G")).ok().out.contains("of 3072 MiB"));
 }
+
+#[test]
+fn the_cache_stands_in_front_of_a_named_snapshot_and_hides_no_change() {
+    let project = Project::new(&[("a.h", "int one;\n"), ("b.h", "int two;\n"), ("main.cpp", "#include \"b.h\"\n")]);
+    let input = "-include-pch named.pch main.cpp";
+    for (header, word) in [("a.h", "one"), ("b.h", "two")] {
+        project.hdpp(&format!("pch create {header} -o named.pch")).ok();
+        (0..2).for_each(|_| assert_eq!(assert_as_uncached(&project, input).ok().out.contains("one"), word == "one"));
+    }
+    project.write("b.h", "int three;\n");
+    assert_as_uncached(&project, input).fails_with("b.h` has changed");
+}

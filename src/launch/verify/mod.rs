@@ -27,8 +27,8 @@ use crate::cuda::{Action, DeviceProgram, Index, Options, library};
 use crate::diag::Failure;
 use crate::files::temporary_folder;
 use crate::job::Job;
-use crate::lower::{self, Markers, probe};
-use crate::outline::{Body, DeclId, Tokens};
+use crate::lower::{self, Markers, Omissions, probe};
+use crate::outline::{Body, DeclId};
 use crate::source::sym;
 use crate::syntax::ast::{At, Span};
 
@@ -59,7 +59,7 @@ pub struct Verifier<'v> {
     pub options: &'v Options,
     pub cplusplus: u32,
     /// What the build leaves out.
-    pub pruned: &'v [Tokens],
+    pub omissions: &'v Omissions,
 }
 
 /// What nvcc has made of the text.
@@ -343,7 +343,7 @@ impl Verifier<'_> {
     fn compile(&self, program: &DeviceProgram) -> Result<Result<Compiled, Reasons>, Failure> {
         let folder = temporary_folder()?;
         let mut edits = lower::emit(self.index, program, self.options, self.cplusplus, Markers::Observed);
-        edits.pruned = self.pruned.to_vec();
+        edits.omit(self.omissions);
         let mut text = probe::text(
             self.index.unit,
             &edits,

@@ -1,6 +1,7 @@
 // about: Boost's headers that have targets of their own
 // expect: builds
 // flags: -std=c++17 --expt-relaxed-constexpr
+// plain: fails
 #include <boost/math/special_functions/gamma.hpp>
 #include <boost/math/tools/rational.hpp>
 #include <boost/mp11.hpp>
