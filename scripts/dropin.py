@@ -5,6 +5,8 @@ The PTX, the object's global symbols, the number of its initializers and the war
 have needed a second build.
 """
 import argparse
+import contextlib
+import ctypes
 import os
 import re
 import resource
@@ -22,6 +24,7 @@ import accept
 import codebases
 
 HOST_ONLY = "-DPROBE_HOST_ONLY"
+PR_SET_CHILD_SUBREAPER = 36
 BUILT_WHOLE = "so this unit is built whole"
 KERNEL_BODY = re.compile(r"(?:__global__ [^{]*|\] __host__ __device__[^{]*)\{")
 
@@ -80,6 +83,9 @@ def timed(launcher: list[str], case: accept.Case, *flags: str | Path) -> Times:
 
     start = now()
     build(launcher, case, *flags)
+    with contextlib.suppress(ChildProcessError):  # That is how the last one ends.
+        while True:
+            os.wait()
     end = now()
     return Times(end.wall - start.wall, end.cpu - start.cpu)
 
@@ -106,18 +112,17 @@ def bench(case: accept.Case, options: argparse.Namespace, out: Path) -> None:
     print(f"{case.path.name}: plain {median(plain.wall for plain, _ in last_line):.2f} s;", "; ".join(figures), flush=True)
 
 
-def bench_infer(options: argparse.Namespace) -> None:
-    """Times `--infer` on each of its cases against plain nvcc on the same file with no device code."""
+def bench_infer(cases: list[accept.Case], options: argparse.Namespace) -> None:
+    """Times `--infer` on each case against plain nvcc on the same file with no device code."""
     each = []
     with tempfile.TemporaryDirectory() as out:
         flags = ("-o", Path(out) / "unit.o")
-        for case in map(accept.Case, sorted((accept.CASES / "infer").glob("*.cu"))):
-            if case.expect == "value":
-                launcher = [options.hdpp, *case.words("hdpp")]
-                timed(launcher, case, *flags)  # It fills the cache.
-                each.append(ratios([(timed([], case, HOST_ONLY, *flags), timed(launcher, case, *flags))]))
-    print(f"--infer on {len(each)} cases: {geometric_mean(own.wall for own in each):.2f}x "
-          f"(CPU {geometric_mean(own.cpu for own in each):.2f}x, without verification)")
+        for case in cases:
+            launcher = [options.hdpp, *case.words("hdpp")]
+            timed(launcher, case, *flags)  # It fills the cache.
+            each.append(ratios([(timed([], case, HOST_ONLY, *flags), timed(launcher, case, *flags))]))
+    wall, cpu = (geometric_mean(own) for own in zip(*each))
+    print(f"--infer on {len(each)} cases: {wall:.2f}x (CPU {cpu:.2f}x)")
 
 
 def corpus(store: Path) -> list[accept.Case]:
@@ -150,15 +155,18 @@ def main() -> int:
     parser.add_argument("--corpus", action="store_true", help="take the units of real libraries, which must be installed")
     parser.add_argument("--store", type=Path, default=Path("target/codebases"), help="where --corpus fetches the large ones to")
     parser.add_argument("--plain", type=Path, help="a folder that keeps plain nvcc's output for later runs")
-    parser.add_argument("--bench", action="store_true")
-    parser.add_argument("--bench-infer", action="store_true")
+    parser.add_argument("--bench", action="store_true", help="time edits and first builds")
+    parser.add_argument("--bench-infer", action="store_true", help="time the cases of tests/cases/infer")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    if options.bench_infer:
-        bench_infer(options)
-        return 0
-    paths = options.files or sorted((accept.CASES / "dropin").glob("*.cu"))
+    if options.bench or options.bench_infer:
+        # Verification outlives its parent. As a child of this process, it counts towards the CPU time.
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    paths = options.files or sorted((accept.CASES / ("infer" if options.bench_infer else "dropin")).glob("*.cu"))
     cases = corpus(options.store) if options.corpus else [accept.Case(path.resolve()) for path in paths]
+    if options.bench_infer:
+        bench_infer([case for case in cases if case.expect != "rejected"], options)
+        return 0
     with ThreadPoolExecutor(1 if options.bench else accept.JOBS) as pool:
         failed = sum(map(bool, pool.map(partial(failure, options=options), cases)))
     print(f"{len(cases) - failed} passed, {failed} failed")

@@ -21,7 +21,7 @@ ACTORS = [
     ("template <class T> __global__ void mark@() {}", "sink = (void *)mark@<T>;"),
     ("template <class T> __device__ T cell@ = @;", "cudaGetSymbolAddress(&sink, cell@<T>);"),
     ("template <class T> struct Kept@ { __attribute__((used)) static int kept() { return @; } };", "(void)sizeof(Kept@<T>);"),
-    ("template <class T> __host__ __device__ T look@(int at) { static const T table[] = {1, @}; return table[at]; }", "look@<T>(0);"),
+    ("template <class T> __host__ __device__ T look@(int at) { static const T table[] = {1, 2}; return table[at]; }", "look@<T>(0);"),
     ("int elsewhere@(); template <class T> static int local@(T) { return elsewhere@(); }", "local@(T());"),
 ]
 ROUTES = [
@@ -70,6 +70,9 @@ QUESTIONS = [
      "sizeof(%::pick@<int>(1))"),
     ("template <class T> char both@(T, ...); template <class T> struct Two@ { T a, b; }; template <class T> long both@(T, Two@<T>);"
      "char both@(long, long);", "sizeof(%::both@(1, {2}))"),
+    ("template <class T> struct Two@ { T a, b; }; struct Key@ { Key@(); template <class T = int> Key@(Two@<T>, int); };"
+     "template <class T> auto ask@(int) -> decltype(T({1, 2}, 3), 1L); template <class T> char ask@(...);", "sizeof(%::ask@<%::Key@>(0))"),
+    ("template <class T> struct Two@; struct Key@ { template <class T> Key@(Two@<T>); };", "__is_aggregate(%::Key@)"),
     ("char more@(...); long more@(int, int); long more@(int, int = 0);", "sizeof(%::more@(1))"),
     ("char many@(...); long many@(int, int); template <class... T> auto pass@(T... all) -> decltype(many@(all...));",
      "sizeof(%::pass@(1, 2))"),

@@ -96,10 +96,12 @@ impl Cut<'_> {
 
     fn of_member(&self, item: &Item, decl: &Decl) -> Option<Condition> {
         let name = decl.name.sym;
+        let only_gated = || (decl.template == Templated::Template).then(Condition::default);
         match decl.name.kind {
             _ if decl.name.qualifier != Qualifier::None => return None,
             NameKind::Anonymous if matches!(decl.kind, DeclKind::Other) => return self.of_friend_class(decl),
-            NameKind::Operator => return self.of_operator(item, decl),
+            NameKind::Operator => return self.of_operator(item, decl).or_else(only_gated),
+            NameKind::Constructor => return only_gated(),
             NameKind::Identifier => {}
             _ => return None,
         }

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::facts::Fact;
-use super::items::{ItemId, Items, is_placeholder};
+use super::items::{ItemId, Items, is_definition, is_placeholder};
 use super::lookup::Lookup;
 use crate::cuda::Index;
 use crate::outline::{Decl, DeclKind, Function, NameKind, Qualifier, ScopeId, ScopeKind, Specifier, Typed};
@@ -30,16 +30,29 @@ impl<'a> Cut<'a> {
         Fact::In(self.lookup.merged(decl.scope), decl.name.sym)
     }
 
-    /// Whether the token is the name that the item declares, and so no use of it.
+    /// Whether the token is a name that the item declares, its own or a parameter's, and so no use of that name.
     pub fn is_declarator(&self, id: ItemId, at: u32) -> bool {
-        self.items[id].decls.iter().any(|decl| {
-            let is_friend = decl.function().is_some_and(|function| function.typed.has(Specifier::FRIEND));
+        let is_own = |decl: &Decl| {
             decl.name.at == at
                 && !matches!(decl.name.kind, NameKind::Anonymous | NameKind::Conversion)
                 && matches!(decl.name.qualifier, Qualifier::None | Qualifier::Scope(_))
                 && !matches!(decl.kind, DeclKind::Using)
-                && !is_friend
-        })
+                && !self.is_friend_name(id, at)
+        };
+        let is_parameter = |decl: &Decl| {
+            let mut parameters =
+                decl.function().and_then(|own| own.typed.signature()).into_iter().flat_map(|own| &own.parameters);
+            // In `Enrolled it(T name)`, the outline may have taken an expression for a parameter.
+            is_definition(decl)
+                && parameters.any(|own| {
+                    (own.typed.declarator.name.at, own.typed.declarator.name.kind) == (at, NameKind::Identifier)
+                })
+        };
+        !self.items[id].is_body && self.items[id].decls.iter().any(|decl| is_own(decl) || is_parameter(decl))
+    }
+
+    pub fn is_friend_name(&self, id: ItemId, at: u32) -> bool {
+        self.items[id].function().is_some_and(|(decl, own)| decl.name.at == at && own.typed.has(Specifier::FRIEND))
     }
 
     /// Whether `static` or an unnamed namespace gives it internal linkage.

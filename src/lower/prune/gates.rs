@@ -14,7 +14,7 @@ use super::items::ItemId;
 use super::lookup::Context;
 use crate::outline::{
     BaseType, Chunk, Cursor, Decl, DeclKind, Function, Meaning, Name, NameKind, NameUse, Qualifier, ScopeId, ScopeKind,
-    Specifier, Templated, Typed, Variable,
+    Specifier, Templated, Tokens, Typed, Variable,
 };
 use crate::source::{Symbol, sym};
 
@@ -38,7 +38,15 @@ impl<'a> Gates<'a> {
                 match &decl.kind {
                     DeclKind::Using if item.parent.is_none() => _ = brought_in.insert((home, name)),
                     DeclKind::Function(function) if !function.typed.has(Specifier::FRIEND) => {
-                        first.entry((item.parent, home, name, decl.template == Templated::Template)).or_insert(id);
+                        first
+                            .entry((
+                                item.parent,
+                                home,
+                                name,
+                                decl.template == Templated::Template && decl.name.kind == NameKind::Identifier,
+                                decl.name.kind,
+                            ))
+                            .or_insert(id);
                     }
                     _ => {}
                 }
@@ -61,7 +69,8 @@ impl<'a> Gates<'a> {
     /// All that a call or a template-id needs to come to the item, beside its name.
     pub fn of(&self, id: ItemId) -> Vec<Clause> {
         let item = &self.cut.items[id];
-        let mut clauses: Vec<_> = self.arity(id).into_iter().chain(self.by_classes(id)).collect();
+        let mut clauses: Vec<_> =
+            self.arity(id).into_iter().chain(self.by_classes(id)).chain(self.of_member(id)).collect();
         if self.first.contains(&id) && !self.has_stand_in(id) {
             let (home, name) = (self.cut.lookup.merged(item.decls[0].scope), item.decls[0].name.sym);
             clauses.retain(|_| self.cut.is_namespace(home));
@@ -113,8 +122,7 @@ impl<'a> Gates<'a> {
         let is_exact = matches!(decl.template, Templated::Specialization | Templated::Instantiation);
         let gate = |parameter: &Variable| {
             let (ty, cursor) = (plain_name(&parameter.typed)?, self.cut.index.cursor(decl.context, 0));
-            let mut declarator = parameter.typed.specifiers.tokens.end..=parameter.typed.declarator.end;
-            if parameter.initializer.is_some() || declarator.any(|at| cursor.sym_at(at) == sym::ELLIPSIS) {
+            if parameter.initializer.is_some() || is_pack(&cursor, parameter) {
                 return None;
             }
             let classes = self.classes(decl, ty, context)?;
@@ -140,6 +148,43 @@ impl<'a> Gates<'a> {
             Some(clause)
         };
         function.typed.signature().iter().flat_map(|signature| &signature.parameters).filter_map(gate).collect()
+    }
+
+    /// A constructor or an operator gets no template arguments, so a parameter that alone can give one needs its class.
+    fn of_member(&self, id: ItemId) -> Vec<Clause> {
+        let Cut { index, items, lookup } = self.cut;
+        let Some((decl, function)) = items[id].function() else { return Vec::new() };
+        if !index.is_member(decl)
+            || decl.template != Templated::Template
+            || !matches!(decl.name.kind, NameKind::Constructor | NameKind::Operator)
+        {
+            return Vec::new();
+        }
+        let (cursor, context) = (index.cursor(decl.context, 0), lookup.context(items, id));
+        let parameters = function.typed.signature().map_or(&[][..], |own| &own.parameters);
+        let count = |name, tokens: Tokens| tokens.filter(|&at| cursor.sym_at(at) == name).count();
+        let gate = |parameter: &Variable| {
+            let ty = plain_name(&parameter.typed)
+                .filter(|_| parameter.initializer.is_none() && !is_pack(&cursor, parameter))?;
+            let spelled = |own: &Variable| own.typed.specifiers.tokens.start..own.typed.declarator.end;
+            let is_deduced_here = |(argument, next): &(Name, Symbol)| {
+                let declared = (decl.tokens.start..decl.name.at).find(|&at| cursor.sym_at(at) == argument.sym);
+                matches!(*next, sym::COMMA | sym::GREATER | sym::SHR)
+                    && argument.qualifier == Qualifier::None
+                    && index.tree.scopes.member(decl.context, argument.sym).is_some()
+                    && declared.is_some_and(|at| cursor.sym_at(at + 1) != sym::EQUAL)
+                    && parameters.iter().filter(|own| count(argument.sym, spelled(own)) > 0).count() == 1
+            };
+            let may_be_member = ty.qualifier == Qualifier::None
+                && lookup.around(decl.scope).any(|scope| {
+                    !self.cut.is_namespace(scope)
+                        && (lookup.has_bases(scope) || index.tree.scopes.member(scope, ty.sym).is_some())
+                });
+            let classes = (!may_be_member && self.arguments(decl, ty).iter().any(is_deduced_here))
+                .then(|| self.classes(decl, ty, &context))??;
+            classes.iter().all(|class| class.name.sym == ty.sym).then(|| self.clause(&classes))
+        };
+        parameters.iter().filter_map(gate).collect()
     }
 
     fn clause(&self, classes: &[&Decl]) -> Clause {
@@ -268,11 +313,15 @@ impl Cut<'_> {
             own.typed.declarator.chunks.is_empty() && matches!(own.typed.specifiers.base, BaseType::Void)
         };
         let count = signature.parameters.iter().filter(|parameter| !is_void(parameter)).count();
-        let is_pack = |own: &Variable| {
-            (own.typed.specifiers.tokens.end..=own.typed.declarator.end).any(|at| cursor.sym_at(at) == sym::ELLIPSIS)
-        };
-        u8::try_from(count).ok().filter(|_| !signature.variadic && !signature.parameters.iter().any(is_pack))
+        u8::try_from(count)
+            .ok()
+            .filter(|_| !signature.variadic && !signature.parameters.iter().any(|own| is_pack(&cursor, own)))
     }
+}
+
+fn is_pack(cursor: &Cursor, parameter: &Variable) -> bool {
+    (parameter.typed.specifiers.tokens.end..=parameter.typed.declarator.end)
+        .any(|at| cursor.sym_at(at) == sym::ELLIPSIS)
 }
 
 pub fn is_type(decl: &Decl) -> bool {

@@ -181,7 +181,11 @@ impl<'a> Lookup<'a> {
                 || matches!(decl.name.qualifier, Qualifier::Dependent | Qualifier::Unknown)
         };
         if items.chain(id).any(|outer| items[outer].decls.iter().any(is_lost)) {
-            context.namespaces.extend(self.all_namespaces.iter().copied());
+            // A definition stands in a namespace around its own.
+            let (scopes, outer) =
+                (&self.index.tree.scopes, self.merged(self.index.tree.scopes.namespace(root.decls[0].context)));
+            let inner = self.all_namespaces.iter().filter(|&&own| scopes.chain(own).any(|scope| scope == outer));
+            context.namespaces.extend(inner.copied());
             context.has_bases = true;
         }
         self.nominate(&mut context.namespaces, context.end);

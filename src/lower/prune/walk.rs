@@ -18,7 +18,7 @@ use super::{Cut, Request, conditions, pragmas, warnings};
 use crate::cuda::{DeviceProgram, Index, Side};
 use crate::lex::{Kind, Token};
 use crate::lower::{Edits, Omissions};
-use crate::outline::{Decl, DeclKind, Specifier, Templated, Tokens};
+use crate::outline::{Decl, DeclKind, Qualifier, Specifier, Templated, Tokens};
 use crate::pp::MarkKind;
 use crate::source::{Id, Loc, Owner, Symbol, sym};
 
@@ -208,9 +208,13 @@ impl Walk<'_> {
         self.states[id.index()] = State::Shelved;
         self.waiting.entry(self.cut.naming(items[id].decls[0])).or_default().push(id);
         let context = lookup.context(items, id);
+        let cut = self.cut;
+        let is_type_or_member = |decl: &Decl| gates::is_type(decl) || !cut.is_namespace(decl.scope);
         for at in items[id].tokens.clone().filter(|&at| !self.cut.is_declarator(id, at)) {
             lookup.mention(&index.unit.tokens, at as usize, &context, &mut |fact| match fact {
-                Fact::In(scope, name) if index.declarations_named(name).all(gates::is_type) => {
+                Fact::In(scope, name)
+                    if self.cut.is_namespace(scope) && index.declarations_named(name).all(is_type_or_member) =>
+                {
                     self.learn(Fact::Shelved(scope, name))
                 }
                 fact => self.learn(fact),
@@ -234,8 +238,15 @@ impl Walk<'_> {
             self.learn(Fact::Relays);
         }
         let mut context = lookup.context(items, id);
+        // What has led to a declaration leads to the others of its entity too, and has made its class live.
+        let is_found = self.clauses(id).next().is_some();
+        let qualifier = items[id]
+            .function()
+            .filter(|own| is_found && own.0.name.qualifier != Qualifier::None && index.is_member(own.0));
+        let qualifier =
+            qualifier.map(|own| own.0.name.at - 2).filter(|&at| index.unit.tokens[at as usize + 1].sym == sym::SCOPE);
         if !items[id].is_body {
-            self.declare(id, &context);
+            self.declare(id, &context, is_found);
         }
         let mut locals = Locals::new(index, &items[id]);
         for run in items.own_tokens(id) {
@@ -251,7 +262,14 @@ impl Walk<'_> {
                     {
                         self.read_text(OF_COROUTINES, &Lookup::global_context())
                     }
-                    _ if self.cut.is_declarator(id, at) => {}
+                    _ if self.cut.is_declarator(id, at) || qualifier == Some(at) => {}
+                    // A friend's parameters spell the classes of the function that it means.
+                    _ if self.cut.is_friend_name(id, at) => {
+                        lookup.mention(&index.unit.tokens, at as usize, &context, &mut |fact| match fact {
+                            Fact::FirstGiven(_) | Fact::ManyGiven(_) | Fact::Undeduced(_) => {}
+                            fact => self.learn(fact),
+                        })
+                    }
                     _ => lookup.mention(&index.unit.tokens, at as usize, &context, &mut |fact| self.learn(fact)),
                 }
             }
@@ -260,7 +278,7 @@ impl Walk<'_> {
     }
 
     /// A live declaration keeps the others of its entity.
-    fn declare(&mut self, id: ItemId, context: &Context) {
+    fn declare(&mut self, id: ItemId, context: &Context, is_found: bool) {
         let Cut { index, items, lookup } = self.cut;
         for decl in items[id].decls {
             let (home, name) = (lookup.merged(decl.scope), decl.name.sym);
@@ -269,7 +287,8 @@ impl Walk<'_> {
             }
             let is_shelved =
                 gates::is_type(decl) && self.facts.contains(&Fact::Shelved(home, name)) && items[id].decls.len() == 1;
-            if !is_shelved {
+            let is_overload = is_found && decl.function().is_some() && self.cut.is_namespace(home);
+            if !is_shelved && !is_overload {
                 self.learn(Fact::In(home, name));
             }
             if let Some(function) = decl.function() {
