@@ -107,6 +107,11 @@ DEFINITIONS = [
     ("template <class T> int big@(T) { return @; } extern template int big@(int);", "int use@() { return %::big@(1); }"),
     ("template <class T> struct Big@ { int run(); }; template <class T> int Big@<T>::run() { return @; } extern template struct Big@<int>;",
      "int use@() { return %::Big@<int>().run(); }"),
+    ("class Fault@ { friend int raise@(int) { return @; } }; inline int raise@(int);", "int use@() { return %::raise@(1); }"),
+    ("struct Key@ {}; class Apart@ { template <class T> friend int operator-(Key@, T) { return @; } };"
+     "template <class T> int operator-(Key@, T);", "int use@() { return %::Key@() - 1; }"),
+    ("struct Twin@ {}; namespace out@ { namespace in@ { struct Twin@ { int run(); }; } using namespace in@;"
+     "inline int Twin@::run() { return @; } }", "int use@() { return %::out@::in@::Twin@().run(); }"),
     ("struct Boot@ { __attribute__((constructor)) static void run() { ++count; } };", ""),
     ("struct Png@ { static inline int token = ++count; };", ""),
     ("struct Split@ { __device__ int run(int); }; inline int Split@::run(int x) { return x * @ + 1; }",
@@ -134,7 +139,9 @@ NAMESPACES = [
     ("namespace inner@ {", "} namespace lib@ { using namespace inner@; }", "lib@"),
 ]
 LIBRARY_START = "#pragma GCC system_header\nextern int count;\nextern void *sink;\n"
-USER_START = """static void callback() {}
+# Without an external definition, nvcc puts its process id into the names of internal variables.
+USER_START = """void anchor() {}
+static void callback() {}
 inline void also() { callback(); }
 #include "library.h"
 template <class T> constexpr auto compares(int) -> decltype(bool(T() == T()), 0) { return 2; }

@@ -2,10 +2,10 @@
 
 use crate::common::{Project, Run, hdpp, nvcc, run};
 
-const LIBRARY: &str = "#pragma nv_exec_check_disable\ntemplate <class T> T spare(T x) { return x + 4242; }\n\
+const LIBRARY: &str = "#pragma nv_exec_check_disable\ntemplate <class T> T unwanted(T x) { return x + 4242; }\n\
     struct Pair { int idle() { return 4343; } int used() { return 0; } };\n\
     inline __device__ int on_device(int x) { return x * 5151 + 1; }\ninline int on_host(int x) { return x * 6161 + 1; }\n";
-const MAIN: &str = "#include <library.h>\ninline int own() { return 7171; }\n\
+const MAIN: &str = "#include <library.h>\ninline int unwanted_too() { return 7171; }\n\
     __global__ void kernel(int *p) { *p = on_device(*p); }\nint main() { return on_host(Pair().used()) - 1; }\n";
 const BUILD: &str = "./nvcc -isystem system main.cu";
 
@@ -22,6 +22,13 @@ fn project() -> Project {
 #[track_caller]
 fn build(project: &Project, arguments: &str) -> Run {
     run(hdpp(project.path()).env("HDPP_CACHE", project.path().join("cache")).args(arguments.split_whitespace()))
+}
+
+/// nvcc's messages.
+#[track_caller]
+fn rejected(result: Run) -> String {
+    assert!(result.status != 0 && result.err.contains("undeclared"), "{result:?}");
+    result.err
 }
 
 /// Since it was last asked.
@@ -58,7 +65,7 @@ fn an_error_costs_two_builds_only_once() {
     let project = project();
     project.write("main.cu", format!("{MAIN}inline int broken() {{ return undeclared; }}\n"));
     for expected in [2, 1] {
-        let said = build(&project, &format!("{BUILD} -c --keep")).fails_with("undeclared").err;
+        let said = rejected(build(&project, &format!("{BUILD} -c --keep")));
         assert_eq!((runs(&project), said.matches("error:").count()), (expected, 1), "{said}");
     }
     project.write("main.cu", MAIN);
@@ -98,6 +105,6 @@ fn a_piped_source_is_read_once() {
     project.write("main.cu", "int broken() { return undeclared; }\n");
     let script = format!("#!/bin/sh\ncat main.cu | '{}' ./nvcc -x cu - -c -o main.o\n", env!("CARGO_BIN_EXE_hdpp"));
     project.write_program("build", script);
-    project.run(project.path().join("build"), "").fails_with("undeclared");
+    rejected(project.run(project.path().join("build"), ""));
     assert_eq!(runs(&project), 1);
 }

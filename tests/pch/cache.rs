@@ -180,10 +180,13 @@ fn a_size_may_have_a_unit() {
 
 #[test]
 fn the_cache_stands_in_front_of_a_named_snapshot_and_hides_no_change() {
-    let project = Project::new(&[("a.h", "int one;\n"), ("b.h", "int two;\n"), ("main.cpp", "#include \"b.h\"\n")]);
+    let project = project();
+    [("a.h", "int one;\n"), ("b.h", "int two;\n"), ("main.cpp", "#include \"b.h\"\n")]
+        .into_iter()
+        .for_each(|(name, text)| project.write(name, text));
     let input = "-include-pch named.pch main.cpp";
     for (header, word) in [("a.h", "one"), ("b.h", "two")] {
-        project.hdpp(&format!("pch create {header} -o named.pch")).ok();
+        project.hdpp(&format!("pch create -Iearly -Iinclude {header} -o named.pch")).ok();
         (0..2).for_each(|_| assert_eq!(assert_as_uncached(&project, input).ok().out.contains("one"), word == "one"));
     }
     project.write("b.h", "int three;\n");

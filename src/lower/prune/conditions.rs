@@ -126,6 +126,12 @@ impl Cut<'_> {
         let is_idle = match &decl.kind {
             _ if matches!(decl.name.qualifier, Qualifier::Dependent | Qualifier::Unknown) => false,
             _ if self.is_instantiation_definition(decl) => false,
+            // The outline has taken another class for its own.
+            DeclKind::Function(_)
+                if is_definition(decl) && !self.is_namespace(home) && !self.is_declared_in_class(decl) =>
+            {
+                false
+            }
             DeclKind::Function(function) => is_lazy || !self.is_emitted(item, decl, function),
             DeclKind::Variable(variable) => is_lazy || !self.is_stored(decl, variable, side),
             DeclKind::Using => {
@@ -197,6 +203,10 @@ impl Cut<'_> {
         let name = (decl.name.kind, decl.name.sym, Qualifier::None);
         let namesakes = members.filter(move |own| (own.name.kind, own.name.sym, own.name.qualifier) == name);
         namesakes.filter_map(Decl::function).filter(|own| own.body == Body::None)
+    }
+
+    fn is_declared_in_class(&self, decl: &Decl) -> bool {
+        decl.template == Templated::Specialization || self.declarations_in_class(decl).next().is_some()
     }
 
     fn is_declared_inline(&self, decl: &Decl) -> bool {

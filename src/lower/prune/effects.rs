@@ -13,7 +13,7 @@ use super::uses::Uses;
 use super::ways::{Leads, Ways};
 use super::{Cut, Request};
 use crate::cuda::{Side, Target};
-use crate::outline::{Decl, DeclKind, Function, Qualifier, ScopeId, Specifier, Templated, Variable};
+use crate::outline::{Decl, DeclKind, Function, NameKind, Qualifier, ScopeId, Specifier, Templated, Variable};
 use crate::source::{Owner, sym};
 
 /// The attributes that put something into the object.
@@ -42,6 +42,8 @@ pub fn find(cut: &Cut, gates: &Gates, uses: &Uses, request: &Request) -> Effects
     let acting = cut.items.all.enumerate().filter(|(_, item)| finder.acts(item)).map(|(id, _)| id);
     let acting: Vec<_> = acting.chain(finder.marked()).collect();
     let (templates, mut pinned): (Vec<_>, Vec<_>) = acting.into_iter().partition(|&id| cut.items[id].is_templated);
+    let is_outer_friend = |item: &Item| !finder.is_in_template(item) && finder.defines_outer_friend(item);
+    pinned.extend(cut.items.all.enumerate().filter(|(_, item)| is_outer_friend(item)).map(|(id, _)| id));
     let sources: Vec<_> = templates.iter().map(|&id| cut.items.root(id)).collect();
     let (leads, whole) = (ways.leading_to(&sources, true), ways.leading_to(&sources, false).all);
     // A declaration instantiates only classes. A template does nothing by itself.
@@ -61,7 +63,9 @@ impl Finder<'_> {
         let acts = |decl: &&Decl| match &decl.kind {
             DeclKind::Function(function) if item.is_templated => {
                 Target::written(&function.typed, unit).contains(Target::GLOBAL)
-                    || self.is_injected(decl, function)
+                    || item.owner != Owner::Implementation
+                        && self.is_in_template(item)
+                        && self.defines_outer_friend(item)
                     || self.is_kept_unused(item, decl, function)
             }
             DeclKind::Variable(variable) if variable.typed.has(Specifier::EXTERN) && variable.initializer.is_none() => {
@@ -127,20 +131,27 @@ impl Finder<'_> {
             && self.cut.index.written_on(decl) != Target::DEVICE
     }
 
-    /// Whether it defines a friend that code may call with no object of its class.
-    fn is_injected(&self, decl: &Decl, function: &Function) -> bool {
-        let (index, class) = (self.cut.index, self.cut.index.tree.scopes[decl.scope].name);
+    /// Whether it defines a friend that code may call with no object of its class, through another declaration.
+    fn defines_outer_friend(&self, item: &Item) -> bool {
+        let (index, Some((decl, function))) = (self.cut.index, item.function()) else { return false };
+        let class = index.tree.scopes[decl.scope].name;
         let is_elsewhere = |other: &Decl| {
-            other.function().is_some()
-                && !is_definition(other)
-                && !index.is_member(other)
-                && other.template == Templated::No
+            let is_alike = (other.template == Templated::Template) == (decl.template == Templated::Template);
+            other.function().is_some() && !is_definition(other) && !index.is_member(other) && is_alike
         };
         function.typed.has(Specifier::FRIEND)
             && is_definition(decl)
-            && index.owner(decl) != Owner::Implementation
+            && !item.is_body
             && !(decl.name.at..function.typed.declarator.end).any(|at| index.unit.tokens[at as usize].sym == class)
-            && index.declarations_named(decl.name.sym).any(is_elsewhere)
+            && match decl.name.kind {
+                NameKind::Identifier => index.declarations_named(decl.name.sym).any(is_elsewhere),
+                // Its parameters may spell the class by an alias, as those of a template's operators mostly do.
+                _ => !self.is_in_template(item),
+            }
+    }
+
+    fn is_in_template(&self, item: &Item) -> bool {
+        item.parent.is_some_and(|class| self.cut.items[class].is_templated)
     }
 
     /// The items that hold one of `MARKS`.

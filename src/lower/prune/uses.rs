@@ -26,6 +26,7 @@ pub struct Uses<'a> {
     last: Vec<u32>,
     previous: Vec<u32>,
     known: RefCell<HashMap<Symbol, Rc<[Use]>>>,
+    called: RefCell<HashMap<Symbol, bool>>,
 }
 
 impl<'a> Uses<'a> {
@@ -34,7 +35,7 @@ impl<'a> Uses<'a> {
         let mut last = vec![NONE; unit.sources.names.len()];
         let link = |(token, at): (&Token, u32)| std::mem::replace(&mut last[token.sym.index()], at);
         let previous = unit.tokens.iter().zip(0..).map(link).collect();
-        Self { cut, last, previous, known: RefCell::default() }
+        Self { cut, last, previous, known: RefCell::default(), called: RefCell::default() }
     }
 
     pub fn places(&self, name: Symbol) -> impl Iterator<Item = u32> {
@@ -63,6 +64,10 @@ impl<'a> Uses<'a> {
 
     /// Whether a library's template may call a function of this name by argument-dependent lookup.
     pub fn is_called_by_library(&self, name: Symbol) -> bool {
+        *self.called.borrow_mut().entry(name).or_insert_with(|| self.find_call_by_library(name))
+    }
+
+    fn find_call_by_library(&self, name: Symbol) -> bool {
         let Cut { index, items, lookup } = self.cut;
         self.places(name).filter_map(|at| Some((at, items.at(at)?))).any(|(at, id)| {
             let mut is_called = false;

@@ -291,6 +291,9 @@ impl Walk<'_> {
             if !is_shelved && !is_overload {
                 self.learn(Fact::In(home, name));
             }
+            if !is_found && decl.name.qualifier != Qualifier::None && !self.cut.is_namespace(home) {
+                self.learn(Fact::Member(name));
+            }
             if let Some(function) = decl.function() {
                 let count = self.cut.parameter_count(decl, function);
                 // One with a pack may be declared again, or overridden, with any number of parameters.
