@@ -73,6 +73,8 @@ QUESTIONS = [
     ("template <class T> struct Two@ { T a, b; }; struct Key@ { Key@(); template <class T = int> Key@(Two@<T>, int); };"
      "template <class T> auto ask@(int) -> decltype(T({1, 2}, 3), 1L); template <class T> char ask@(...);", "sizeof(%::ask@<%::Key@>(0))"),
     ("template <class T> struct Two@; struct Key@ { template <class T> Key@(Two@<T>); };", "__is_aggregate(%::Key@)"),
+    ("namespace at@ { template <class> struct Is@ { enum { value = 1 }; }; } namespace by@ { using at@::Is@; }"
+     "template <> struct by@::Is@<int> { enum { value = 2 }; };", "%::at@::Is@<int>::value"),
     ("char more@(...); long more@(int, int); long more@(int, int = 0);", "sizeof(%::more@(1))"),
     ("char many@(...); long many@(int, int); template <class... T> auto pass@(T... all) -> decltype(many@(all...));",
      "sizeof(%::pass@(1, 2))"),

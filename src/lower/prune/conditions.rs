@@ -132,6 +132,7 @@ impl Cut<'_> {
             {
                 false
             }
+            DeclKind::Class(_) | DeclKind::Variable(_) if self.is_of_another_namespace(decl) => false,
             DeclKind::Function(function) => is_lazy || !self.is_emitted(item, decl, function),
             DeclKind::Variable(variable) => is_lazy || !self.is_stored(decl, variable, side),
             DeclKind::Using => {
@@ -167,6 +168,18 @@ impl Cut<'_> {
             }
             _ => Condition::any(smallvec![named, Fact::Shelved(home, name)]),
         }
+    }
+
+    /// Whether it specializes or defines something that only a using-declaration or a using-directive has brought here.
+    fn is_of_another_namespace(&self, decl: &Decl) -> bool {
+        let refers_back = |own: &Decl| {
+            own.name.qualifier != Qualifier::None
+                || self.index.unit.tokens.get(own.name.at as usize + 1).is_some_and(|next| next.sym == sym::LESS)
+        };
+        let is_primary = |own: &Decl| self.naming(own) == self.naming(decl) && !refers_back(own);
+        self.is_namespace(decl.scope)
+            && refers_back(decl)
+            && !self.index.declarations_named(decl.name.sym).any(is_primary)
     }
 
     /// An explicit instantiation that is not `extern`.
