@@ -102,7 +102,7 @@ fn exit_status(status: ExitStatus) -> u8 {
 /// nvcc with `ccbin` as its host compiler, whatever the environment says.
 fn nvcc_command(nvcc: &Path, ccbin: &Path) -> Command {
     let mut command = Command::new(nvcc);
-    command.arg("-ccbin").arg(ccbin).env(locate::MARK, "1");
+    command.arg("-ccbin").arg(ccbin).env(locate::MARK, "1").envs(locate::wheel_libraries(nvcc));
     for variable in nvcc::FLAG_VARIABLES {
         command.env_remove(variable);
     }
