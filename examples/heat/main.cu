@@ -14,7 +14,7 @@ struct Plate {
 int main() {
   const int side = 64;
   float *memory;
-  if (cudaMallocHost(&memory, 2 * side * side * sizeof(float)) != cudaSuccess) return 1;
+  if (cudaError_t error = cudaMallocHost(&memory, 2 * side * side * sizeof(float))) return std::puts(cudaGetErrorString(error)), 1;
   std::fill_n(memory, 2 * side * side, 0.0f);
   Plate now{memory, side}, next{memory + side * side, side};
   now.at(side / 2, side / 2) = 100;
