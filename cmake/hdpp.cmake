@@ -49,5 +49,8 @@ function(hdpp_enable target)
     set_property(GLOBAL PROPERTY "hdpp ${HDPP_EXECUTABLE}" ${digest})
   endif()
   string(SHA1 stamp "${digest};${earlier};${stamp}")
+  # compile_commands.json shows no launcher, so the tools that read it find the options by this definition.
+  list(JOIN earlier "\n" lines)
+  file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/CMakeFiles/hdpp-${stamp}.options" CONTENT "${lines}\n${options}")
   target_compile_definitions(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:HDPP_STAMP_${stamp}>")
 endfunction()

@@ -124,6 +124,35 @@ def build_commands(case: Case, options: argparse.Namespace, out: Path) -> list[l
     return [*steps, [*base, *case.sources, "-o", out / "host"]]
 
 
+def annotate(case: Case, options: argparse.Namespace, out: Path) -> str:
+    """Points the case at a copy of itself and of its packages' headers, and annotates that. Gives the first obstacle, if any."""
+    copy = out / "copy"
+    shutil.copytree(case.path.parent, copy / "case", ignore=lambda _, names: [name for name in names if name.endswith(".cu")])
+    case.path = Path(shutil.copy(case.path, copy / "case"))
+    for package in case.words("needs"):
+        for file in map(Path, run(["dpkg", "-L", package]).stdout.splitlines()):
+            if file.is_relative_to("/usr/include") and file.is_file():
+                target = copy / file.relative_to("/usr")
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file, target)
+    case.flags = [f"-I{copy}/include", *(flag.replace("/usr/include", f"{copy}/include") for flag in case.flags), "--extended-lambda"]
+    command = [options.hdpp, "annotate", "--project", copy, "--expt-relaxed-constexpr", f"-arch={options.arch}", *case.flags, case.path]
+    written, again = run([*command, "--write"]), run(command)
+    if written.returncode or again.stdout:
+        raise Failed("annotate failed: " + (first_line(written.stderr, "error") if written.returncode else "a second run changes more"))
+    return first_line(written.stderr, "warning:") if "warning:" in written.stderr else ""
+
+
+def check_annotated(case: Case, options: argparse.Namespace, out: Path) -> None:
+    obstacle = annotate(case, options, out)
+    try:
+        check_values(case, options, out)
+    except Failed as failure:
+        raise Failed(f"as annotate says: {obstacle}" if obstacle else f"though annotate lists nothing: {failure}") from failure
+    if obstacle:
+        raise Failed(f"the values are right, but annotate says: {obstacle}")
+
+
 def run_kernel(ptx: Path, seed: int) -> int | str:
     try:
         return ptxrun.run_probe(ptx.read_text(), seed)
@@ -246,7 +275,7 @@ def judge(job: tuple[Path, argparse.Namespace]) -> str | None:
     kind = "same" if case.expect.startswith(("host=", "device=")) else case.expect
     if kind not in checks:
         return "its `expect:` line is missing or unknown"
-    check = check_agrees if options.agrees else checks[kind]
+    check = check_agrees if options.agrees else check_annotated if options.compiler == "annotate" else checks[kind]
     with tempfile.TemporaryDirectory() as out:
         try:
             check(case, options, Path(out))
@@ -259,6 +288,8 @@ def chosen(options: argparse.Namespace) -> list[Case]:
     cases = [Case(file.resolve()) for path in options.paths for file in (sorted(path.rglob("*.cu")) if path.is_dir() else [path])]
     parts = {source for case in cases for source in case.sources}
     cases = [case for case in cases if case.path not in parts]
+    if options.compiler == "annotate":
+        return [case for case in cases if case.expect.startswith(("same", "host="))]
     if options.compiler == "host":
         return [case for case in cases if case.expect == "runs"]
     return [case for case in cases if not (options.agrees and case.expect == "diagnostics")]
@@ -268,8 +299,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path, help="cases, or folders of them")
     parser.add_argument("--compiler", default="hdpp",
-                        help="hdpp; nvcc; rewrite, for `hdpp rewrite` and then nvcc; a clang++, which needs CUDA_PATH; "
-                             "or host, for g++ alone on the cases that expect `runs`")
+                        help="hdpp; nvcc; rewrite, for `hdpp rewrite` and then nvcc; annotate, for the same with a copy of each "
+                             "value case; a clang++, which needs CUDA_PATH; or host, for g++ alone on the cases that expect `runs`")
     parser.add_argument("--arch", default="sm_90")
     parser.add_argument("--compiles", type=int, default=0, metavar="N",
                         help="a build may have nvcc compile N times, once more if it fails, and once more for each further source")

@@ -7,9 +7,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::diag::Failure;
 
@@ -52,12 +53,34 @@ pub fn write_privately(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Res
     replace(path, Some(Permissions::from_mode(0o600)), fill)
 }
 
+/// Replaces each file with its text, but none until all the texts are on the disk.
+pub fn write_together<'t>(files: impl Iterator<Item = (&'t Path, &'t [u8])>) -> Result<(), Failure> {
+    let stage = |(path, text): (&'t Path, &[u8])| {
+        let staged = fs::metadata(path).and_then(|old| stage(path, Some(old.permissions()), |out| out.write_all(text)));
+        Ok((path, staged.map_err(Failure::io("write", path))?.into_temp_path()))
+    };
+    let staged = files.map(stage).collect::<Result<Vec<_>, Failure>>()?;
+    staged
+        .into_iter()
+        .try_for_each(|(path, new)| new.persist(path).map_err(|failed| Failure::io("write", path)(failed.error)))
+}
+
 fn replace(
     path: &Path,
     mode: Option<Permissions>,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let path = real_path(path);
+    stage(&path, mode, fill)?.persist(&path)?;
+    Ok(())
+}
+
+/// Writes a temporary file beside `path`.
+fn stage(
+    path: &Path,
+    mode: Option<Permissions>,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     let mut file = tempfile::Builder::new()
         .prefix(TEMPORARY_PREFIX)
@@ -66,8 +89,7 @@ fn replace(
     // The umask has had its say so far.
     mode.into_iter().try_for_each(|mode| file.as_file().set_permissions(mode))?;
     fill(file.as_file_mut())?;
-    file.persist(&path)?;
-    Ok(())
+    Ok(file)
 }
 
 /// Writes to `path`, or for none or `-` to the standard output, whose reader is free to stop early.
@@ -112,6 +134,18 @@ pub fn temporary_folder() -> Result<TempDir, Failure> {
 /// The folder of `path` exactly as it is spelled, final slash included; empty if it has none.
 pub fn spelled_folder(path: &[u8]) -> &[u8] {
     &path[..path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)]
+}
+
+/// The path itself, where it names no file.
+pub fn real_path(path: &Path) -> Arc<Path> {
+    path.canonicalize().unwrap_or_else(|_| path.into()).into()
+}
+
+/// A relative path stays a relative reference.
+pub fn uri(path: &Path) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    let scheme = if path.is_absolute() { "file://" } else { "" };
+    format!("{scheme}{}", percent_encode(path.as_os_str().as_encoded_bytes(), RESERVED))
 }
 
 pub fn is_same_file(one: &Path, other: &Metadata) -> bool {

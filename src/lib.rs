@@ -3,6 +3,7 @@
 //! The library has two entries. [`run`] is the command line. A [`Request`] resolves and explains the calls of a
 //! file, and answers with the plain data of [`reports`]. `docs/architecture.md` describes what lies behind them.
 
+mod annotate;
 mod cache;
 mod cli;
 mod cuda;
@@ -12,6 +13,7 @@ mod job;
 mod launch;
 mod lex;
 mod lower;
+mod lsp;
 mod outline;
 mod pp;
 mod pragma;

@@ -24,6 +24,8 @@ const LAYERS: &[&str] = &[
     "launch",
     "request",
     "validate",
+    "annotate",
+    "lsp",
     "cli",
 ];
 

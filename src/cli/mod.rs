@@ -1,9 +1,12 @@
 //! The command line. Only this module prints.
 
+mod annotate;
 mod check;
 mod commands;
 mod doctor;
 mod help;
+mod lsp;
+mod progress;
 mod reports;
 mod storage;
 mod validate;
@@ -21,7 +24,7 @@ use crate::cuda::Side;
 use crate::diag::{self, Diagnostic, Failure};
 use crate::files::write_output;
 use crate::launch::{self, Outcome, Settings, Shim, StandIn, cached, crash, interrupt};
-use crate::request::setup::{self, Prelude};
+use crate::request::options::{Options, with_two_dashes, words_in};
 
 const CMAKE_MODULE: &str = include_str!("../../cmake/hdpp.cmake");
 
@@ -33,24 +36,6 @@ struct Cli {
     options: Options,
     #[command(subcommand)]
     command: Command,
-}
-
-#[derive(clap::Args)]
-struct Options {
-    #[command(flatten)]
-    settings: Settings,
-    #[command(flatten)]
-    language: crate::cuda::Language,
-    /// Read no CUDA prelude; also spelled -nocudainc
-    #[arg(long, global = true)]
-    nocudainc: bool,
-}
-
-impl Options {
-    fn setup(&self) -> setup::Options {
-        let prelude = if self.nocudainc { Prelude::None } else { Prelude::Toolkit };
-        setup::Options { reading: self.settings.reading.clone(), prelude }
-    }
 }
 
 #[derive(Subcommand)]
@@ -67,6 +52,10 @@ enum Command {
     Rewrite(CompilerArguments),
     /// Report what breaks the host/device rules, with no need for nvcc
     Check(check::CheckCommand),
+    /// Write the attributes that --infer would add into your own files, for plain nvcc
+    Annotate(annotate::AnnotateCommand),
+    /// Serve an editor, over the Language Server Protocol on the standard input and output
+    Lsp(lsp::LspCommand),
     /// Describe the rules of `check`
     Rules {
         /// Describe only this rule
@@ -156,6 +145,8 @@ fn dispatch(Cli { options, command }: Cli, colour: bool) -> Result<Outcome, Fail
         Command::DebugDeclarations(compiler) => commands::declarations(compiler.arguments, &options),
         Command::DebugSyntax(compiler) => commands::syntax(compiler.arguments, &options),
         Command::Check(command) => check::check(command, &options),
+        Command::Annotate(command) => annotate::annotate(command, &options),
+        Command::Lsp(command) => lsp::lsp(command, &options),
         Command::Rules { name } => check::rules(name.as_deref()),
         Command::Report(command) => reports::report(command, &options),
         Command::Validate(command) => interrupt::deferred(|| validate::validate(command, &options)),
@@ -209,28 +200,25 @@ fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     let unbalanced = || clap::Error::raw(clap::error::ErrorKind::InvalidValue, "HDPP_FLAGS has an unclosed quote\n");
     let extra = shlex::split(&extra).ok_or_else(unbalanced)?.into_iter().map(OsString::from);
     let mut words = extra.chain(arguments.into_iter().skip(1));
-    let (mut ours, mut theirs) = (vec![OsString::from("hdpp")], Vec::new());
+    let (mut global, mut ours, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
     let mut command = &root;
     while let Some(word) = words.next() {
         let text = word.to_string_lossy();
         if let Some(path) = word.as_bytes().strip_prefix(b"@").filter(|_| std::ptr::eq(command, &root)) {
-            ours.extend(options_in(OsStr::from_bytes(path).as_ref())?);
+            let unreadable = |failure| clap::Error::raw(clap::error::ErrorKind::Io, format!("{failure}\n"));
+            global.extend(words_in(OsStr::from_bytes(path).as_ref()).map_err(unreadable)?);
             continue;
         }
+        let spelled = with_two_dashes(&word);
+        let long =
+            spelled.to_string_lossy().strip_prefix("--").and_then(|rest| rest.split('=').next()).map(String::from);
         let is_short = |option: &clap::Arg| option.get_short().is_some_and(|short| text == format!("-{short}"));
-        let name = text.trim_start_matches('-').split('=').next().unwrap_or_default();
-        let may_be_ours =
-            text.starts_with("--") || text.starts_with("-f") || matches!(&*text, "-nocudainc" | "-include-pch");
-        let is_named = |option: &&clap::Arg| is_short(option) || may_be_ours && option.get_long() == Some(name);
+        let is_named = |option: &&clap::Arg| is_short(option) || long.is_some() && option.get_long() == long.as_deref();
         if let Some(option) = command.get_arguments().find(is_named) {
             let takes_next =
                 option.get_action().takes_values() && !option.is_require_equals_set() && !text.contains('=');
-            ours.push(if text.starts_with("--") || is_short(option) {
-                word.clone()
-            } else {
-                format!("-{text}").into()
-            });
-            ours.extend(takes_next.then(|| words.next()).flatten());
+            let list = if option.is_global_set() { &mut global } else { &mut ours };
+            list.extend([spelled].into_iter().chain(takes_next.then(|| words.next()).flatten()));
         } else if let Some(subcommand) = command.find_subcommand(&word) {
             command = subcommand;
             ours.push(word);
@@ -240,15 +228,9 @@ fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
             theirs.push(word);
         }
     }
-    let words = ours.into_iter().chain((!theirs.is_empty()).then(|| "--".into())).chain(theirs);
-    Cli::from_arg_matches(&root.try_get_matches_from(words)?)
-}
-
-/// The lines of an `@FILE` before the command. Each is one word, so it may hold what a build tool cannot pass on.
-fn options_in(path: &Path) -> Result<Vec<OsString>, clap::Error> {
-    let unreadable =
-        |error| clap::Error::raw(clap::error::ErrorKind::Io, format!("{}\n", Failure::io("read", path)(error)));
-    let text = std::fs::read_to_string(path).map_err(unreadable)?;
-    let spelled = |line: &str| if line == "-include-pch" { format!("-{line}") } else { line.into() };
-    Ok(text.lines().filter(|line| !line.is_empty()).map(|line| spelled(line).into()).collect())
+    let words = ["hdpp".into()].into_iter().chain(global.iter().cloned()).chain(ours);
+    let words = words.chain((!theirs.is_empty()).then(|| "--".into())).chain(theirs);
+    let mut cli = Cli::from_arg_matches(&root.try_get_matches_from(words)?)?;
+    cli.options.words = global;
+    Ok(cli)
 }

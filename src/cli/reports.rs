@@ -73,6 +73,9 @@ pub enum ReportCommand {
         /// Show only the shortest chain from a kernel to this function
         #[arg(long, value_name = "FUNCTION")]
         why: Option<String>,
+        /// Fold no implicit members, and nothing within system headers
+        #[arg(long)]
+        all: bool,
         #[arg(long, value_enum, default_value_t)]
         format: GraphFormat,
         #[command(flatten)]
@@ -112,8 +115,8 @@ pub fn report(command: ReportCommand, options: &Options) -> Result<Outcome, Fail
             let pass = &passes(compiler.arguments, &[side])?[0];
             print(pass, pass.analyze(|analysis| analysis.targets(all))?, |targets, out| write_as(format, targets, out))
         }
-        ReportCommand::Graph { why, format, compiler } => {
-            graph(&passes(compiler.arguments, &[Side::Device])?[0], why.as_deref(), format)
+        ReportCommand::Graph { why, all, format, compiler } => {
+            graph(&passes(compiler.arguments, &[Side::Device])?[0], why.as_deref(), all, format)
         }
     }
 }
@@ -137,11 +140,14 @@ fn list_calls(passes: &[Pass], format: Format) -> Result<Outcome, Failure> {
     })
 }
 
-fn graph(pass: &Pass, why: Option<&str>, format: GraphFormat) -> Result<Outcome, Failure> {
+fn graph(pass: &Pass, why: Option<&str>, all: bool, format: GraphFormat) -> Result<Outcome, Failure> {
     let mut analyzed = pass.analyze(|analysis| analysis.graph())?;
     if let Some((graph, name)) = analyzed.found.as_mut().zip(why) {
         let doubt = if graph.is_complete() { "" } else { ", unless through code that is not resolved" };
         *graph = graph.why(name).ok_or(Failure::Other(format!("no kernel reaches `{name}`{doubt}")))?;
+    }
+    if !all && why.is_none() && !matches!(format, GraphFormat::Json) {
+        analyzed = analyzed.map(|graph| graph.folded());
     }
     print(pass, analyzed, |graph, out| match format {
         GraphFormat::Tree => write!(out, "{}", Tree(graph)),

@@ -65,6 +65,11 @@ impl<'a> Regions<'a> {
         self.owner(at) != Owner::Implementation && !self.is_in_toolkit(at)
     }
 
+    /// Whether the file with this name is one of the toolkit's headers.
+    pub fn is_toolkits(&self, name: Symbol) -> bool {
+        self.toolkit.contains(&name)
+    }
+
     pub fn is_in_toolkit(&self, at: u32) -> bool {
         self.unit
             .tokens

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::cache::Cache;
 use crate::diag::Failure;
 use crate::files::is_same_file;
+use crate::pp::drafts::Drafts;
 use crate::pp::openmp::Offloading;
 use crate::pp::{Preprocessor, StoredPath, Unit};
 use crate::snapshot;
@@ -54,12 +55,16 @@ pub struct Reading {
     /// With --managed: make a kernel of each `omp parallel for` that can run on the device
     #[arg(long, global = true, requires = "managed")]
     pub offload_openmp: bool,
+    #[arg(skip)]
+    #[serde(skip)]
+    pub drafts: Drafts,
 }
 
 fn checked_glob(text: &str) -> Result<String, glob::PatternError> {
     Pattern::new(text).map(|_| text.into())
 }
 
+#[derive(Clone)]
 pub struct Job {
     pub compiler: PathBuf,
     /// In gcc's spelling.
@@ -124,7 +129,8 @@ impl Job {
 
     /// Whether the host compiler preprocesses: by request, or for a flag that hdpp does not implement.
     pub fn uses_host_preprocessor(&self) -> bool {
-        self.reading.preprocessor == PreprocessorKind::Host || self.flags.unsupported.is_some()
+        (self.reading.preprocessor == PreprocessorKind::Host || self.flags.unsupported.is_some())
+            && self.reading.drafts.typing.is_none()
     }
 
     pub fn host_compiler(&self) -> Result<HostCompiler, Failure> {
@@ -134,7 +140,7 @@ impl Job {
 
     /// A preprocessor that has read nothing yet.
     pub fn preprocessor<'a>(&'a self, host: &'a mut HostCompiler) -> Result<Preprocessor<'a>, Failure> {
-        Preprocessor::new(&self.flags, host, &self.reading.plugins)
+        Preprocessor::new(&self.flags, host, &self.reading.plugins, &self.reading.drafts)
     }
 
     /// Reads what precedes the main file. Returns the headers that a named snapshot stood for.

@@ -65,7 +65,7 @@ pub fn contain(command: impl FnOnce() -> Result<Outcome, Failure>) -> Result<Out
         (Ok(result), _) => result,
         (Err(_), panic) => {
             let panic = panic.unwrap_or_default();
-            let mut error = Diagnostic::error(None, format!("hdpp itself has failed, which is a bug ({panic})"));
+            let mut error = Diagnostic::error(None, message(&panic));
             if !pass.is_empty() {
                 let saved = match save_reproducer(&panic, &pass) {
                     Ok(folder) => format!("a reproducer, which holds your source, is in `{}`", folder.display()),
@@ -76,6 +76,15 @@ pub fn contain(command: impl FnOnce() -> Result<Outcome, Failure>) -> Result<Out
             Ok(Outcome { messages: render(error), status: STATUS })
         }
     }
+}
+
+/// What to say of the latest panic, which the caller has caught.
+pub fn take_message() -> String {
+    message(&note().panic.take().unwrap_or_default())
+}
+
+fn message(panic: &str) -> String {
+    format!("hdpp itself has failed, which is a bug ({panic})")
 }
 
 /// Runs a shim, and leaves its panics in `folder`.
@@ -123,7 +132,7 @@ fn save_reproducer(panic: &str, pass: &[OsString]) -> io::Result<PathBuf> {
 }
 
 /// For the tests of a debug build: panics if `HDPP_FAULT` is `place`.
-pub(super) fn fault(place: &str) {
+pub fn fault(place: &str) {
     assert!(
         !cfg!(debug_assertions) || env::var_os("HDPP_FAULT").is_none_or(|wanted| wanted != place),
         "HDPP_FAULT asks for it"

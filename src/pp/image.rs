@@ -210,6 +210,10 @@ impl Preprocessor<'_> {
 
     /// Whether the state so far follows from the configuration and the files alone, and has no errors.
     pub fn is_reproducible(&self) -> bool {
-        !self.is_volatile && self.errors == 0 && !self.halted && self.plugins.iter().all(|plugin| !plugin.has_run.get())
+        !self.is_volatile
+            && !self.headers.has_read_draft
+            && self.errors == 0
+            && !self.halted
+            && self.plugins.iter().all(|plugin| !plugin.has_run.get())
     }
 }

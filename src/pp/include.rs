@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::headers::Found;
 use super::{Include, MarkKind, OpenFile, Preprocessor, Span};
-use crate::diag::describe;
+use crate::diag::{Diagnostic, describe};
 use crate::lex::{self, Flags, Kind, Lexer, Token};
 use crate::source::{InclusionId, Loc, Pos, Sources, Symbol, sym};
 
@@ -101,7 +101,8 @@ impl Preprocessor<'_> {
             Ok(None) => format!("cannot find `{}`", self.text(header.name)),
             Err(error) => format!("cannot read `{}`: {}", self.text(header.name), describe(&error)),
         };
-        self.fatal(Some(header.loc).filter(|&loc| loc != Loc::default()), message);
+        self.report(Diagnostic::error(Some(header.loc).filter(|&loc| loc != Loc::default()), message));
+        self.halted |= self.drafts().typing.is_none();
         None
     }
 
@@ -112,6 +113,7 @@ impl Preprocessor<'_> {
         {
             return;
         }
+        self.unit.unwind_if_stale();
         if self.includers.len() + 1 == MAX_INCLUDE_DEPTH {
             return self.fatal(Loc::from(included_at), format!("`#include` nests more than {MAX_INCLUDE_DEPTH} deep"));
         }

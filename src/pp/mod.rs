@@ -11,6 +11,7 @@ mod consistency;
 mod define;
 pub mod dependencies;
 mod directive;
+pub mod drafts;
 mod expand;
 pub mod forcing;
 mod headers;

@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::drafts::Drafts;
 use super::headers::{self, Found, Headers};
 use super::include::HeaderName;
 use super::{MarkKind, OpenFile, Preprocessor, Unit};
@@ -22,7 +23,12 @@ pub const COMMAND_LINE: &str = "<command-line>";
 const NEVER: Pos = Pos::MAX;
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(flags: &'a gcc::Flags, host: &'a mut HostCompiler, plugins: &[String]) -> Result<Self, Failure> {
+    pub fn new(
+        flags: &'a gcc::Flags,
+        host: &'a mut HostCompiler,
+        plugins: &[String],
+        drafts: &Drafts,
+    ) -> Result<Self, Failure> {
         let profile = &host.profile;
         let cxx = profile.version("__cplusplus");
         let dialect = Dialect {
@@ -40,14 +46,14 @@ impl<'a> Preprocessor<'a> {
             openmp: profile.value("_OPENMP").is_some() || flags.expands_simd_pragmas(),
             openacc: profile.value("_OPENACC").is_some(),
         };
-        let mut unit = Unit { dialect, ..Unit::default() };
+        let mut unit = Unit { dialect, revision: drafts.typing.clone(), ..Unit::default() };
         let lexer = Lexer::new(Default::default(), Pos::default(), dialect);
         let mut registry = Registry::with_builtins(modes, &mut unit.sources.names);
         let plugins = plugins.iter().map(|request| Plugin::load(request, &mut registry, &mut unit.sources.names));
         Ok(Self {
             plugins: plugins.collect::<Result<_, _>>()?,
             strict: profile.value("__STRICT_ANSI__").is_some(),
-            headers: Headers::new(flags, profile, dialect.trigraphs, !modes.clang),
+            headers: Headers::new(flags, profile, dialect.trigraphs, !modes.clang, drafts.clone()),
             registry,
             file: OpenFile {
                 lexer,
@@ -84,6 +90,7 @@ impl<'a> Preprocessor<'a> {
     pub fn load_main(&mut self, input: &Path) -> Result<(), Failure> {
         let (name, bytes) = match input.to_str() {
             Some("-") => (Path::new("<stdin>"), headers::read_source(io::stdin(), 0)),
+            _ if let Some(text) = self.drafts().text(input, Stamp::of_path(input)) => (input, Ok(text.to_vec())),
             _ => (input, headers::read(input)),
         };
         self.headers.set_main(name, bytes.map_err(Failure::io("read", name))?, &mut self.unit.sources);
@@ -128,6 +135,10 @@ impl<'a> Preprocessor<'a> {
 
     pub fn flags(&self) -> &'a gcc::Flags {
         self.flags
+    }
+
+    pub fn drafts(&self) -> &Drafts {
+        &self.headers.drafts
     }
 
     pub fn unit(&self) -> &Unit {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable};
 
+use super::drafts::Revision;
 use super::forcing::Forcing;
 use crate::diag::Diagnostic;
 use crate::lex::{self, Dialect, Token};
@@ -87,9 +88,17 @@ pub struct Unit {
     pub diagnostics: Vec<Diagnostic>,
     /// In the state in which preprocessing has left them.
     pub plugins: Vec<Rc<Plugin>>,
+    /// That of the drafts, while someone is typing.
+    pub revision: Option<Revision>,
 }
 
 impl Unit {
+    /// Long work on the unit calls this often.
+    #[inline]
+    pub fn unwind_if_stale(&self) {
+        self.revision.iter().for_each(Revision::unwind_if_stale);
+    }
+
     /// Whether `loc` was read before the main file: in nvcc's prelude, or another forced include.
     pub fn is_in_prelude(&self, loc: Loc) -> bool {
         self.sources.site(loc) < self.prelude_end

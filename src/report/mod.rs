@@ -2,6 +2,7 @@
 //!
 //! Invariant: a report only asks the resolver and the CUDA rules. It decides nothing itself, and prints nothing.
 
+pub mod atlas;
 pub mod calls;
 pub mod check;
 pub mod explain;
@@ -9,11 +10,14 @@ pub mod graph;
 mod layout;
 mod origin;
 pub mod pass;
+pub mod point;
 pub mod prediction;
+pub mod slot;
 pub mod targets;
 
 use std::fmt;
 
+pub use layout::count;
 pub use origin::Origin;
 use serde::Serialize;
 
@@ -116,8 +120,7 @@ impl<'a> Analysis<'_, 'a> {
 
     fn describe(&self, signature: String, place: Option<Place>, judged: Option<Judged>) -> Described {
         let (file, line) = place.map(|place| (place.file, place.line)).unzip();
-        let (target, origin) = judged.map(|judged| (judged.target, self.origin(judged))).unzip();
-        let target = if origin == Some(Origin::Visible { call: None }) { Some(FunctionTarget::Host) } else { target };
+        let (target, origin) = judged.map(|judged| self.target_and_origin(judged)).unzip();
         // A template's parameters are spelled as written, where a line may break after the parenthesis.
         Described { signature: signature.replace("( ", "("), file, line, target, origin }
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Place;
 use super::layout::short_place;
-use crate::cuda::{Analysis, Cause, Judged};
+use crate::cuda::{Analysis, Cause, FunctionTarget, Judged};
 use crate::pp::MarkKind;
 use crate::syntax::ast::At;
 
@@ -86,7 +86,13 @@ impl fmt::Display for Origin {
 }
 
 impl Analysis<'_, '_> {
-    pub(super) fn origin(&self, judged: Judged) -> Origin {
+    /// What `--infer` could give a target stays on the host unless device code gets to it.
+    pub(super) fn target_and_origin(&self, judged: Judged) -> (FunctionTarget, Origin) {
+        let origin = self.origin(judged);
+        (if origin == (Origin::Visible { call: None }) { FunctionTarget::Host } else { judged.target }, origin)
+    }
+
+    fn origin(&self, judged: Judged) -> Origin {
         match judged.cause {
             Cause::Default => Origin::Default,
             Cause::Written => Origin::Written,

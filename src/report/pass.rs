@@ -12,6 +12,7 @@ use crate::outline;
 pub const STACK_SIZE: usize = 8 << 20;
 
 /// One side of a file.
+#[derive(Clone)]
 pub struct Pass {
     pub job: Job,
     pub side: Side,
@@ -20,7 +21,7 @@ pub struct Pass {
 
 /// What some work has found, and the preprocessor's diagnostics.
 pub struct Analyzed<T> {
-    /// None if there is an error among the diagnostics.
+    /// None if there is an error among the diagnostics, unless someone is typing.
     pub found: Option<T>,
     /// Rendered, with colours.
     pub messages: String,
@@ -36,7 +37,7 @@ impl Pass {
     pub fn analyze<T>(&self, work: impl FnOnce(&Analysis) -> T) -> Result<Analyzed<T>, Failure> {
         let Preprocessed { unit, cplusplus, .. } = crate::cuda::preprocess(&self.job)?;
         let run = || Analysis::run(&unit, &outline::parse(&unit.tokens), cplusplus, self.side, self.language, work);
-        let found = (!diag::has_errors(&unit.diagnostics)).then(run);
+        let found = (!diag::has_errors(&unit.diagnostics) || unit.revision.is_some()).then(run);
         Ok(Analyzed { found, messages: diag::render(&unit.diagnostics, &unit.sources) })
     }
 }

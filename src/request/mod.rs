@@ -1,7 +1,9 @@
 //! From a command's or a caller's arguments to jobs, and the library's way to ask the resolver about a file.
 
+pub mod options;
 pub mod round_trip;
 pub mod setup;
+pub mod task;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -76,7 +78,7 @@ impl Request {
     /// Explains the calls on a line, or the one at a column of it, for both sides, as `hdpp explain` does.
     /// `file` is the request's own file or a header that it includes. Lines and columns count from 1.
     pub fn explain(&self, file: impl Into<PathBuf>, line: u32, column: Option<u32>) -> Result<Explanation, Error> {
-        let spot = Spot { file: file.into(), line, column };
+        let spot = Spot { file: file.into(), line, column, is_physical: false };
         answer(self.passes(&[Side::Host, Side::Device]).and_then(|passes| Explanation::of(&passes, &spot)))
     }
 

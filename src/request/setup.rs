@@ -62,19 +62,27 @@ pub fn setup(mixed: Mixed, side: Option<Side>, always_cuda: bool, options: &Opti
 
 /// A pass for each of `sides`, in their order. The input is CUDA whatever its name.
 pub fn sides(mixed: &Mixed, sides: &[Side], options: &Options, language: cuda::Language) -> Result<Vec<Pass>, Failure> {
-    let job = plain_job(mixed, options)?;
-    let mut jobs = Vec::new();
-    if needs_cuda_flags(&job, true) {
-        jobs.extend(cuda_passes(&job, mixed, options)?.into_iter().map(|pass| pass.job));
-    } else {
-        jobs.extend([job.host_pass()?, job]);
-    }
+    let mut all = every_pass(mixed, options, language)?;
     let pass = |&side: &Side| {
-        let found = jobs.iter().position(|job| side_of(job) == side);
-        let job = jobs.remove(found.ok_or_else(|| Failure::Other(format!("these flags give no {side} pass")))?);
-        Ok(Pass { job, side, language })
+        let found = all.iter().position(|pass| pass.side == side);
+        Ok(all.remove(found.ok_or_else(|| Failure::Other(format!("these flags give no {side} pass")))?))
     };
     sides.iter().map(pass).collect()
+}
+
+/// The host pass, then a device pass for each architecture. The input is CUDA whatever its name.
+pub fn every_pass(mixed: &Mixed, options: &Options, language: cuda::Language) -> Result<Vec<Pass>, Failure> {
+    let job = plain_job(mixed, options)?;
+    let jobs = if needs_cuda_flags(&job, true) {
+        cuda_passes(&job, mixed, options)?.into_iter().map(|pass| pass.job).collect()
+    } else {
+        vec![job.host_pass()?, job]
+    };
+    let pass = |job: Job| {
+        let is_relocatable = language.is_relocatable || job.flags.definition("__CUDACC_RDC__").is_some();
+        Pass { side: side_of(&job), job, language: cuda::Language { is_relocatable, ..language } }
+    };
+    Ok(jobs.into_iter().map(pass).collect())
 }
 
 pub fn side_of(job: &Job) -> Side {
@@ -102,7 +110,9 @@ pub fn all_passes(mixed: Mixed, is_header: bool, options: &Options) -> Result<Ve
 }
 
 fn cuda_passes(job: &Job, mixed: &Mixed, options: &Options) -> Result<Vec<Setup>, Failure> {
-    let nvcc = launch::find_nvcc(Path::new("nvcc")).ok().filter(|_| options.prelude == Prelude::Toolkit);
+    let nvcc = launch::find_nvcc(mixed.nvcc.as_deref().unwrap_or(Path::new("nvcc")))
+        .ok()
+        .filter(|_| options.prelude == Prelude::Toolkit);
     let passes = match &nvcc {
         Some(nvcc) => launch::pass_flags(nvcc, mixed)?,
         None => own_flags(mixed),

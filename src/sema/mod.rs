@@ -184,6 +184,7 @@ impl<'a> Sema<'a> {
 
     /// Runs one level of a recursion, within the limits.
     fn nested<T>(&self, at: At, work: impl FnOnce() -> Answer<T>) -> Answer<T> {
+        self.syntax.unit.unwind_if_stale();
         let specializations = || self.tables.specializations.len() + self.tables.substitutions.len();
         match self.depth.get() {
             DEEP => self.specializations_before.set(specializations()),

@@ -44,6 +44,9 @@ pub fn inputs(image: &mut Image, preprocessor: &mut Preprocessor, has_times: boo
             continue;
         };
         let stamp = Stamp::of_path(path);
+        if preprocessor.drafts().text(path, stamp).is_some() {
+            return Err(format!("`{}` has changes that are not saved", path.display()));
+        }
         if stamp.is_none() || stamp != file.stamp {
             let bytes = pp::read_file(path)
                 .map_err(|error| format!("cannot read `{}`: {}", path.display(), describe(&error)))?;

@@ -50,12 +50,22 @@ pub fn read_prelude(preprocessor: &mut Preprocessor, named: Option<&Path>) -> Re
         preprocessor.read_prelude();
         return Ok(Vec::new());
     };
-    let refuse = |why: String| Failure::Other(format!("cannot use the snapshot `{}`: {why}", path.display()));
+    let refuse = |why| refusal(path, why);
     let origin = restore(preprocessor, &format::map(path).map_err(refuse)?, Provenance::Named).map_err(refuse)?;
     for header in &preprocessor.flags().forced_includes[origin.forced_includes.len()..] {
         preprocessor.read_forced(header);
     }
     Ok(origin.headers)
+}
+
+/// The headers that the snapshot at `path` stands for.
+pub fn headers_of(path: &Path) -> Result<Vec<StoredPath>, Failure> {
+    let first = |bytes: &[u8]| Ok(format::read(bytes)?.into_iter().next().ok_or("it is empty")?.origin.headers);
+    format::map(path).and_then(|bytes| first(&bytes)).map_err(|why| refusal(path, why))
+}
+
+fn refusal(path: &Path, why: String) -> Failure {
+    Failure::Other(format!("cannot use the snapshot `{}`: {why}", path.display()))
 }
 
 /// Where a snapshot's bytes come from.

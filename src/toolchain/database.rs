@@ -10,13 +10,20 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::gcc::{Flags, Language, MacroFlag};
+use super::launcher::{self, CmakeBuild, names_program};
 use super::nvcc::{self, Mixed};
 use super::response;
 use crate::diag::Failure;
+use crate::files::real_path;
+
+pub const FILE_NAME: &str = "compile_commands.json";
+/// The flags of clang's that are options of hdpp's too.
+const SHARED: [&str; 3] = ["-fgpu-exclude-wrong-side-overloads", "-fno-cuda-host-device-constexpr", "-nocudainc"];
 
 /// The starts of the flags for the host compiler's profile that headers may test. The others may be clang's alone.
 const PROFILE: &[&str] = &[
@@ -45,23 +52,30 @@ pub struct Entry {
     pub file: PathBuf,
     command: Option<String>,
     arguments: Option<Vec<String>>,
+    #[serde(skip)]
+    cmake: Arc<CmakeBuild>,
 }
 
 pub struct Compilation {
     /// With the input.
     pub mixed: Mixed,
-    /// The flags that `mixed` leaves out. Some of clang's are also hdpp's own options.
-    pub others: Vec<OsString>,
+    /// hdpp's own options, and those of clang's that are also hdpp's.
+    pub launcher: Vec<OsString>,
+    /// Where the paths in those start.
+    pub directory: PathBuf,
 }
 
 /// The entries of the database at `path`, or in that folder, with absolute paths.
 pub fn read(path: &Path) -> Result<Vec<Entry>, Failure> {
-    let path = if path.is_dir() { path.join("compile_commands.json") } else { path.into() };
+    let path = if path.is_dir() { path.join(FILE_NAME) } else { path.into() };
     let bytes = fs::read(&path).map_err(Failure::io("read", &path))?;
     let mut entries: Vec<Entry> = serde_json::from_slice(&bytes)
         .map_err(|error| Failure::Other(format!("`{}` is no compilation database: {error}", path.display())))?;
     let folder = std::path::absolute(&path).map_err(Failure::io("find", &path))?.with_file_name("");
+    // A project often has a link to the database of its build.
+    let cmake = Arc::new(CmakeBuild::read(&real_path(&path).with_file_name("")));
     for entry in &mut entries {
+        entry.cmake = Arc::clone(&cmake);
         entry.directory = folder.join(&entry.directory).components().collect();
         entry.file = entry.resolve(&entry.file);
     }
@@ -69,23 +83,29 @@ pub fn read(path: &Path) -> Result<Vec<Entry>, Failure> {
 }
 
 impl Entry {
-    /// None if the file is not compiled as CUDA.
-    pub fn compilation(&self) -> Result<Option<Compilation>, Failure> {
-        let words = self.words()?;
-        if !self.is_cuda(&words) {
-            return Ok(None);
-        }
+    /// One whose command cannot be read counts, so that its `compilation` says why.
+    pub fn is_cuda(&self) -> bool {
+        self.words().map_or(true, |words| self.compiles_cuda(&words))
+    }
+
+    /// How `input` is read with this entry's command.
+    pub fn compilation(&self, input: &Path) -> Result<Compilation, Failure> {
+        let mut words = self.words()?;
         let fault = |failure: Failure| self.fault(&failure.to_string());
-        let is_nvcc = names_program(&words, "nvcc");
+        let mut launcher = launcher::take_options(&mut words, &self.cmake);
+        let nvcc = words.iter().find(|word| names_program(word, "nvcc")).map(PathBuf::from);
+        let is_nvcc = nvcc.is_some();
         let words = self.expand(words).map_err(fault)?;
         let mut mixed = if is_nvcc { Mixed::parse_as_nvcc(words) } else { Mixed::parse(words) };
         let flags = Flags::parse(mixed.gcc).map_err(fault)?;
         mixed.gcc = self.preprocessor_flags(&flags);
         let (profile, others): (Vec<_>, Vec<_>) = flags.profile.into_iter().partition(|flag| {
             let starts_with = |start: &&str| flag.as_bytes().starts_with(start.as_bytes());
-            flag == "-fopenmp" || PROFILE.iter().any(starts_with) && flag != "-mllvm" || is_nvcc && starts_with(&"-f")
+            flag == "-fopenmp"
+                || PROFILE.iter().any(starts_with) && flag != "-mllvm"
+                || is_nvcc && starts_with(&"-f") && !starts_with(&"-fplugin")
         });
-        mixed.gcc.extend(profile.into_iter().chain([self.file.clone().into()]));
+        mixed.gcc.extend(profile.into_iter().chain([input.into()]));
         if let Some(name) = others.iter().find_map(|flag| clang_architecture(flag)) {
             mixed.retired_architecture =
                 name["sm_".len()..].parse().ok().filter(|&own| own < nvcc::OLDEST_ARCHITECTURE);
@@ -93,7 +113,14 @@ impl Entry {
         }
         mixed.modes.extend(others.iter().any(|flag| flag == "-fgpu-rdc").then(|| vec!["-rdc=true".into()]));
         mixed.host_compiler = mixed.host_compiler.map(|program| self.resolve_if_present(&program));
-        Ok(Some(Compilation { mixed, others }))
+        let of_clang = || {
+            others
+                .iter()
+                .find_map(|flag| Some(Path::new(flag.to_str()?.strip_prefix("--cuda-path=")?).join("bin/nvcc")))
+        };
+        mixed.nvcc = nvcc.or_else(of_clang).map(|program| self.resolve(&program)).filter(|program| program.is_file());
+        launcher.extend(others.into_iter().filter(|flag| SHARED.iter().any(|shared| flag == shared)));
+        Ok(Compilation { mixed, launcher, directory: self.directory.clone() })
     }
 
     fn words(&self) -> Result<Vec<OsString>, Failure> {
@@ -102,10 +129,10 @@ impl Entry {
         Ok(words.into_iter().map(OsString::from).collect())
     }
 
-    fn is_cuda(&self, words: &[OsString]) -> bool {
+    fn compiles_cuda(&self, words: &[OsString]) -> bool {
         let is_named = |pair: &[OsString]| pair[0] == "-x" && (pair[1] == "cu" || pair[1] == "cuda");
         Flags::default().language_of(&self.file, Path::new("g++")) == Language::Cuda
-            || names_program(words, "nvcc_wrapper")
+            || words.iter().any(|word| names_program(word, "nvcc_wrapper"))
                 && Flags::default().language_of(&self.file, Path::new("gcc")) == Language::Cxx
             || words.windows(2).any(is_named)
             || words.iter().any(|word| matches!(word.to_str(), Some("-xcuda" | "-x=cu" | "--x=cu")))
@@ -161,11 +188,6 @@ impl Entry {
     fn fault(&self, why: &str) -> Failure {
         Failure::Other(format!("cannot use the command for `{}`: {why}", self.file.display()))
     }
-}
-
-/// A launcher and its options may stand before the program.
-fn names_program(words: &[OsString], name: &str) -> bool {
-    words.iter().any(|word| !word.as_bytes().starts_with(b"-") && Path::new(word).file_name() == Some(name.as_ref()))
 }
 
 /// The first architecture that this flag of clang's names.

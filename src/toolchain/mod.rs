@@ -2,6 +2,7 @@
 
 pub mod database;
 pub mod gcc;
+pub mod launcher;
 pub mod nvcc;
 mod profile;
 mod response;

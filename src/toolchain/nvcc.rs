@@ -337,6 +337,8 @@ pub struct Mixed {
     /// Flags that only nvcc knows, each with its value.
     pub modes: Vec<Vec<OsString>>,
     pub host_compiler: Option<PathBuf>,
+    /// The nvcc that a build names, in place of the one on `PATH`.
+    pub nvcc: Option<PathBuf>,
     /// The number of an architecture that clang builds for, and that nvcc may no longer know.
     pub retired_architecture: Option<u32>,
 }

@@ -17,6 +17,8 @@ mod refusals;
 mod variables;
 
 use emitted::Emitted;
+pub use ill_formed::{NO_VIABLE_TARGET, SYNTAX};
+pub use references::WRONG_SIDE_CALL;
 pub use refusals::merged;
 pub(super) use refusals::{KERNEL_INSTANCE, KERNEL_LAYOUT};
 

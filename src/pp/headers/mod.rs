@@ -19,6 +19,7 @@ use hashbrown::{HashMap, HashSet};
 pub use image::{HeadersImage, StoredPath};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::drafts::Drafts;
 use super::start::COMMAND_LINE;
 use crate::files::{Stamp, spelled_folder};
 use crate::source::{File, FileId, Owner, Sources, Symbol, Table, Text};
@@ -73,10 +74,12 @@ pub struct Headers {
     /// The paths and folders that a restored image found absent.
     absent: (BTreeSet<StoredPath>, BTreeSet<StoredPath>),
     started: Option<SystemTime>,
+    pub drafts: Drafts,
+    pub has_read_draft: bool,
 }
 
 impl Headers {
-    pub fn new(flags: &gcc::Flags, profile: &Profile, trigraphs: bool, is_gcc: bool) -> Self {
+    pub fn new(flags: &gcc::Flags, profile: &Profile, trigraphs: bool, is_gcc: bool, drafts: Drafts) -> Self {
         let (compiler_dirs, [before, after]) = (&profile.search_path, &profile.wrapper_dirs);
         let cpath = std::env::var_os("CPATH").filter(|value| !value.is_empty());
         let cpath: Vec<PathBuf> = cpath.iter().flat_map(std::env::split_paths).collect();
@@ -105,6 +108,7 @@ impl Headers {
             shortens_system_paths: is_gcc,
             files: vec![Header::default()].into(),
             started: Some(SystemTime::now()),
+            drafts,
             ..Self::default()
         }
     }
@@ -178,7 +182,9 @@ impl Headers {
             Err(_) => (fs::File::open(path)?, fs::canonicalize(path).ok().filter(|_| shorten)),
         };
         let stamp = Stamp::of(&file.metadata()?);
-        let bytes = read_source(file, stamp.size)?;
+        let draft = self.drafts.text(path, Some(stamp));
+        self.has_read_draft |= draft.is_some();
+        let bytes = draft.map_or_else(|| read_source(file, stamp.size), |text| Ok(text.to_vec()))?;
         let real = real.filter(|real| real.as_os_str().len() < path.as_os_str().len());
         Ok(self.add(real.as_deref().unwrap_or(path), bytes, stamp, sources))
     }

@@ -11,8 +11,9 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::message::{Site, Writer, real_path};
+use super::message::{Site, Writer};
 use crate::diag::{Failure, Severity};
+use crate::files::real_path;
 use crate::job::{Job, Reading};
 use crate::lex::{Kind, Lexer};
 use crate::pp::Unit;

@@ -2,7 +2,7 @@
 //!
 //! Invariant: two messages about one place have the same identity, however their units spell the file's path.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -11,7 +11,9 @@ use serde::{Serialize, Serializer};
 use crate::cuda::Side;
 use crate::cuda::check::Rule;
 use crate::diag::{self, Diagnostic, Severity};
+use crate::files::real_path;
 use crate::report::Place;
+use crate::report::point::{Point, Points};
 use crate::source::{Loc, Sources};
 
 #[derive(Serialize)]
@@ -48,15 +50,12 @@ pub struct Site {
     /// The column in characters, where `place` counts bytes.
     #[serde(skip)]
     pub character: usize,
+    #[serde(skip)]
+    pub point: Point,
 }
 
 fn label<S: Serializer>(severity: &Severity, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(severity.label())
-}
-
-/// The path itself, where it names no file.
-pub fn real_path(path: &Path) -> Arc<Path> {
-    path.canonicalize().unwrap_or_else(|_| PathBuf::from(path)).into()
 }
 
 impl Site {
@@ -90,11 +89,12 @@ pub struct Writer<'a> {
     sources: &'a Sources,
     side: Side,
     real_paths: HashMap<String, Arc<Path>>,
+    points: Points<'a>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(sources: &'a Sources, side: Side) -> Self {
-        Self { sources, side, real_paths: HashMap::new() }
+        Self { sources, side, real_paths: HashMap::new(), points: Points::new(sources) }
     }
 
     pub fn message(&mut self, diagnostic: &Diagnostic, rule: Option<&'static Rule>) -> Message {
@@ -128,6 +128,6 @@ impl<'a> Writer<'a> {
         let (inclusion, length) = (self.sources.inclusion(pos), place.column as usize - 1);
         let before = self.sources.text(inclusion).logical().get(inclusion.offset(pos) - length..inclusion.offset(pos));
         let character = before.map_or(length, |before| String::from_utf8_lossy(before).chars().count()) + 1;
-        Site { path: path.clone(), place, character }
+        Site { path: path.clone(), place, character, point: self.points.at(pos) }
     }
 }

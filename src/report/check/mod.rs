@@ -17,14 +17,15 @@ use std::fmt;
 use hashbrown::{HashMap, HashSet};
 pub use levels::Levels;
 pub use manual::{Manual, rule_named};
-use message::{Message, Writer};
+use message::Writer;
+pub use message::{Message, Remark};
 use serde::Serialize;
 pub use verify::Verifier;
 
 use super::layout::count;
 use super::pass::Pass;
 use crate::cuda::check::{Checked, Finding, RuleSet};
-use crate::cuda::{Analysis, Interface, Language, Mismatch, OnThrow, Options};
+use crate::cuda::{Analysis, Interface, Mismatch, OnThrow, Options};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::Preprocessed;
 use crate::outline;
@@ -35,7 +36,6 @@ use crate::syntax::ast::At;
 
 pub struct Checker {
     pub rules: RuleSet,
-    pub on_throw: OnThrow,
     pub levels: Levels,
     /// Undecided places are listed, and not only counted.
     pub shows_undecided: bool,
@@ -45,8 +45,8 @@ pub struct Checker {
 /// What has been found in a side, in a file, or in many files.
 #[derive(Default)]
 pub struct Found {
-    messages: Vec<Message>,
-    undecided: Vec<Message>,
+    pub messages: Vec<Message>,
+    pub undecided: Vec<Message>,
 }
 
 #[derive(Serialize)]
@@ -68,23 +68,29 @@ pub struct Summary {
 }
 
 impl Checker {
-    /// Checks one side of a file, or the host's and then the device's, on the threads of the current pool.
-    pub fn file(&self, passes: &[Pass]) -> Result<Found, Failure> {
-        let Some((last, others)) = passes.split_last() else { return Ok(Found::default()) };
-        let mut host = Ok((Found::default(), Interface::default()));
+    /// Checks one side of a file, or the host's and then the device's, on the threads of the current pool. It then asks
+    /// `also` of each side that has been read to its end.
+    pub fn file<T: Send>(
+        &self,
+        passes: &[Pass],
+        on_throw: OnThrow,
+        also: impl Fn(&Analysis) -> T + Sync,
+    ) -> Result<(Found, Vec<T>), Failure> {
+        let Some((last, others)) = passes.split_last() else { return Ok(Default::default()) };
+        let mut host = Ok((Found::default(), Interface::default(), None));
         // A unit cannot leave its thread. The device's stays on this one, for the findings that need both sides.
         let own = rayon::in_place_scope(|scope| {
             if let [pass] = others {
                 scope.spawn(|_| {
-                    host = self.analyze(pass).map(|(unit, mut checked)| {
+                    host = self.analyze(pass, on_throw, &also).map(|(unit, mut checked, answer)| {
                         let interface = std::mem::take(&mut checked.interface);
-                        (self.describe(pass, &unit, checked), interface)
+                        (self.describe(pass, &unit, checked), interface, answer)
                     })
                 });
             }
-            self.analyze(last)
+            self.analyze(last, on_throw, &also)
         });
-        let ((mut found, host_interface), (unit, mut checked)) = (host?, own?);
+        let ((mut found, host_interface, host_answer), (unit, mut checked, answer)) = (host?, own?);
         for Mismatch { rule, place, is_in_device_pass, message } in checked.interface.mismatches(&host_interface) {
             if is_in_device_pass {
                 checked.findings.push(Finding { rule, at: place.at, message, notes: Vec::new() });
@@ -98,20 +104,24 @@ impl Checker {
         if let Some(verifier) = &self.verifier {
             found.messages = verifier.mismatches(passes, &found.messages)?;
         }
-        Ok(found)
+        Ok((found, host_answer.into_iter().chain(answer).collect()))
     }
 
     /// As in clang, only a fatal error of the preprocessor's keeps the rules from being applied.
-    fn analyze(&self, pass: &Pass) -> Result<(Unit, Checked), Failure> {
+    fn analyze<T>(
+        &self,
+        pass: &Pass,
+        on_throw: OnThrow,
+        also: impl Fn(&Analysis) -> T,
+    ) -> Result<(Unit, Checked, Option<T>), Failure> {
         let Preprocessed { mut unit, cplusplus, .. } = crate::cuda::preprocess(&pass.job)?;
-        let check = |analysis: &Analysis| analysis.check(self.rules, Options::of_flags(&pass.job.flags, self.on_throw));
-        let is_relocatable = pass.language.is_relocatable || pass.job.flags.definition("__CUDACC_RDC__").is_some();
-        let language = Language { is_relocatable, ..pass.language };
-        let run = || Analysis::run(&unit, &outline::parse(&unit.tokens), cplusplus, pass.side, language, check);
-        let checked = if unit.is_cut_short { Checked::default() } else { run() };
+        let options = Options::of_flags(&pass.job.flags, on_throw);
+        let check = |analysis: &Analysis| (analysis.check(self.rules, options), Some(also(analysis)));
+        let run = || Analysis::run(&unit, &outline::parse(&unit.tokens), cplusplus, pass.side, pass.language, check);
+        let (checked, answer) = if unit.is_cut_short { Default::default() } else { run() };
         // A plugin's instance ends before the next pass starts its own.
         unit.plugins.clear();
-        Ok((unit, checked))
+        Ok((unit, checked, answer))
     }
 
     fn describe(&self, pass: &Pass, unit: &Unit, checked: Checked) -> Found {

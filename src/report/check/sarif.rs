@@ -72,18 +72,8 @@ fn location(remark: &Remark) -> Option<Value> {
     let Site { place, character, .. } = remark.site.as_ref()?;
     Some(json!({
         "physicalLocation": {
-            "artifactLocation": { "uri": uri(&place.file) },
+            "artifactLocation": { "uri": crate::files::uri(place.file.as_ref()) },
             "region": { "startLine": place.line.max(1), "startColumn": character },
         },
     }))
-}
-
-/// A relative path stays a relative reference.
-fn uri(path: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    let scheme = if path.starts_with('/') { "file://" } else { "" };
-    scheme.to_owned() + &path.bytes().map(encode).collect::<String>()
 }

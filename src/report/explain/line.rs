@@ -4,11 +4,12 @@
 //! Those of a macro's arguments also belong to the line on which they are written.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use hashbrown::HashMap;
 
 use crate::diag::Failure;
+use crate::files::real_path;
 use crate::pp::Unit;
 use crate::report::layout::count;
 use crate::source::{Pos, Sources};
@@ -19,6 +20,8 @@ pub struct Spot {
     pub file: PathBuf,
     pub line: u32,
     pub column: Option<u32>,
+    /// The line is counted as an editor counts it, whatever `#line` says.
+    pub is_physical: bool,
 }
 
 /// One line, in every inclusion of its file.
@@ -38,7 +41,7 @@ impl Spot {
         let split = |text| str::rsplit_once(text, ':').and_then(|(rest, last)| Some((rest, last.parse().ok()?)));
         let (rest, last) = split(text.strip_suffix(':').unwrap_or(text))?;
         let (file, line, column) = split(rest).map_or((rest, last, None), |(file, line)| (file, line, Some(last)));
-        (!file.is_empty()).then(|| Self { file: file.into(), line, column })
+        (!file.is_empty()).then(|| Self { file: file.into(), line, column, is_physical: false })
     }
 
     /// Fails unless the file has this line.
@@ -56,7 +59,7 @@ impl Spot {
 impl Line {
     pub fn find(unit: &Unit, spot: &Spot) -> Self {
         let sources = &unit.sources;
-        let Some(ranges) = ranges(sources, &spot.file, spot.line) else { return Self::default() };
+        let Some(ranges) = ranges(sources, spot) else { return Self::default() };
         let column = |pos| ranges.iter().any(|range| range.contains(&pos)).then(|| sources.presumed(pos).column);
         let mut line = Self { is_included: true, ..Self::default() };
         // A macro call that reaches the line starts on it, or earlier in the same inclusion.
@@ -97,19 +100,20 @@ impl Line {
 /// The positions of the line in each inclusion. None if the file is never read.
 ///
 /// Lines are counted as in diagnostics, so `#line` and the markers of another preprocessor are obeyed.
-fn ranges(sources: &Sources, file: &Path, line: u32) -> Option<Vec<Range<Pos>>> {
-    let real = file.canonicalize().ok()?;
+fn ranges(sources: &Sources, &Spot { ref file, line, is_physical, .. }: &Spot) -> Option<Vec<Range<Pos>>> {
+    let real = real_path(file);
     let mut known = HashMap::new();
     let mut is_file = |name| {
         let path = sources.names.path(name);
         let is_namesake = path.file_name() == file.file_name() || path.file_name() == real.file_name();
-        is_namesake && *known.entry(name).or_insert_with(|| path.canonicalize().is_ok_and(|path| path == real))
+        is_namesake && *known.entry(name).or_insert_with(|| real_path(path) == real)
     };
     let mut ranges = None::<Vec<_>>;
     for inclusion in sources.inclusions.iter() {
-        for (index, note) in inclusion.notes.iter().enumerate().filter(|(_, note)| is_file(note.name)) {
+        let notes = if is_physical { &inclusion.notes[..1] } else { &inclusion.notes };
+        for (index, note) in notes.iter().enumerate().filter(|(_, note)| is_file(note.name)) {
             let (starts, ranges) = (sources.files[inclusion.file].line_starts(), ranges.get_or_insert_default());
-            let noted = note.offset..inclusion.notes.get(index + 1).map_or(u32::MAX, |next| next.offset);
+            let noted = note.offset..notes.get(index + 1).map_or(u32::MAX, |next| next.offset);
             let physical = line.wrapping_sub(note.shift).wrapping_sub(1) as usize;
             if let Some(&start) = starts.get(physical).filter(|start| noted.contains(start)) {
                 let end = starts.get(physical + 1).map(|&end| inclusion.start.plus(end as usize));

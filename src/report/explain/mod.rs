@@ -207,7 +207,9 @@ pub struct Unresolved {
 
 impl Explanation {
     pub(crate) fn of(passes: &[Pass], spot: &Spot) -> Result<Analyzed<Self>, Failure> {
-        spot.check()?;
+        if !spot.is_physical {
+            spot.check()?;
+        }
         let Analyzed { found, messages } = analyze_all(passes, |analysis| analysis.explain(spot))?;
         let Some(found) = found else { return Ok(Analyzed { found: None, messages }) };
         if found.iter().all(|found| !found.includes_file) {

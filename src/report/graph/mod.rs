@@ -6,6 +6,7 @@
 //! Invariant: nodes are numbered breadth first from the kernels, so the first way to a node is a shortest one.
 
 mod dot;
+mod fold;
 mod tree;
 
 pub use dot::Dot;
@@ -45,6 +46,14 @@ struct Node {
     edges: Vec<Edge>,
     unresolved: Vec<Gap>,
     faults: Vec<Fault>,
+    /// The compiler writes it: it is not declared, or is defaulted.
+    #[serde(skip)]
+    is_implicit: bool,
+    #[serde(skip)]
+    is_system: bool,
+    /// How many functions are folded into it.
+    #[serde(skip)]
+    folded: usize,
 }
 
 /// A construct other than a use of a node, which stops the kernel or which a build refuses.
@@ -86,10 +95,7 @@ impl<'a> Analysis<'_, 'a> {
         let sites: HashMap<At, &Site> = reached.map(|site| (site.at, site)).collect();
         let whole = CallGraph::of_unit(self);
         let mut order = whole.kernels(self);
-        order.sort_by_key(|&kernel| match whole.nodes[kernel].defined {
-            Defined::Function(function) => function.at,
-            Defined::Variable(variable) => variable.at,
-        });
+        order.sort_by_key(|&kernel| at_of(whole.nodes[kernel].defined));
         let mut numbers: HashMap<usize, usize> = order.iter().copied().zip(0..).collect();
         let mut graph = Graph { kernels: (0..order.len()).collect(), nodes: Vec::new(), complete: !whole.has_gaps() };
         while let Some(&next) = order.get(graph.nodes.len()) {
@@ -169,7 +175,17 @@ impl<'a> Analysis<'_, 'a> {
         faults.dedup();
         unresolved.dedup();
         let space = variable.and_then(|variable| self.space(variable.syntax?));
-        Node { name, described, variable: variable.is_some(), space, edges, unresolved, faults }
+        let is_implicit = node.defined.function().is_some_and(|own| own.is_defaulted());
+        let is_system = index.regions.owner(at_of(node.defined)).is_system() || described.file.is_none();
+        let (variable, folded) = (variable.is_some(), 0);
+        Node { name, described, variable, space, edges, unresolved, faults, is_implicit, is_system, folded }
+    }
+}
+
+fn at_of(defined: Defined) -> At {
+    match defined {
+        Defined::Function(function) => function.at,
+        Defined::Variable(variable) => variable.at,
     }
 }
 

@@ -77,6 +77,7 @@ impl Tree<'_> {
             None => String::new(),
         });
         let fold = match state {
+            State::Unseen if node.is_system && node.folded > 0 => &format!("  (+{} folded)", node.folded),
             State::Unseen => "",
             State::Open => "  (cycle)",
             State::Printed => "  (see above)",
