@@ -1,7 +1,7 @@
 //! Fitting C++ names, places and sentences into 100 columns.
 //!
 //! A name that is too long loses what tells the least first: the qualifiers in its arguments and parameters, then its
-//! most deeply nested arguments, then its own qualifier, and at last its middle.
+//! most deeply nested arguments, then its own qualifier, then its parameters, and at last its middle.
 
 use std::fmt::{self, Write};
 
@@ -25,11 +25,24 @@ pub fn shorten(name: &str, limit: usize) -> String {
     }
     let (brief, bare) = (unqualify(name, 1), || elide(&unqualify(name, 0), 0));
     let forms = [usize::MAX].into_iter().chain((0..DEEPEST).rev()).map(|depth| elide(&brief, depth));
-    forms.chain(std::iter::once_with(bare)).find(|form| width(form) <= limit).unwrap_or_else(|| {
-        let bare: Vec<char> = bare().chars().collect();
+    let shortest = || without_parameters(&bare());
+    let last = [&bare as &dyn Fn() -> String, &|| without_parameters(&elide(&brief, 0)), &shortest];
+    forms.chain(last.into_iter().map(|form| form())).find(|form| width(form) <= limit).unwrap_or_else(|| {
+        let bare: Vec<char> = shortest().chars().collect();
         let kept = limit.saturating_sub(3);
         bare[..kept / 2].iter().chain(&['.'; 3]).chain(&bare[bare.len() - kept.div_ceil(2)..]).collect()
     })
+}
+
+/// Replaces what stands between the last parentheses with `...`, if that is shorter.
+fn without_parameters(name: &str) -> String {
+    let (close, mut depth) = (name.rfind(')').unwrap_or_default(), 1);
+    let open = name[..close].rfind(|c| {
+        depth += i32::from(c == ')') - i32::from(c == '(');
+        depth == 0
+    });
+    let open = open.filter(|open| close - open > "(...".len() && !name[close..].contains("::"));
+    open.map_or_else(|| name.into(), |open| format!("{}(...{}", &name[..open], &name[close..]))
 }
 
 /// Drops the leading qualifiers of the names that come after at least `brackets` opening brackets.
@@ -165,6 +178,13 @@ mod tests {
         let name = "ns::f<a::b::Box<a::X>::Inner>(int a::X::*)";
         assert_eq!(shorten(name, 40), "ns::f<Box<X>::Inner>(int X::*)");
         assert_eq!(shorten(name, 16), "f<...>(int X::*)");
+    }
+
+    #[test]
+    fn parameters_go_before_the_name() {
+        let name = "ns::Tile<32>::reduce(const Block &, void (*)(int)) const";
+        assert_eq!(shorten(name, 36), "ns::Tile<...>::reduce(...) const");
+        assert_eq!(shorten(name, 30), "Tile<...>::reduce(...) const");
     }
 
     #[test]

@@ -12,7 +12,7 @@ use crate::report::layout::{WIDTH, short_place, shorten, style, width};
 /// Levels past this are indented no further, and say how deep they are.
 const MAX_INDENT: usize = 24;
 /// The least that a name gets, however deep it is.
-const NAME_WIDTH: usize = 48;
+const NAME_WIDTH: usize = 56;
 
 pub struct Tree<'g>(pub &'g Graph);
 
