@@ -238,10 +238,7 @@ fn add_parts<'a>(
             .iter()
             .map(|base| sema.class_type(base.class))
             .map(|ty| Ok((sema.show_type(ty), ty)));
-        let fields = sema
-            .fields(class)?
-            .iter()
-            .map(|field| Ok((String::from_utf8_lossy(sema.text(field.name)).into_owned(), sema.field_type(field)?)));
+        let fields = sema.fields(class)?.iter().map(|field| Ok((sema.show_name(field.name), sema.field_type(field)?)));
         for (part, inner) in bases.chain(fields).zip(sema.layout(class)?.offsets) {
             let (name, ty) = part?;
             crate::with_stack(|| add_parts(analysis, ty, format!("{path}.{name}"), offset + inner, at, parts))?;

@@ -73,7 +73,7 @@ impl<'a> Analysis<'_, 'a> {
         let (Verdict::Best(best), Some(Verdict::Ambiguous)) = (resolution.verdict, resolution.plain) else {
             return resolution.plain;
         };
-        let twins = resolution.candidates[best].function.and_then(|winner| self.sema.namesakes(pattern(winner)).ok());
+        let twins = resolution.candidates[best].function.and_then(|winner| self.sema.namesakes(winner.pattern()).ok());
         let twins: Vec<_> = twins.iter().flatten().filter_map(Site::function).collect();
         let is_twin = |loser: &Function| loser.class().is_none() && twins.iter().any(|twin| twin.name.at == loser.at);
         let are_one = twins.iter().filter(|twin| is_definition(twin)).count() < 2 && losers(resolution).all(is_twin);
@@ -87,10 +87,6 @@ fn losers<'r, 'a>(resolution: &'r Resolution<'a>) -> impl Iterator<Item = &'a Fu
         matches!(candidate.loss, Some(Loss::Inadmissible | Loss::Pruned(_) | Loss::Beaten(_, Rule::Preference)))
     });
     candidates.filter_map(|candidate| candidate.function)
-}
-
-fn pattern<'a>(function: &'a Function<'a>) -> &'a Function<'a> {
-    function.specializes().map_or(function, |(template, _)| template)
 }
 
 fn is_definition(syntax: &ast::Function) -> bool {
@@ -121,14 +117,14 @@ impl<'a> Finder<'_, 'a> {
         let declared =
             holders.into_iter().flat_map(|holder| [sema.declared_by(holder, true), sema.open_members(holder)]);
         let all = declared.flatten().flatten().chain(graph.nodes.iter().map(|node| node.defined));
-        let all: HashSet<_> = all.filter_map(|defined| defined.function()).map(pattern).collect();
+        let all: HashSet<_> = all.filter_map(|defined| defined.function()).map(Function::pattern).collect();
         let mut all: Vec<_> = all.into_iter().filter(|function| names.contains(&function.at)).collect();
         all.sort_by_key(|function| function.at);
         all
     }
 
     fn hide(&mut self, function: &'a Function<'a>) {
-        let sites = self.analysis.sema.declarations(pattern(function)).unwrap_or_default();
+        let sites = self.analysis.sema.declarations(function.pattern()).unwrap_or_default();
         self.overloads.hidden.extend(sites.iter().filter_map(Site::name).map(|name| name.at));
     }
 

@@ -151,7 +151,7 @@ impl<'u> Rules<'u> {
     }
 
     pub fn target<'a>(&self, sema: &Sema<'a>, function: &'a Function<'a>) -> Answer<Judged> {
-        let function = function.specializes().map_or(function, |(template, _)| template);
+        let function = function.pattern();
         let address = std::ptr::from_ref(function).addr();
         if let Some(&known) = self.targets.borrow().get(&address) {
             return Ok(known);

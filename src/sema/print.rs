@@ -39,6 +39,11 @@ impl<'a> Sema<'a> {
         self.printed(|printer| printer.key(key))
     }
 
+    /// With no qualifier.
+    pub fn show_name(&self, name: Symbol) -> String {
+        String::from_utf8_lossy(self.text(name)).into_owned()
+    }
+
     fn printed(&self, print: impl FnOnce(&mut Printer<'_, 'a>)) -> String {
         let mut printer = Printer { sema: self, text: String::new(), visits: 0, is_cut: false };
         print(&mut printer);

@@ -39,9 +39,16 @@ pub fn add_type<'a>(ty: Ty<'a>, classes: &mut Classes<'a>) {
     }
 }
 
+/// Those in the arguments of the templates around a scope.
+pub fn classes_around(env: Env<'_>) -> Classes<'_> {
+    let mut classes = Classes::new();
+    env.template_arguments().for_each(|arguments| add_arguments(arguments, &mut classes));
+    classes
+}
+
 /// The functions and lambdas whose bodies hold the class, innermost first.
 pub fn parents<'a>(class: &'a Class<'a>) -> impl Iterator<Item = &'a Function<'a>> {
-    std::iter::successors(class.env.function(), |inner| inner.class().filter(|_| inner.is_lambda())?.env.function())
+    class.env.function().into_iter().flat_map(Function::nest)
 }
 
 /// What a lambda names of the scopes around it.
@@ -281,12 +288,8 @@ impl<'a> Builder<'_, 'a> {
             _ => None,
         });
         let mut named = Classes::new();
-        for &class in &self.launched {
-            for scope in class.env.frames() {
-                if let ScopeKind::Template(_, arguments) = scope.kind {
-                    add_arguments(arguments, &mut named);
-                }
-            }
+        for arguments in self.launched.iter().flat_map(|class| class.env.template_arguments()) {
+            add_arguments(arguments, &mut named);
         }
         named.retain(|class| self.is_of_host_code(class));
         for class in called.chain(made).chain(self.launched.iter().chain(&named).chain(&self.offers.crossing).copied())

@@ -415,7 +415,7 @@ impl<'a> Builder<'_, 'a> {
         };
         let is_editable = !self.options.is_rewritten || rules.regions.is_in_program(variable.at);
         let is_static = others.iter().all(|other| other.is_static());
-        let is_readable = variable.has(Specifier::CONSTEXPR) || ty.is_integral() || ty.enumeration().is_some();
+        let is_readable = variable.has(Specifier::CONSTEXPR) || ty.is_integral_or_enum();
         match () {
             _ if others.iter().any(|other| matches!(other, Residence::Absent(_))) => {
                 Residence::Absent(Absence::Pointer)
@@ -460,17 +460,13 @@ impl<'a> Builder<'_, 'a> {
                     .is_ok_and(|ty| !ty.is_const() && !ty.is_reference() || self.has_mutable_member(ty));
                 let residence = self.residence(variable);
                 if residence == Residence::Image(Image::Mirrored) || residence == Residence::Shared && may_change {
-                    self.add_mirror(
-                        String::from_utf8_lossy(sema.text(variable.name)).into(),
-                        variable,
-                        user.filter(|_| syntax.is_some()),
-                    );
+                    self.add_mirror(sema.show_name(variable.name), variable, user.filter(|_| syntax.is_some()));
                 }
             }
             for &variable in &examined.mirrors {
                 let Some(number) = self.number_of(variable).filter(|_| variable.home == Home::Block) else {
                     // Each thread has a copy of a stream, and takes only its format from the host's.
-                    let name = String::from_utf8_lossy(sema.text(variable.name)).into_owned();
+                    let name = sema.show_name(variable.name);
                     self.program.runtime.add_mirror(name.clone(), Mirror { name, ..Mirror::default() });
                     continue;
                 };
@@ -522,7 +518,7 @@ impl<'a> Builder<'_, 'a> {
         if reach > Reach::None && self.is_opted_in && !is_number && self.residence(variable) == Residence::Shared {
             self.share(variable);
             if !self.analysis.sema.variable_type(variable).is_ok_and(|ty| ty.is_const() || ty.is_reference()) {
-                self.add_mirror(String::from_utf8_lossy(self.analysis.sema.text(variable.name)).into(), variable, None);
+                self.add_mirror(self.analysis.sema.show_name(variable.name), variable, None);
             }
         }
     }
@@ -583,7 +579,7 @@ impl<'a> Builder<'_, 'a> {
         for (syntax, variables, reach) in by_text.into_values() {
             let is_mirrored = variables.iter().any(|own| image(own) == Some(Image::Mirrored));
             for &own in variables.iter().filter(|_| is_mirrored) {
-                let name = String::from_utf8_lossy(self.analysis.sema.text(own.name)).into_owned();
+                let name = self.analysis.sema.show_name(own.name);
                 self.program.runtime.add_mirror(name.clone(), Mirror { name, is_text: true, ..Mirror::default() });
             }
             let image = if is_mirrored { Some(Image::Mirrored) } else { image(variables[0]) }.map(|image| {
@@ -606,9 +602,7 @@ impl<'a> Builder<'_, 'a> {
         nodes: &[(usize, Rc<Examined<'a>>)],
     ) -> bool {
         let sema = self.analysis.sema;
-        let is_integer = |variable: &&'a Variable<'a>| {
-            sema.variable_type(variable).is_ok_and(|ty| ty.is_integral() || ty.enumeration().is_some())
-        };
+        let is_integer = |variable: &&'a Variable<'a>| sema.variable_type(variable).is_ok_and(Ty::is_integral_or_enum);
         let holds_it = |(node, _): &&(usize, _)| {
             let function = self.graph.nodes[*node].defined.function().filter(|function| function.env.is_templated());
             function

@@ -11,7 +11,7 @@ use super::Builder;
 use super::closures::{Classes, add_arguments, add_type, parents, template_arguments_in};
 use crate::cuda::site::{Kind, LocalClass};
 use crate::cuda::{Analysis, Side};
-use crate::sema::model::{Arg, Class, ClassOrigin, Fundamental, Home, ScopeKind, Ty, flatten};
+use crate::sema::model::{Arg, Class, ClassOrigin, Fundamental, Home, Ty, flatten};
 use crate::source::sym;
 use crate::syntax::ast::{self, Access, At, DeclarationKind, Span};
 
@@ -19,10 +19,7 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn add_kernel_names(&mut self) {
         let kernels = self.graph.kernels(self.analysis).into_iter();
         let own = kernels.filter_map(|node| Some(self.graph.nodes[node].defined.function()?.specializes()?.1));
-        let around_loops = self.loops().flat_map(|class| class.env.frames()).filter_map(|scope| match scope.kind {
-            ScopeKind::Template(_, arguments) => Some(arguments),
-            _ => None,
-        });
+        let around_loops = self.loops().flat_map(|class| class.env.template_arguments());
         let (own, mut classes): (Vec<_>, _) = (own.chain(around_loops).collect(), Classes::new());
         own.iter().for_each(|arguments| add_arguments(arguments, &mut classes));
         let inner = classes.iter().filter_map(|class| Some(class.specializes()?.1));

@@ -132,7 +132,7 @@ impl<'a> Builder<'_, 'a> {
 
     fn host_objects(&self, kernel: &'a Function<'a>, launch: At) -> Vec<(Kind, At)> {
         let sema = self.analysis.sema;
-        let name = |variable: &'a Variable<'a>| String::from_utf8_lossy(sema.text(variable.name)).into_owned();
+        let name = |variable: &'a Variable<'a>| sema.show_name(variable.name);
         let parameters = sema.prototype(kernel).map_or(&[][..], |prototype| prototype.parameters).iter();
         let part = |&own: &&'a Variable<'a>| {
             Some(Part { ty: sema.variable_type(own).ok()?, name: name(own), lambda: None, holder: Holder::Parameter })
@@ -180,7 +180,7 @@ impl<'a> Builder<'_, 'a> {
                 open.extend(sema.subobjects(class).unwrap_or_default().into_iter().map(
                     |(subobject, ty)| match subobject {
                         Subobject::Field(field) => {
-                            let name = format!("{}.{}", part.name, String::from_utf8_lossy(sema.text(field.name)));
+                            let name = format!("{}.{}", part.name, sema.show_name(field.name));
                             Part { ty, name, lambda: part.lambda, holder: Holder::Member(field) }
                         }
                         _ => Part { ty, name: part.name.clone(), ..part },

@@ -121,7 +121,7 @@ impl<'a> Builder<'_, 'a> {
         let identity = self.index.identity(deepest.at);
         for &(class, _) in &all {
             let described = |own: &Shared| {
-                let name = own.name.map_or("*this".into(), |name| String::from_utf8_lossy(sema.text(name)));
+                let name = own.name.map_or("*this".into(), |name| sema.show_name(name));
                 format!("{}{name}", if matches!(own.passing, Passing::Staged | Passing::Referenced) { "&" } else { "" })
             };
             self.program.interface.add_closure(
@@ -321,9 +321,7 @@ impl<'a> Builder<'_, 'a> {
             })
         });
         match part {
-            Some((ty, inner, Some(field))) => {
-                self.path_to(ty, inner, format!("{path}.{}", String::from_utf8_lossy(sema.text(field.name))))
-            }
+            Some((ty, inner, Some(field))) => self.path_to(ty, inner, format!("{path}.{}", sema.show_name(field.name))),
             Some((ty, inner, None)) => self.path_to(ty, inner, path),
             None => (path, ty.pointee().is_some_and(Ty::is_function)),
         }
@@ -346,7 +344,7 @@ fn suits(event: EventKind, combiner: Combiner) -> bool {
 impl<'a> Analysis<'_, 'a> {
     /// Whether its value is known where it is named.
     pub(super) fn is_constant(&self, variable: &'a Variable<'a>) -> bool {
-        let is_integer = |ty: Ty| ty.is_const() && (ty.is_integral() || ty.enumeration().is_some());
+        let is_integer = |ty: Ty| ty.is_const() && ty.is_integral_or_enum();
         variable.has(Specifier::CONSTEXPR)
             || self.sema.variable_type(variable).is_ok_and(is_integer)
                 && matches!(variable.storage, Storage::Automatic | Storage::Static)
@@ -373,7 +371,7 @@ impl<'a> Analysis<'_, 'a> {
         let (Used::Variable(variable) | Used::Construct(Construct::LocalStatic(variable))) = used.what else {
             return false;
         };
-        let around = std::iter::successors(function, |own| own.class().filter(|_| own.is_lambda())?.env.function());
+        let around = function.into_iter().flat_map(Function::nest);
         let is_plain = |syntax: &ast::Expr| matches!(syntax.kind, ast::ExprKind::Name(name) if !name.is_qualified());
         let takes =
             |own: &KernelLoop<'a>| own.syntax.nest.span.contains(used.written) && self.loop_takes(own, variable);

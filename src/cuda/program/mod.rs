@@ -235,7 +235,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         let Analysis { sema, rules, .. } = self.analysis;
         let Ok(judged) = rules.target(sema, function) else { return Standing::Written };
         let has_code = || function.is_pure() || !matches!(sema.function_definition(function), Ok(None));
-        let pattern = function.specializes().map_or(function, |(template, _)| template);
+        let pattern = function.pattern();
         let is_forced = |syntax: &ast::Function| {
             rules.regions.force(rules.written(syntax.attributes), syntax.declarator_end, rules.owner(syntax.name.at))
         };

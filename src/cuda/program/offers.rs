@@ -11,12 +11,13 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::closures::classes_around;
 use super::closures::{Classes, add_arguments, add_type};
 use super::uses::is_devirtualized;
 use super::{Builder, Standing};
 use crate::cuda::site::{Kind, Reach};
 use crate::cuda::{Analysis, FunctionTarget, Side};
-use crate::sema::model::{Class, Function, ScopeKind};
+use crate::sema::model::{Class, Function};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, How, Use, Used};
 use crate::source::{Owner, sym};
@@ -73,13 +74,9 @@ impl<'a> Builder<'_, 'a> {
         function.class().into_iter().for_each(|class| add_type(self.analysis.sema.class_type(class), &mut own));
         let mut open = Vec::from_iter(own);
         while let Some(class) = open.pop() {
-            let mut around = Classes::new();
-            for scope in classes.insert(class).then(|| class.env.frames()).into_iter().flatten() {
-                if let ScopeKind::Template(_, arguments) = scope.kind {
-                    add_arguments(arguments, &mut around);
-                }
+            if classes.insert(class) {
+                open.extend(classes_around(class.env));
             }
-            open.extend(around);
         }
     }
 

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use super::{Builder, Standing};
 use crate::cuda::family::says_virtual;
 use crate::cuda::site::{Gain, Kind, Reach};
-use crate::cuda::{Analysis, Cause, FunctionTarget, Side, Target};
+use crate::cuda::{Analysis, Cause, FunctionTarget, Node, Side, Target};
 use crate::outline::{Body, Decl, DeclId, NameKind, Specifier};
 use crate::sema::model::Function;
 use crate::sema::uses::{How, Use, Used};
@@ -58,6 +58,11 @@ impl<'a> Builder<'_, 'a> {
 
     fn is_forced(&self, function: &'a Function<'a>) -> bool {
         self.standing(function) == Standing::Lowered(Gain::Forced) && !function.is_lambda()
+    }
+
+    /// The forced function that the node is, or is a lambda in.
+    fn forced_around(&self, node: &Node<'a>) -> Option<&'a Function<'a>> {
+        node.defined.function()?.nest().last().filter(|outermost| self.is_forced(outermost))
     }
 
     /// The declarations of the forced functions that the host's own code leads to. Those that need it gain `__host__`.
@@ -132,10 +137,7 @@ impl<'a> Builder<'_, 'a> {
             }
         }
         for node in &self.graph.nodes {
-            let nest = std::iter::successors(node.defined.function(), |inner| {
-                inner.class().filter(|_| inner.is_lambda())?.env.function()
-            });
-            let Some(caller) = nest.last().filter(|caller| self.is_forced(caller)) else { continue };
+            let Some(caller) = self.forced_around(node) else { continue };
             let is_device_call = |used: &Use<'a>| match used.what {
                 Used::Function(callee, how)
                     if how != How::Vtable && (self.is_written_device_only(callee) || !templates.is_empty()) =>
@@ -191,10 +193,10 @@ impl<'a> Builder<'_, 'a> {
         let Analysis { sema, rules, unit, .. } = self.analysis;
         let mut sites = Vec::new();
         for node in self.graph.nodes.iter().filter(|node| unit.has_regions() && !node.is_emitted) {
-            let nest = std::iter::successors(node.defined.function(), |inner| {
-                inner.class().filter(|_| inner.is_lambda())?.env.function()
-            });
-            for used in node.uses.iter().filter(|_| nest.clone().last().is_some_and(|caller| self.is_forced(caller))) {
+            if self.forced_around(node).is_none() {
+                continue;
+            }
+            for used in node.uses.iter() {
                 if let Used::Function(callee, How::Call) = used.what
                     && rules.regions.is_in_toolkit(callee.at)
                     && self.is_written_device_only(callee)

@@ -9,15 +9,14 @@
 use hashbrown::HashSet;
 
 use super::Builder;
-use super::closures::{Classes, add_arguments, parents, template_arguments_in};
+use super::closures::classes_around;
+use super::closures::{parents, template_arguments_in};
 use super::constants::Residence;
 use super::flow::{EventKind, Flow};
 use crate::cuda::runtime::{HostCode, Mirror};
 use crate::cuda::site::{Absence, Filling, Image, Initial, Kind, LocalStatic, LocalStatics, Site, StaticHome};
 use crate::cuda::{Analysis, Side, Target};
-use crate::sema::model::{
-    Class, ClassOrigin, Expr, ExprKind, Function, Fundamental, Home, ScopeKind, Storage, Ty, Variable,
-};
+use crate::sema::model::{Class, ClassOrigin, Expr, ExprKind, Function, Fundamental, Home, Storage, Ty, Variable};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, Use, Used, Uses};
 use crate::source::sym;
@@ -239,7 +238,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// Whether nvcc's host code can spell the template arguments around it, once the private ones are opened.
     fn is_nameable(&self, variable: &'a Variable<'a>) -> bool {
-        classes_around(variable).iter().all(|class| {
+        classes_around(variable.env.get()).iter().all(|class| {
             let is_closed = matches!(class.origin, ClassOrigin::Declared([first, ..]) if first.declaration.access != Access::Public);
             class.home != Home::Block && class.name != sym::EMPTY && !(is_closed && self.analysis.sema.has_denied_access(class.at))
         })
@@ -250,9 +249,7 @@ impl<'a> Builder<'_, 'a> {
         let (Ok(ty), Some(owner)) = (sema.variable_type(variable), variable.env.get().function()) else {
             return Fate::Kept;
         };
-        let mut around =
-            std::iter::successors(Some(owner), |own| own.class().filter(|_| own.is_lambda())?.env.function());
-        let is_written = around.any(|own| !own.is_lambda() && self.is_written_for_device(own));
+        let is_written = owner.nest().any(|own| !own.is_lambda() && self.is_written_for_device(own));
         let is_known = self.analysis.is_constant(variable);
         if !unit.forcing.supplies()
             || is_written
@@ -351,7 +348,7 @@ impl<'a> Builder<'_, 'a> {
         for own in all {
             let (Fate::Lowered(home), ty) = (self.fate_of(own), sema.variable_type(own).ok()?) else { return None };
             let number = self.number_of(own).filter(|_| home == StaticHome::Mirror);
-            for class in number.map(|_| classes_around(own)).into_iter().flatten() {
+            for class in number.map(|_| classes_around(own.env.get())).into_iter().flatten() {
                 self.add_closed_member(class.at, class.home);
             }
             let initial = match own.syntax?.initializer {
@@ -417,17 +414,6 @@ impl<'a> Builder<'_, 'a> {
             _ => Uses::of_variable(sema, variable),
         }
     }
-}
-
-/// The classes in the template arguments of a local variable's function.
-fn classes_around<'a>(variable: &'a Variable<'a>) -> Classes<'a> {
-    let mut classes = Classes::new();
-    for scope in variable.env.get().frames() {
-        if let ScopeKind::Template(_, arguments) = scope.kind {
-            add_arguments(arguments, &mut classes);
-        }
-    }
-    classes
 }
 
 /// Whether a reference that is bound to this keeps no temporary alive.

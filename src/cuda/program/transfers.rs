@@ -55,10 +55,7 @@ impl<'a> Builder<'_, 'a> {
         for (position, node) in self.graph.nodes.iter().enumerate() {
             match node.defined {
                 Defined::Function(function) if rules.regions.is_in_program(function.at) => {
-                    let mut nest = std::iter::successors(Some(function), |own| {
-                        own.class().filter(|_| own.is_lambda())?.env.function()
-                    });
-                    let is_devices = nest.any(|own| {
+                    let is_devices = function.nest().any(|own| {
                         self.analysis.target(own) == Some(FunctionTarget::Kernel) || self.is_written_device_only(own)
                     });
                     let Some(body) = sema.body(function).ok().flatten().filter(|_| !is_devices) else { continue };

@@ -92,9 +92,7 @@ impl<'a> Builder<'_, 'a> {
         }
         let syntax = function.and_then(|function| self.definition(function));
         let text = syntax.map(|syntax| self.text(syntax, is_lowered));
-        let mut outermost =
-            std::iter::successors(function, |inner| inner.class().filter(|_| inner.is_lambda())?.env.function());
-        let is_device_only = outermost.any(|function| self.is_written_device_only(function));
+        let is_device_only = function.into_iter().flat_map(Function::nest).any(|own| self.is_written_device_only(own));
         let variable = if let Defined::Variable(own) = self.graph.nodes[node].defined { Some(own.at) } else { None };
         let mut examiner = Examiner {
             analysis: self.analysis,
@@ -117,9 +115,8 @@ impl<'a> Builder<'_, 'a> {
         let Provided::Statements(body) = provided else { return None };
         let (sema, syntax) = (self.analysis.sema, self.definition(function).or(function.syntax())?);
         let named = syntax.prototype.parameters.iter().enumerate();
-        let body = named.fold(body.to_owned(), |text, (index, own)| {
-            text.replace(&format!("${index}"), &String::from_utf8_lossy(sema.text(own.name)))
-        });
+        let body = named
+            .fold(body.to_owned(), |text, (index, own)| text.replace(&format!("${index}"), &sema.show_name(own.name)));
         let (decl, outline) = self.index.function(self.index.function_at(syntax.name.at)?)?;
         let span = if let Body::Defined { whole, .. } = &outline.body {
             whole.clone()

@@ -98,7 +98,7 @@ impl<'a> Sema<'a> {
             return dependent(at);
         }
         let is_constexpr = variable.has(Specifier::CONSTEXPR);
-        let is_const_integer = ty.cv == Cv::CONST && (ty.is_integral() || ty.enumeration().is_some());
+        let is_const_integer = ty.cv == Cv::CONST && ty.is_integral_or_enum();
         if variable.storage == Storage::Parameter || !(is_constexpr || is_const_integer || ty.is_reference()) {
             return ill_formed(at, "this variable is not usable in constant expressions");
         }

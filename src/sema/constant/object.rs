@@ -136,7 +136,7 @@ impl<'a> Machine<'_, 'a> {
                 Value::aggregate(self.sema.part_types(class)?.into_iter().enumerate().map(part).collect::<Answer<_>>()?)
             }
             _ if ty.is_floating() => Value::Float(0.0),
-            _ if ty.is_integral() || ty.enumeration().is_some() => Value::Integer(0),
+            _ if ty.is_integral_or_enum() => Value::Integer(0),
             _ if ty.is_scalar() => Value::Null,
             _ => Value::Indeterminate,
         })

@@ -144,7 +144,7 @@ impl<'a> Sema<'a> {
         let (from, is_address) = (value.ty, |ty: Ty| ty.is_pointer() || ty.is(Fundamental::NullPointer));
         let is_possible = match () {
             _ if ty.is_reference() => !value.is_prvalue(),
-            _ if ty.is_pointer() => from.is_pointer() || from.is_integral() || from.enumeration().is_some(),
+            _ if ty.is_pointer() => from.is_pointer() || from.is_integral_or_enum(),
             _ if ty.is_vector() || from.is_vector() => !ty.is_class() && !from.is_class(),
             _ => {
                 ty.is_integral() && is_address(from)

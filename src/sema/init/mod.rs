@@ -337,7 +337,7 @@ impl<'a> Sema<'a> {
     }
 
     pub(super) fn integral_operand(&self, value: &'a Expr<'a>) -> Answer<&'a Expr<'a>> {
-        self.contextual(value, |ty| ty.is_integral() || ty.enumeration().is_some())
+        self.contextual(value, |ty| ty.is_integral_or_enum())
     }
 
     pub(super) fn constant_integer(&self, syntax: &'a ast::Expr<'a>, env: Env<'a>) -> Answer<i128> {

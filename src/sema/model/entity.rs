@@ -415,6 +415,16 @@ impl<'a> Function<'a> {
         }
     }
 
+    /// Its template, or itself if it is no specialization.
+    pub fn pattern(&'a self) -> &'a Self {
+        self.specializes().map_or(self, |(template, _)| template)
+    }
+
+    /// Itself and, for a lambda, the lambdas and the function that it stands in, innermost first.
+    pub fn nest(&'a self) -> impl Iterator<Item = &'a Self> {
+        std::iter::successors(Some(self), |inner| inner.class().filter(|_| inner.is_lambda())?.env.function())
+    }
+
     /// Whether a call needs an object. A constructor's does not.
     pub fn takes_object(&self) -> bool {
         use ast::Operator::{Delete, DeleteArray, New, NewArray};

@@ -89,6 +89,12 @@ impl<'a> Scope<'a> {
             .unwrap_or_default()
     }
 
+    /// The arguments of each template around it, innermost first.
+    pub fn template_arguments(&'a self) -> impl Iterator<Item = Args<'a>> {
+        self.frames()
+            .filter_map(|scope| if let ScopeKind::Template(_, arguments) = scope.kind { Some(arguments) } else { None })
+    }
+
     /// Whether what is declared here is templated ([temp.pre]).
     pub fn is_templated(&'a self) -> bool {
         self.frames().any(|scope| matches!(scope.kind, ScopeKind::Template(parameters, _) if !parameters.is_empty()))

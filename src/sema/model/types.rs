@@ -215,6 +215,10 @@ impl<'a> Ty<'a> {
         self.enumeration().is_some_and(|enumeration| !enumeration.syntax.is_scoped)
     }
 
+    pub fn is_integral_or_enum(self) -> bool {
+        self.is_integral() || self.enumeration().is_some()
+    }
+
     /// Arithmetic, or an enumeration that converts to that.
     pub fn is_numeric(self) -> bool {
         self.is_arithmetic() || self.is_unscoped_enum()

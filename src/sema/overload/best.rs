@@ -108,8 +108,9 @@ impl<'a> Candidates<'_, 'a> {
     /// Friend declarations and those with C linkage declare one function from several scopes. A declaration that
     /// wrongly repeats another of its scope adds no function either.
     fn are_one(&self, a: &Candidate<'a>, b: &Candidate<'a>) -> Answer<bool> {
-        let pattern = |function: &'a Function<'a>| function.specializes().map_or(function, |(pattern, _)| pattern);
-        let Some((f, g)) = a.function.map(pattern).zip(b.function.map(pattern)).filter(|_| a.form == b.form) else {
+        let Some((f, g)) =
+            a.function.map(Function::pattern).zip(b.function.map(Function::pattern)).filter(|_| a.form == b.form)
+        else {
             return Ok(false);
         };
         if f.home == g.home && [f, g].iter().all(|one| !one.is_template() && !one.env.is_templated()) {

@@ -233,7 +233,7 @@ impl<'a> Sema<'a> {
         Ok(match combiner {
             Combiner::Sum | Combiner::Product => ty.is_arithmetic() && !is_bool,
             Combiner::Min | Combiner::Max => ty.is_scalar(),
-            Combiner::And | Combiner::Or | Combiner::Xor => ty.is_integral() || ty.enumeration().is_some(),
+            Combiner::And | Combiner::Or | Combiner::Xor => ty.is_integral_or_enum(),
             Combiner::All | Combiner::Any => is_bool,
         })
     }

@@ -167,7 +167,7 @@ impl<'a> Sema<'a> {
 
     /// Among guides that are otherwise equal, the greater wins ([over.match.best]).
     pub(in crate::sema) fn guide_rank(&self, guide: &'a Function<'a>) -> u8 {
-        let pattern = guide.specializes().map_or(guide, |(pattern, _)| pattern);
+        let pattern = guide.pattern();
         match (self.guided_class(pattern), pattern.site) {
             (None, _) => 3,
             (_, _) if pattern.syntax().is_some_and(|syntax| syntax.declarator_end == syntax.name.at) => 2,

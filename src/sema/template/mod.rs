@@ -67,9 +67,7 @@ impl<'a> Sema<'a> {
         };
         let ready = written.iter().enumerate().map(|(index, &written)| match written {
             Written::Ready(argument) => Ok(Some(argument)),
-            Written::Expr(expr)
-                if takes_plain_value(index) && (expr.ty.is_integral() || expr.ty.enumeration().is_some()) =>
-            {
+            Written::Expr(expr) if takes_plain_value(index) && expr.ty.is_integral_or_enum() => {
                 self.as_it_stands(written).map(Some)
             }
             _ => Ok(None),
