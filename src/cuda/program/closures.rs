@@ -10,46 +10,15 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
+use super::classes::{Classes, add_arguments, add_type, parents};
 use super::{Builder, Standing};
 use crate::cuda::site::{Closure, ClosureFault, Kind, Local, Place, Reach, Sort, TemplateArgument, This};
 use crate::cuda::{Analysis, FunctionTarget, Side, Target};
-use crate::sema::model::{
-    Arg, Class, ClassOrigin, Entity, Env, Function, Home, ScopeKind, Storage, Ty, Variable, flatten,
-};
+use crate::sema::model::{Class, ClassOrigin, Entity, Env, Function, Home, ScopeKind, Storage, Ty, Variable};
 use crate::sema::uses::{Construct, Consumer, Used};
 use crate::source::sym;
 use crate::syntax::ast::{self, Access, At, CaptureBy, ExprKind, FunctionBody, Key, Span, StatementKind};
 use crate::syntax::walk::{Node, Walk};
-
-pub type Classes<'a> = HashSet<&'a Class<'a>>;
-
-pub fn add_arguments<'a>(arguments: &'a [Arg<'a>], classes: &mut Classes<'a>) {
-    flatten(arguments).filter_map(Arg::ty).for_each(|ty| add_type(ty, classes));
-}
-
-/// Adds the classes that are part of the type's name.
-pub fn add_type<'a>(ty: Ty<'a>, classes: &mut Classes<'a>) {
-    let inner = std::iter::successors(Some(ty), |ty| ty.pointee().or(ty.referent()).or(ty.element())).last();
-    let signature = inner.and_then(Ty::signature).into_iter();
-    signature.flat_map(|own| own.parameters.iter().chain([&own.result])).for_each(|&part| add_type(part, classes));
-    for class in std::iter::successors(inner.and_then(Ty::class), |class| class.home.class()) {
-        if let Some((_, arguments)) = classes.insert(class).then(|| class.specializes()).flatten() {
-            crate::with_stack(|| add_arguments(arguments, classes));
-        }
-    }
-}
-
-/// Those in the arguments of the templates around a scope.
-pub fn classes_around(env: Env<'_>) -> Classes<'_> {
-    let mut classes = Classes::new();
-    env.template_arguments().for_each(|arguments| add_arguments(arguments, &mut classes));
-    classes
-}
-
-/// The functions and lambdas whose bodies hold the class, innermost first.
-pub fn parents<'a>(class: &'a Class<'a>) -> impl Iterator<Item = &'a Function<'a>> {
-    class.env.function().into_iter().flat_map(Function::nest)
-}
 
 /// What a lambda names of the scopes around it.
 #[derive(Default)]
@@ -248,7 +217,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// Whether plain nvcc takes the lambda, as one of its *extended* ones if need be.
     fn is_extended(&self, class: &'a Class<'a>, lambda: &ast::Lambda) -> bool {
-        let sema = self.analysis.sema;
+        let _sema = self.analysis.sema;
         let written = self.analysis.rules.written(lambda.function.attributes);
         let Some(parent) = parents(class).last().filter(|parent| !parent.is_lambda()) else { return false };
         let is_closed = |site: &crate::sema::model::Site| site.declaration.access != Access::Public;
@@ -256,9 +225,7 @@ impl<'a> Builder<'_, 'a> {
             class.home == Home::Block && class.closure().is_none()
                 || matches!(class.origin, ClassOrigin::Declared([first, ..]) if is_closed(first))
         };
-        let mut named = Classes::new();
-        parent.class().into_iter().for_each(|class| add_type(sema.class_type(class), &mut named));
-        parent.specializes().into_iter().for_each(|(_, arguments)| add_arguments(arguments, &mut named));
+        let mut named = self.classes_naming(parent);
         let captured = self.captured_types(class);
         captured.iter().for_each(|&(_, ty)| add_type(ty, &mut named));
         let is_deduced =

@@ -194,8 +194,7 @@ impl<'a> Examiner<'_, '_, 'a> {
                 ExprKind::Call { function, .. } | ExprKind::Construct { constructor: function, .. }
                     if sema.is_trivial(function) == Ok(true) && ty.is_class() =>
                 {
-                    variable.has(Specifier::CONSTEXPR)
-                        || ty.class().is_some_and(|class| sema.is_empty_class(class) == Ok(true))
+                    variable.has(Specifier::CONSTEXPR) || self.builder.is_stateless(ty)
                 }
                 _ => sema.evaluate(call).is_ok_and(|value| !holds_address(value)),
             },
@@ -296,19 +295,6 @@ impl<'a> Examiner<'_, '_, 'a> {
 }
 
 impl<'a> Builder<'_, 'a> {
-    /// The class of an object of this type, if any, and those of all its subobjects.
-    pub(super) fn classes_in(&self, ty: Ty<'a>) -> Vec<&'a Class<'a>> {
-        let (mut all, mut next) = (Vec::from_iter(ty.innermost().class()), 0);
-        while let Some(&class) = all.get(next) {
-            let inner = self.analysis.sema.subobjects(class).unwrap_or_default().into_iter();
-            for class in inner.filter_map(|(_, ty)| ty.innermost().class()) {
-                all.extend((!all.contains(&class)).then_some(class));
-            }
-            next += 1;
-        }
-        all
-    }
-
     /// Whether the compiler knows the value of this scalar at the token `at`.
     fn is_known(&self, variable: &'a Variable<'a>, at: At) -> bool {
         let sema = self.analysis.sema;
@@ -408,7 +394,7 @@ impl<'a> Builder<'_, 'a> {
                     |pointee| if let Defined::Variable(other) = pointee { Some(self.residence(other)) } else { None },
                 )
                 .collect(),
-            Err(_) if ty.class().is_some_and(|class| sema.is_empty_class(class) == Ok(true)) => {
+            Err(_) if self.is_stateless(ty) => {
                 return Residence::Image(Image::Empty);
             }
             Err(why) => return self.runtime_residence(variable, ty, why),
@@ -425,9 +411,7 @@ impl<'a> Builder<'_, 'a> {
                 Residence::Image(Image::Copied)
             }
             _ if is_readable && is_static && self.can_copy(ty) => Residence::Image(Image::Copied),
-            _ if ty.class().is_some_and(|class| sema.is_empty_class(class) == Ok(true)) => {
-                Residence::Image(Image::Empty)
-            }
+            _ if self.is_stateless(ty) => Residence::Image(Image::Empty),
             _ if matches!(sema.initializer(variable), Ok(Some(value)) if super::rows::loses_rows(sema, value)) => {
                 Residence::Absent(Absence::Dynamic)
             }

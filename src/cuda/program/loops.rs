@@ -8,10 +8,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::flow::{Event, EventKind, Flow, Usage};
-
 use super::Builder;
+use super::classes::parents;
 use super::closures::template_arguments_in;
+use super::flow::{Event, EventKind, Flow, Usage};
 use crate::cuda::Analysis;
 use crate::cuda::site::{Kind, Loop, Passing, Pointer, Shared};
 use crate::sema::model::{
@@ -133,7 +133,7 @@ impl<'a> Builder<'_, 'a> {
         }
         let Some(innermost) = checked.levels.last() else { return };
         let is_function_name = |&at: &At| matches!(sema.spelling(at), b"__func__" | b"__FUNCTION__");
-        let function = super::closures::parents(deepest).find(|own| own.kernel_loop().is_none());
+        let function = parents(deepest).find(|own| own.kernel_loop().is_none());
         let is_twin = |used: &Use<'a>| matches!(used.what, Used::Variable(own) if self.analysis.is_twin(own));
         let needs_device =
             self.is_device_only(deepest) || self.calls_within(deepest).any(|node| node.uses.iter().any(is_twin));

@@ -8,6 +8,7 @@
 //! Invariant: it is made from the resolver's answers alone. Nothing that nvcc says changes it.
 
 mod calls;
+mod classes;
 mod closures;
 mod constants;
 mod constructs;
@@ -17,6 +18,7 @@ mod flow;
 mod inlining;
 mod kernel_names;
 mod launches;
+mod linkage;
 mod loops;
 mod names;
 mod needs;

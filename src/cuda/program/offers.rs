@@ -11,8 +11,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::closures::classes_around;
-use super::closures::{Classes, add_arguments, add_type};
+use super::classes::{Classes, classes_around};
 use super::uses::is_devirtualized;
 use super::{Builder, Standing};
 use crate::cuda::site::{Kind, Reach};
@@ -69,10 +68,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// Those that are part of its name, or of the names of the functions around those.
     fn add_naming_classes(&self, function: &'a Function<'a>, classes: &mut Classes<'a>) {
-        let mut own = Classes::new();
-        function.specializes().into_iter().for_each(|(_, arguments)| add_arguments(arguments, &mut own));
-        function.class().into_iter().for_each(|class| add_type(self.analysis.sema.class_type(class), &mut own));
-        let mut open = Vec::from_iter(own);
+        let mut open = Vec::from_iter(self.classes_naming(function));
         while let Some(class) = open.pop() {
             if classes.insert(class) {
                 open.extend(classes_around(class.env));

@@ -9,8 +9,8 @@
 use hashbrown::HashSet;
 
 use super::Builder;
-use super::closures::classes_around;
-use super::closures::{parents, template_arguments_in};
+use super::classes::{classes_around, parents};
+use super::closures::template_arguments_in;
 use super::constants::Residence;
 use super::flow::{EventKind, Flow};
 use crate::cuda::runtime::{HostCode, Mirror};
@@ -38,12 +38,6 @@ pub enum Fate {
 impl<'a> Builder<'_, 'a> {
     fn has_containers(&self, ty: Ty<'a>) -> bool {
         self.classes_in(ty).into_iter().any(|class| self.allocates_on_host(class))
-    }
-
-    pub(super) fn has_mutable_member(&self, ty: Ty<'a>) -> bool {
-        let fields =
-            self.classes_in(ty).into_iter().flat_map(|class| self.analysis.sema.fields(class).unwrap_or_default());
-        fields.filter_map(|field| field.syntax).any(|syntax| syntax.specifiers.contains(Specifier::MUTABLE))
     }
 
     fn has_pointers(&self, ty: Ty<'a>) -> bool {
@@ -114,7 +108,7 @@ impl<'a> Builder<'_, 'a> {
             is_text: ty.innermost().pointee().is_some_and(|own| own.is_const() && own.is(Fundamental::Char)),
             containers: containers.into_iter().map(|(start, end)| (size, start, end)).collect(),
         };
-        if !mirror.is_plain && variable.home != Home::Block && self.is_internal_variable(variable) {
+        if !mirror.is_plain && variable.home != Home::Block && self.analysis.is_internal_variable(variable) {
             self.add(self.site(Kind::Mirrored, variable.at, Span::token(variable.at)));
         }
         self.program.runtime.add_mirror(key, mirror);
@@ -149,7 +143,7 @@ impl<'a> Builder<'_, 'a> {
         let is_constant =
             is_defined && self.analysis.has_empty_destructor(ty) != Ok(false) && self.has_static_pointees(variable);
         // Other units reach a variable of this one only through a copy that is named after it.
-        let is_linked = rules.language.is_relocatable && !self.is_internal_variable(variable);
+        let is_linked = rules.language.is_relocatable && !self.analysis.is_internal_variable(variable);
         let is_devices = |decl: &crate::outline::Decl| {
             decl.variable().is_some_and(|own| Target::written(&own.typed, unit).runs_on_device())
         };
@@ -165,13 +159,6 @@ impl<'a> Builder<'_, 'a> {
             HostCode::Edited if sema.standard >= 201703 && !ty.is_reference() => Residence::Image(Image::Mirrored),
             _ => Residence::Absent(why),
         }
-    }
-
-    fn is_internal_variable(&self, variable: &'a Variable<'a>) -> bool {
-        let namespace = |id| self.analysis.sema.syntax.namespace(id);
-        let mut around = std::iter::successors(Some(variable.env.get().namespace()), |&id| namespace(id).parent);
-        variable.has(Specifier::STATIC) && variable.home.class().is_none()
-            || around.any(|id| namespace(id).parent.is_some() && namespace(id).name == sym::EMPTY)
     }
 
     /// Whether its initializer would give the same value at any time: it leads to no variable that may change.
@@ -260,9 +247,8 @@ impl<'a> Builder<'_, 'a> {
             return Fate::Kept;
         }
         let is_shared = self.is_known_by_address(variable, ty) && !variable.env.get().is_templated();
-        let is_fixed = ty.is_const() && !self.has_mutable_member(ty) && !is_shared
-            || ty.is_reference()
-            || ty.class().is_some_and(|class| sema.is_empty_class(class) == Ok(true));
+        let is_fixed =
+            ty.is_const() && !self.has_mutable_member(ty) && !is_shared || ty.is_reference() || self.is_stateless(ty);
         let is_launched = self.is_launched_static(variable);
         let home = match self.options.host {
             _ if variable.has(Specifier::THREAD_LOCAL) => StaticHome::Thread,

@@ -12,7 +12,7 @@ use crate::cuda::{Action, Analysis};
 use crate::outline::Body;
 use crate::sema::Sema;
 use crate::sema::model::{
-    Bound, Class, Expr, ExprKind, FailKind, Function, Home, New, Storage, Subobject, Ty, Type, Variable,
+    Bound, Class, Expr, ExprKind, FailKind, Function, New, Storage, Subobject, Ty, Type, Variable,
 };
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, How, Use, Used};
@@ -139,28 +139,6 @@ impl<'a> Builder<'_, 'a> {
             launches: node.is_some_and(|node| self.instantiates_kernel(vec![node])),
             does_io: self.analysis.does_io(function),
         }
-    }
-
-    pub(super) fn is_internal(&self, function: &'a Function<'a>) -> bool {
-        let mut classes = hashbrown::HashSet::new();
-        function
-            .specializes()
-            .into_iter()
-            .for_each(|(_, arguments)| super::closures::add_arguments(arguments, &mut classes));
-        function
-            .class()
-            .into_iter()
-            .for_each(|class| super::closures::add_type(self.analysis.sema.class_type(class), &mut classes));
-        let is_unnamed = |env: crate::sema::model::Env| {
-            let namespace = |id| self.analysis.sema.syntax.namespace(id);
-            let mut around = std::iter::successors(Some(env.namespace()), |&id| namespace(id).parent);
-            around.any(|id| namespace(id).parent.is_some() && namespace(id).name == sym::EMPTY)
-        };
-        function.class().is_none() && function.has(Specifier::STATIC)
-            || is_unnamed(function.env)
-            || classes
-                .iter()
-                .any(|class| class.home == Home::Block || class.name == sym::EMPTY || is_unnamed(class.env))
     }
 }
 
