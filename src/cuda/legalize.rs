@@ -38,6 +38,10 @@ impl Options {
         let is_nvcc_12 = flags.definition("__CUDACC_VER_MAJOR__") == Some("12");
         Self { on_throw, relaxed_constexpr, extended_lambda, is_nvcc_12, ..Self::default() }
     }
+
+    pub(super) fn may_edit(&self, owner: Owner) -> bool {
+        !self.is_rewritten || owner != Owner::Implementation
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -160,7 +164,7 @@ impl Site {
     }
 
     pub fn is_editable(&self, options: &Options) -> bool {
-        !options.is_rewritten || self.owner != Owner::Implementation
+        options.may_edit(self.owner)
     }
 
     /// Code that computes something else for want of its edit is refused. For the others, nvcc has the last word.

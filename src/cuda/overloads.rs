@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Analysis, CallGraph, Cause, FunctionTarget, Index, Preference, Side};
+use super::{Analysis, CallGraph, FunctionTarget, Index, Preference, Side};
 use crate::sema::Policy;
 use crate::sema::model::{Caller, Function, Site};
 use crate::sema::overload::{Loss, Resolution, Role, Rule, Verdict};
@@ -157,10 +157,7 @@ impl<'a> Finder<'_, 'a> {
                         != device.iter().any(|syntax| is_definition(syntax))
                     && host.iter().all(is_annotated)
         };
-        let is_host = |syntax: &&ast::Function| {
-            let judged = rules.declared(syntax, false);
-            judged.target == FunctionTarget::Host || judged.cause == Cause::Constexpr
-        };
+        let is_host = |syntax: &&ast::Function| rules.declared(syntax, false).is_host_to_nvcc();
         self.overloads.merged.extend(device.iter().filter(|_| is_merged).map(|syntax| syntax.name.at));
         if are_two && host.iter().all(is_host) && function.key != Key::Destructor {
             let other = if rules.side == Side::Host { device } else { host };
@@ -168,6 +165,7 @@ impl<'a> Finder<'_, 'a> {
         }
     }
 
+    /// Has nvcc choose the winner of the call. None if that needs no edit, or if none would do.
     fn settle(&mut self, resolution: &Resolution<'a>) -> Option<()> {
         let Analysis { sema, rules, .. } = self.analysis;
         let (Verdict::Best(best), Some(plain)) = (resolution.verdict, resolution.plain) else { return None };

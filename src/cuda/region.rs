@@ -54,9 +54,14 @@ impl<'a> Regions<'a> {
             .unwrap_or(written)
     }
 
+    /// As the preprocessor has it.
+    pub(super) fn owner_of_file(&self, at: u32) -> Owner {
+        self.unit.tokens.get(at as usize).map_or(Owner::User, |token| self.unit.sources.owner(token.loc))
+    }
+
     /// Whose code the token is. The toolkit's headers are a third party's, though nvcc gives them with `-I`.
     pub fn owner(&self, at: u32) -> Owner {
-        let owner = self.unit.tokens.get(at as usize).map_or(Owner::User, |token| self.unit.sources.owner(token.loc));
+        let owner = self.owner_of_file(at);
         if owner == Owner::User && self.is_in_toolkit(at) { Owner::System } else { owner }
     }
 

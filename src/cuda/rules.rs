@@ -44,6 +44,11 @@ impl Judged {
         self.target == FunctionTarget::HostDevice
             && matches!(self.cause, Cause::Pragma(_) | Cause::Option | Cause::Pushed)
     }
+
+    /// Whether plain nvcc takes it for a host function.
+    pub(super) fn is_host_to_nvcc(self) -> bool {
+        self.target == FunctionTarget::Host || self.cause == Cause::Constexpr
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,7 +114,7 @@ impl<'u> Rules<'u> {
     }
 
     pub fn owner(&self, at: At) -> Owner {
-        self.unit.tokens.get(at as usize).map_or(Owner::User, |token| self.unit.sources.owner(token.loc))
+        self.regions.owner_of_file(at)
     }
 
     /// What is written or, failing that, pushed for one side.
@@ -309,8 +314,9 @@ impl Policy for Rules<'_> {
     fn are_distinct<'a>(&self, _: &Sema<'a>, one: &Site<'a>, other: &Site<'a>) -> bool {
         let Some((one, other)) = one.function().zip(other.function()) else { return false };
         let [one, other] = [one, other].map(|syntax| self.declared(syntax, false));
-        let is_host = |judged: Judged| judged.target == FunctionTarget::Host || judged.cause == Cause::Constexpr;
-        is_host(one) && other.target == FunctionTarget::Device || is_host(other) && one.target == FunctionTarget::Device
+        let are_apart =
+            |host: Judged, device: Judged| host.is_host_to_nvcc() && device.target == FunctionTarget::Device;
+        are_apart(one, other) || are_apart(other, one)
     }
 
     fn may_specialize(&self, template: &ast::Function, specialization: &ast::Function) -> bool {

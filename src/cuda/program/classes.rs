@@ -3,7 +3,9 @@
 use hashbrown::HashSet;
 
 use super::Builder;
+use crate::sema::model::ClassOrigin;
 use crate::sema::model::{Arg, Class, Env, Function, Ty, flatten};
+use crate::syntax::ast::Access;
 use crate::syntax::ast::Specifier;
 
 pub type Classes<'a> = HashSet<&'a Class<'a>>;
@@ -34,6 +36,11 @@ pub fn classes_around(env: Env<'_>) -> Classes<'_> {
 /// The functions and lambdas whose bodies hold the class, innermost first.
 pub fn parents<'a>(class: &'a Class<'a>) -> impl Iterator<Item = &'a Function<'a>> {
     class.env.function().into_iter().flat_map(Function::nest)
+}
+
+/// Whether it is a member that is not public.
+pub fn is_closed(class: &Class) -> bool {
+    matches!(class.origin, ClassOrigin::Declared([first, ..]) if first.declaration.access != Access::Public)
 }
 
 impl<'a> Builder<'_, 'a> {

@@ -10,11 +10,12 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
+use super::classes::is_closed;
 use super::classes::{Classes, add_arguments, add_type, parents};
 use super::{Builder, Standing};
 use crate::cuda::site::{Closure, ClosureFault, Kind, Local, Place, Reach, Sort, TemplateArgument, This};
 use crate::cuda::{Analysis, FunctionTarget, Side, Target};
-use crate::sema::model::{Class, ClassOrigin, Entity, Env, Function, Home, ScopeKind, Storage, Ty, Variable};
+use crate::sema::model::{Class, Entity, Env, Function, Home, ScopeKind, Storage, Ty, Variable};
 use crate::sema::uses::{Construct, Consumer, Used};
 use crate::source::sym;
 use crate::syntax::ast::{self, Access, At, CaptureBy, ExprKind, FunctionBody, Key, Span, StatementKind};
@@ -41,9 +42,7 @@ impl<'a> Builder<'_, 'a> {
             closure.into_iter().for_each(|class| self.lambdas.entry(class.at).or_default().push(index));
         }
         let mut classes = Classes::new();
-        for kernel in
-            self.graph.kernels(self.analysis).into_iter().filter_map(|node| self.graph.nodes[node].defined.function())
-        {
+        for kernel in self.kernels() {
             kernel.specializes().into_iter().for_each(|(_, arguments)| add_arguments(arguments, &mut classes));
         }
         let mut open: Vec<_> = classes.iter().copied().chain(self.loops()).collect();
@@ -220,11 +219,7 @@ impl<'a> Builder<'_, 'a> {
         let _sema = self.analysis.sema;
         let written = self.analysis.rules.written(lambda.function.attributes);
         let Some(parent) = parents(class).last().filter(|parent| !parent.is_lambda()) else { return false };
-        let is_closed = |site: &crate::sema::model::Site| site.declaration.access != Access::Public;
-        let is_hidden = |class: &Class| {
-            class.home == Home::Block && class.closure().is_none()
-                || matches!(class.origin, ClassOrigin::Declared([first, ..]) if is_closed(first))
-        };
+        let is_hidden = |class: &Class| class.home == Home::Block && class.closure().is_none() || is_closed(class);
         let mut named = self.classes_naming(parent);
         let captured = self.captured_types(class);
         captured.iter().for_each(|&(_, ty)| add_type(ty, &mut named));
@@ -236,7 +231,8 @@ impl<'a> Builder<'_, 'a> {
             !self.options.extended_lambda || !written.contains(Target::DEVICE),
             is_device_only && written.contains(Target::HOST),
             matches!(parent.key, Key::Constructor | Key::Destructor),
-            parent.syntax().is_some_and(is_deduced) || parent.site.as_ref().is_some_and(is_closed),
+            parent.syntax().is_some_and(is_deduced)
+                || parent.site.is_some_and(|site| site.declaration.access != Access::Public),
             parents(class)
                 .any(|outer| outer.is_lambda() && (outer.specializes().is_some() || self.is_written_for_device(outer))),
             named.iter().any(|class| is_hidden(class)),
@@ -317,7 +313,7 @@ impl<'a> Builder<'_, 'a> {
     fn add_lambda_targets(&mut self, lambda: &ast::Lambda) {
         for attribute in lambda.function.attributes {
             if !self.analysis.rules.written(std::slice::from_ref(attribute)).is_empty() {
-                self.add(self.site(Kind::LambdaTarget, attribute.at, Span::token(attribute.at)));
+                self.add_at(Kind::LambdaTarget, attribute.at);
             }
         }
     }
@@ -440,7 +436,7 @@ impl<'a> Builder<'_, 'a> {
     /// The type that the lambda returns, if that is one fundamental type in all its instantiations.
     fn spelled_result(&self, class: &'a Class<'a>) -> Option<String> {
         let sema = self.analysis.sema;
-        let calls = self.lambdas.get(&class.at)?.iter().filter_map(|&node| self.graph.nodes[node].defined.function());
+        let calls = self.lambdas.get(&class.at)?.iter().filter_map(|&node| self.function_of(node));
         let results: HashSet<_> =
             calls.map(|call| sema.result_type(call).ok().filter(|ty| ty.fundamental().is_some())).collect();
         results.iter().next().copied().flatten().filter(|_| results.len() == 1).map(|ty| sema.show_type(ty))

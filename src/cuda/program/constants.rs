@@ -246,9 +246,7 @@ impl<'a> Examiner<'_, '_, 'a> {
     /// Whether the device can keep a local static or `constexpr` variable. If so, it needs what that points to.
     pub(super) fn add_local_constant(&mut self, used: &Use<'a>, variable: &'a Variable<'a>) -> bool {
         let Analysis { sema, .. } = self.analysis;
-        let does_nothing =
-            matches!(sema.initializer(variable), Ok(Some(value)) if self.analysis.does_nothing(value) == Ok(true));
-        let Some(pointees) = self.builder.pointees(variable).or(does_nothing.then(Vec::new)) else { return false };
+        let Some(pointees) = self.builder.pointees_at_start(variable) else { return false };
         let is_kept = pointees.iter().all(|&pointee| self.has_static_address(pointee))
             && sema.variable_type(variable).and_then(|ty| self.analysis.has_empty_destructor(ty)) != Ok(false);
         if is_kept {
@@ -317,9 +315,10 @@ impl<'a> Builder<'_, 'a> {
             Err(fail) => fail,
         };
         // A compiler also fills in what the standard calls no constant, such as a cast of an address.
-        let initializer = sema.initializer(variable).ok().map_or(Some(None), |value| value.map(Some))?;
-        if fail.kind == FailKind::IllFormed && initializer.is_some_and(|value| self.runs_code(value)) {
-            return None;
+        match sema.initializer(variable) {
+            Ok(None) => return None,
+            Ok(Some(value)) if fail.kind == FailKind::IllFormed && self.runs_code(value) => return None,
+            _ => {}
         }
         let is_address = |used: &Use| {
             !matches!(
@@ -330,6 +329,12 @@ impl<'a> Builder<'_, 'a> {
         Some(
             Uses::of_variable(sema, variable).iter().filter(|used| is_address(used)).filter_map(Use::defined).collect(),
         )
+    }
+
+    /// The same, but an initializer that does nothing has no need to run.
+    pub(super) fn pointees_at_start(&self, variable: &'a Variable<'a>) -> Option<Vec<Defined<'a>>> {
+        let does_nothing = matches!(self.analysis.sema.initializer(variable), Ok(Some(value)) if self.analysis.does_nothing(value) == Ok(true));
+        self.pointees(variable).or(does_nothing.then(Vec::new))
     }
 
     fn runs_code(&self, expr: &'a Expr<'a>) -> bool {
@@ -399,7 +404,6 @@ impl<'a> Builder<'_, 'a> {
             }
             Err(why) => return self.runtime_residence(variable, ty, why),
         };
-        let is_editable = !self.options.is_rewritten || rules.regions.is_in_program(variable.at);
         let is_static = others.iter().all(|other| other.is_static());
         let is_readable = variable.has(Specifier::CONSTEXPR) || ty.is_integral_or_enum();
         match () {
@@ -415,21 +419,21 @@ impl<'a> Builder<'_, 'a> {
             _ if matches!(sema.initializer(variable), Ok(Some(value)) if super::rows::loses_rows(sema, value)) => {
                 Residence::Absent(Absence::Dynamic)
             }
-            _ if is_editable && variable.home != Home::Block => Residence::Image(Image::Repeated),
+            _ if self.may_edit_at(variable.at) && variable.home != Home::Block => Residence::Image(Image::Repeated),
             _ => Residence::Absent(Absence::Dynamic),
         }
     }
 
     /// nvcc's host code registers each `__device__` variable by `&` and its name.
     pub(super) fn can_be_device_variable(&self, variable: &'a Variable<'a>, ty: Ty<'a>) -> bool {
-        let Analysis { sema, rules, .. } = self.analysis;
+        let sema = self.analysis.sema;
         let hides_address =
             |class| sema.member(class, Key::Operator(ast::Operator::Amp)).is_ok_and(|all| !all.is_empty());
         matches!(variable.home, Home::Namespace(_))
             && variable.arguments.is_none()
             && !ty.is_reference()
             && !ty.class().is_some_and(hides_address)
-            && (!self.options.is_rewritten || rules.regions.is_in_program(variable.at))
+            && self.may_edit_at(variable.at)
             && self.outline_of(variable).is_some_and(|decl| (self.host_declares)(&self.index.name(decl)))
     }
 
@@ -437,7 +441,7 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn add_mirrors(&mut self, nodes: &[(usize, Rc<Examined<'a>>)]) {
         let (sema, mut live) = (self.analysis.sema, HashSet::new());
         for (node, examined) in nodes {
-            let user = self.graph.nodes[*node].defined.function();
+            let user = self.function_of(*node);
             for &Needed { variable, syntax } in &examined.constants {
                 let may_change = sema
                     .variable_type(variable)
@@ -466,7 +470,10 @@ impl<'a> Builder<'_, 'a> {
         let sema = self.analysis.sema;
         let is_assignable = |class: &'a Class<'a>| {
             let members = sema.definition(class).map_or(&[][..], |definition| definition.members);
-            let constructs = |member: &ast::Declaration| matches!(member.kind, DeclarationKind::Function(function) if function.name.key() == Key::Constructor);
+            let constructs = |member: &ast::Declaration| match member.kind {
+                DeclarationKind::Function(function) => function.name.key() == Key::Constructor,
+                _ => false,
+            };
             let is_fixed = |(subobject, ty): &(Subobject, Ty)| {
                 matches!(subobject, Subobject::Field(_)) && (ty.is_const() || ty.is_reference())
             };
@@ -588,7 +595,7 @@ impl<'a> Builder<'_, 'a> {
         let sema = self.analysis.sema;
         let is_integer = |variable: &&'a Variable<'a>| sema.variable_type(variable).is_ok_and(Ty::is_integral_or_enum);
         let holds_it = |(node, _): &&(usize, _)| {
-            let function = self.graph.nodes[*node].defined.function().filter(|function| function.env.is_templated());
+            let function = self.function_of(*node).filter(|function| function.env.is_templated());
             function
                 .and_then(|function| sema.function_definition(function).ok()?)
                 .is_some_and(|site| site.declaration.span.contains(syntax.at))

@@ -6,14 +6,13 @@ use crate::cuda::library::{self, Provided};
 use crate::cuda::site::{Gain, Kind, Reach};
 use crate::outline::{Body, NameKind};
 use crate::source::{Owner, sym};
-use crate::syntax::ast::Span;
 
 impl Builder<'_, '_> {
     pub(super) fn add_exception_classes(&mut self) {
         let (analysis, index) = (self.analysis, self.index);
         let (sema, tokens) = (analysis.sema, &analysis.unit.tokens);
         let is_needed = |node: usize| {
-            let function = self.graph.nodes[node].defined.function().filter(|_| self.reach_of(node) > Reach::None);
+            let function = self.function_of(node).filter(|_| self.reach_of(node) > Reach::None);
             function.is_some_and(|function| {
                 matches!(analysis.rules.provided(sema, function), Some(Provided::OfException(_)))
             })
@@ -43,10 +42,10 @@ impl Builder<'_, '_> {
                 let is_named = tokens[last as usize].kind == crate::lex::Kind::Identifier;
                 let name = if is_named { analysis.unit.spell(last..close) } else { "__hdpp_from".into() };
                 if takes_one && !is_named {
-                    self.add(self.site(Kind::Provided(format!(" {name})")), close, Span::token(close)));
+                    self.add_at(Kind::Provided(format!(" {name})")), close);
                 }
                 let end = decl.tokens.end - 1;
-                self.add(self.site(Kind::Provided(body.replace("$0", &name)), end, Span::token(end)));
+                self.add_at(Kind::Provided(body.replace("$0", &name)), end);
             }
         }
     }

@@ -55,7 +55,7 @@ impl<'a> Builder<'_, 'a> {
     /// A forced or inferred function that other units can name is compiled for their kernels, unless it needs the host.
     pub(super) fn add_exports(&mut self) {
         for node in self.graph.kept.clone() {
-            let Some(function) = self.graph.nodes[node].defined.function() else { continue };
+            let Some(function) = self.function_of(node) else { continue };
             if !self.may_be_linked(function) || !self.analysis.is_exported(function) {
                 continue;
             }

@@ -11,8 +11,6 @@ use super::{Builder, Standing};
 use crate::cuda::attribute_name;
 use crate::cuda::site::{Kind, Reach};
 use crate::outline::DeclId;
-use crate::sema::roots::Defined;
-use crate::syntax::ast::Span;
 
 /// In tokens.
 const KERNEL_SIZE: u64 = 100_000;
@@ -34,7 +32,7 @@ impl Builder<'_, '_> {
             kernels.into_iter().filter(|&kernel| self.weigh(kernel, &mut weights).whole > KERNEL_SIZE).collect();
         for id in self.reached_from(large).into_iter().filter_map(|node| weights.get(&node)?.stays_a_call) {
             let name = self.index.tree.decls[id].name.at;
-            self.add(self.site(Kind::OutOfLine(id), name, Span::token(name)));
+            self.add_at(Kind::OutOfLine(id), name);
         }
     }
 
@@ -43,7 +41,7 @@ impl Builder<'_, '_> {
             return known;
         }
         weights.insert(node, Weight::default());
-        let function = self.graph.nodes[node].defined.function();
+        let function = self.function_of(node);
         let Some((function, examined)) = function.zip(self.examined.get(&node)) else { return Weight::default() };
         let text = self.definition(function).filter(|_| !function.is_lambda());
         let outline = text.and_then(|text| self.index.function_at(text.name.at));
@@ -51,7 +49,7 @@ impl Builder<'_, '_> {
         let allocates = examined.sites.iter().any(|site| super::needs::allocates(&site.kind));
         let mut weight = Weight { whole: own, inlined: own, allocates, stays_a_call: None };
         for edge in examined.edges.iter().filter(|edge| edge.reach == Reach::Direct && !edge.is_slot) {
-            let Some(callee) = self.graph.position(Defined::Function(edge.to)) else { continue };
+            let Some(callee) = self.node_of(edge.to) else { continue };
             let callee = crate::with_stack(|| self.weigh(callee, weights));
             weight.whole = weight.whole.saturating_add(callee.whole);
             weight.inlined = weight.inlined.saturating_add(callee.inlined);

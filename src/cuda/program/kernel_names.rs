@@ -18,8 +18,7 @@ use crate::syntax::ast::{self, Access, At, DeclarationKind, Span};
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn add_kernel_names(&mut self) {
-        let kernels = self.graph.kernels(self.analysis).into_iter();
-        let own = kernels.filter_map(|node| Some(self.graph.nodes[node].defined.function()?.specializes()?.1));
+        let own = self.kernels().filter_map(|kernel| Some(kernel.specializes()?.1));
         let around_loops = self.loops().flat_map(|class| class.env.template_arguments());
         let (own, mut classes): (Vec<_>, _) = (own.chain(around_loops).collect(), Classes::new());
         own.iter().for_each(|arguments| add_arguments(arguments, &mut classes));

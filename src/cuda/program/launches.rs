@@ -55,11 +55,10 @@ impl<'a> Builder<'_, 'a> {
         let from_host = |used: &Use<'a>| {
             !used.is_dead && !matches!(used.what, Used::Function(callee, _) if self.is_written_device_only(callee))
         };
-        let is_hosts = |&node: &usize| {
-            self.graph.nodes[node].defined.function().is_none_or(|function| !self.is_written_device_only(function))
-        };
+        let is_hosts =
+            |&node: &usize| self.function_of(node).is_none_or(|function| !self.is_written_device_only(function));
         let is_users = |&node: &usize| {
-            self.graph.nodes[node].defined.function().is_some_and(|function| {
+            self.function_of(node).is_some_and(|function| {
                 !function.env.is_templated() && self.analysis.rules.regions.owner(function.at) == Owner::User
             })
         };
@@ -108,7 +107,7 @@ impl<'a> Builder<'_, 'a> {
         let mut conduct = Conduct::default();
         let follows =
             |used: &Use<'a>| !used.is_dead && !matches!(used.what, Used::Function(_, How::Vtable) | Used::Lambda(_));
-        let roots = self.graph.position(crate::sema::roots::Defined::Function(kernel)).into_iter().collect();
+        let roots = self.node_of(kernel).into_iter().collect();
         for used in self
             .graph
             .closure(roots, follows)

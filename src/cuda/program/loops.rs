@@ -19,7 +19,7 @@ use crate::sema::model::{
 };
 use crate::sema::uses::{Construct, Use, Used};
 use crate::source::{Owner, Symbol, sym};
-use crate::syntax::ast::{self, At, Combiner, Operator, Span, Specifier};
+use crate::syntax::ast::{self, At, Combiner, Operator, Specifier};
 
 /// A variable of one instantiation. With no name, it is `*this`.
 struct Named<'a> {
@@ -42,14 +42,11 @@ impl<'a> Builder<'_, 'a> {
     /// Those that have been instantiated, if the lambda is generic.
     pub(super) fn call_operators(&self, class: &'a Class<'a>) -> Vec<&'a Function<'a>> {
         let nodes = self.lambdas.get(&class.at).into_iter().flatten();
-        nodes
-            .filter_map(|&node| self.graph.nodes[node].defined.function())
-            .filter(|own| own.class() == Some(class))
-            .collect()
+        nodes.filter_map(|&node| self.function_of(node)).filter(|own| own.class() == Some(class)).collect()
     }
 
     fn add_loop_fault(&mut self, fault: LoopFault) {
-        self.add(self.site(Kind::LoopFault(fault.clone(), None), fault.at, Span::token(fault.at)));
+        self.add_at(Kind::LoopFault(fault.clone(), None), fault.at);
     }
 
     pub(super) fn add_unlowered_loops(&mut self) {
@@ -240,7 +237,10 @@ impl<'a> Builder<'_, 'a> {
             on_host.map(|range| Event { at: range.at, within: None, kind: EventKind::Element }).collect();
         self.add_events(&events, None, "this range");
         let calls = self.calls_within(class).flat_map(|node| node.uses.iter()).filter(|used| !used.is_dead);
-        let does_io = |used: &&Use<'a>| matches!(used.what, Used::Function(callee, _) if self.analysis.is_foreign_io(callee, used));
+        let does_io = |used: &&Use<'a>| match used.what {
+            Used::Function(callee, _) => self.analysis.is_foreign_io(callee, used),
+            _ => false,
+        };
         for at in calls.filter(does_io).map(|used| used.at).collect::<Vec<_>>() {
             let message = "a kernel loop cannot read a stream or use a file".into();
             self.add_loop_fault(LoopFault { rule: LoopRule::Io, at, message });
@@ -259,7 +259,7 @@ impl<'a> Builder<'_, 'a> {
                 (EventKind::Write(_), Some(message)) => (LoopRule::Write, message.clone()),
                 (EventKind::Write(_), None) => continue,
             };
-            self.add(self.site(Kind::LoopFault(LoopFault { rule, at, message }, within), at, Span::token(at)));
+            self.add_at(Kind::LoopFault(LoopFault { rule, at, message }, within), at);
         }
     }
 

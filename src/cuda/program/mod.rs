@@ -46,7 +46,8 @@ use super::site::{Filling, Gain, Kind, Reach, Site};
 use super::{Action, Analysis, CallGraph, Cause, FunctionTarget, Index, Interface, Options, Overloads, Side};
 use crate::outline::{BaseType, Body, Chunk, DeclId, NameKind, ScopeKind, Specifier, Templated};
 use crate::sema::model::{self, Class, Function, Variable};
-use crate::source::sym;
+use crate::sema::roots::Defined;
+use crate::source::{Owner, sym};
 use crate::syntax::ast::{self, At, Span};
 
 #[derive(Debug, Default)]
@@ -233,6 +234,23 @@ impl<'b, 'a> Builder<'b, 'a> {
         self.analysis.unit.forcing.is_managed && self.options.host != HostCode::Absent
     }
 
+    fn function_of(&self, node: usize) -> Option<&'a Function<'a>> {
+        self.graph.nodes[node].defined.function()
+    }
+
+    fn node_of(&self, function: &'a Function<'a>) -> Option<usize> {
+        self.graph.position(Defined::Function(function))
+    }
+
+    fn kernels(&self) -> impl Iterator<Item = &'a Function<'a>> {
+        self.graph.kernels(self.analysis).into_iter().filter_map(|node| self.function_of(node))
+    }
+
+    /// Under `rewrite`, the implementation's headers and the toolkit's stay as they are.
+    fn may_edit_at(&self, at: At) -> bool {
+        !self.options.is_rewritten || self.analysis.rules.regions.is_in_program(at)
+    }
+
     fn standing(&self, function: &'a Function<'a>) -> Standing {
         let Analysis { sema, rules, .. } = self.analysis;
         let Ok(judged) = rules.target(sema, function) else { return Standing::Written };
@@ -241,9 +259,8 @@ impl<'b, 'a> Builder<'b, 'a> {
         let is_forced = |syntax: &ast::Function| {
             rules.regions.force(rules.written(syntax.attributes), syntax.declarator_end, rules.owner(syntax.name.at))
         };
-        let is_users = || rules.owner(function.at) == crate::source::Owner::User;
-        let is_editable =
-            !self.options.is_rewritten || rules.owner(function.at) != crate::source::Owner::Implementation;
+        let is_users = || rules.owner(function.at) == Owner::User;
+        let is_editable = self.options.may_edit(rules.owner(function.at));
         match judged.cause {
             Cause::KernelLoop => Standing::Lowered(Gain::Inferred),
             _ if function.is_defaulted() && self.is_opted_in => Standing::Lowered(Gain::Inferred),
@@ -304,7 +321,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         let Analysis { sema, rules, .. } = self.analysis;
         let is_cast = matches!(sema.spelling(function.at), b"move" | b"forward")
             && function.syntax().is_some_and(|syntax| syntax.prototype.parameters.len() == 1);
-        rules.owner(function.at) == crate::source::Owner::Implementation
+        rules.owner(function.at) == Owner::Implementation
             && function.class().map_or(is_cast, |class| sema.text(class.name) == b"initializer_list")
     }
 
@@ -342,6 +359,11 @@ impl<'b, 'a> Builder<'b, 'a> {
         if differs {
             known.kind = Kind::Rows(None);
         }
+    }
+
+    /// Adds a site of one token.
+    fn add_at(&mut self, kind: Kind, at: At) {
+        self.add(self.site(kind, at, Span::token(at)));
     }
 
     fn gain(&mut self, id: DeclId, gain: Gain) {
@@ -385,7 +407,7 @@ impl<'b, 'a> Builder<'b, 'a> {
                 || typed.declarator.name.kind == NameKind::Conversion);
         let is_purity = |&at: &At| matches!(super::attribute_name(self.analysis.unit, at), b"const" | b"pure");
         for at in typed.attributes().filter(|_| may_return_class).filter(is_purity).collect::<Vec<_>>() {
-            self.add(self.site(Kind::Purity, at, Span::token(at)));
+            self.add_at(Kind::Purity, at);
         }
     }
 

@@ -239,7 +239,7 @@ impl<'a> Builder<'_, 'a> {
         }
         let Analysis { unit, .. } = self.analysis;
         let written = self.index.written_on(decl);
-        let is_editable = !self.options.is_rewritten || self.index.owner(decl) != Owner::Implementation;
+        let is_editable = self.options.may_edit(self.index.owner(decl));
         let has_body = |decl: &Decl| decl.function().is_some_and(|function| function.body != Body::None);
         let is_defined = has_body(decl) || self.namesakes(decl).any(has_body);
         let gain = match () {

@@ -6,7 +6,6 @@ use super::{Builder, Standing};
 use crate::cuda::site::{Kind, Reach};
 use crate::cuda::{FunctionTarget, library};
 use crate::outline::Body;
-use crate::syntax::ast::Span;
 
 /// The header of the function that stands for the site's, or that it calls.
 fn job(kind: &Kind) -> Option<&'static str> {
@@ -40,7 +39,7 @@ impl<'a> Builder<'_, 'a> {
         let edges = self.examined.get(&node).into_iter().flat_map(|examined| &examined.edges);
         let live = edges.filter(|edge| edge.reach > Reach::Compiled);
         let calls = self.examined.get(&node).into_iter().flat_map(|examined| &examined.indirect_calls);
-        live.filter_map(|edge| self.graph.position(crate::sema::roots::Defined::Function(edge.to)))
+        live.filter_map(|edge| self.node_of(edge.to))
             .chain(calls.flat_map(|call| self.targets_of(call).unwrap_or_default()))
             .filter(|&callee| self.reach_of(callee) > Reach::Compiled)
     }
@@ -80,7 +79,7 @@ impl<'a> Builder<'_, 'a> {
         let (mut is_open, mut lowered) = (HashMap::new(), Vec::new());
         for kernel in self.graph.kernels(self.analysis) {
             let all = self.reached_from(vec![kernel]);
-            let functions = || all.iter().filter_map(|&node| self.graph.nodes[node].defined.function());
+            let functions = || all.iter().filter_map(|&node| self.function_of(node));
             let is_lowered = functions().any(|own| matches!(self.standing(own), Standing::Lowered(_)));
             let calls_any = |node| self.examined.get(node).is_some_and(|own| !own.indirect_calls.is_empty());
             let imports =
@@ -118,7 +117,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn add_frame(&mut self, kernel: usize) {
-        let Some(function) = self.graph.nodes[kernel].defined.function() else { return };
+        let Some(function) = self.function_of(kernel) else { return };
         debug_assert_eq!(self.analysis.target(function), Some(FunctionTarget::Kernel));
         self.program.runtime.loops_have_frames |= function.kernel_loop().is_some();
         let outline = self
@@ -127,7 +126,7 @@ impl<'a> Builder<'_, 'a> {
             .and_then(|own| self.index.function_at(own.name.at));
         if let Some(Body::Defined { block, .. }) = outline.and_then(|id| self.index.function(id)).map(|own| &own.1.body)
         {
-            self.add(self.site(Kind::Frame, block.start, Span::token(block.start)));
+            self.add_at(Kind::Frame, block.start);
         }
     }
 }

@@ -20,7 +20,7 @@ use crate::sema::model::{Class, Function};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, How, Use, Used};
 use crate::source::{Owner, sym};
-use crate::syntax::ast::{At, Key, Span};
+use crate::syntax::ast::{At, Key};
 
 #[derive(Default)]
 pub struct State<'a> {
@@ -34,10 +34,6 @@ pub struct State<'a> {
 }
 
 impl<'a> Builder<'_, 'a> {
-    pub(super) fn function_at(&self, node: usize) -> Option<&'a Function<'a>> {
-        self.graph.nodes[node].defined.function()
-    }
-
     pub(super) fn find_targets(&mut self) {
         for (index, node) in self.graph.nodes.iter().enumerate() {
             if let Some(own) = node.defined.function().filter(|own| self.analysis.sema.is_virtual(own) == Ok(true)) {
@@ -47,18 +43,17 @@ impl<'a> Builder<'_, 'a> {
                 if let Used::Function(own, How::Address) = used.what
                     && self.analysis.target(own) != Some(FunctionTarget::Kernel)
                 {
-                    self.offers.addressed.extend(self.graph.position(Defined::Function(own)));
+                    self.offers.addressed.extend(self.node_of(own));
                 }
             }
         }
         let is_target = |own: &&'a Function<'a>| {
-            let is_addressed =
-                self.graph.position(Defined::Function(own)).is_some_and(|own| self.offers.addressed.contains(&own));
+            let is_addressed = self.node_of(own).is_some_and(|own| self.offers.addressed.contains(&own));
             is_addressed || self.analysis.sema.is_virtual(own) == Ok(true)
         };
         let mut classes = Classes::new();
         for target in
-            self.possible_device_code().into_iter().filter_map(|node| self.function_at(node)).filter(is_target)
+            self.possible_device_code().into_iter().filter_map(|node| self.function_of(node)).filter(is_target)
         {
             self.add_naming_classes(target, &mut classes);
         }
@@ -85,7 +80,7 @@ impl<'a> Builder<'_, 'a> {
                 && sema.parameter_types(own) == sema.parameter_types(callee)
         };
         let named = self.offers.virtuals.get(&callee.key).into_iter().flatten().copied();
-        named.filter(|&node| self.function_at(node).is_some_and(overrides)).collect()
+        named.filter(|&node| self.function_of(node).is_some_and(overrides)).collect()
     }
 
     /// The nodes that the use may call, if it is a virtual call or one through a pointer.
@@ -106,7 +101,7 @@ impl<'a> Builder<'_, 'a> {
                     .offers
                     .addressed
                     .iter()
-                    .filter_map(|&node| Some((node, self.function_at(node).filter(|own| fits(own))?)));
+                    .filter_map(|&node| Some((node, self.function_of(node).filter(|own| fits(own))?)));
                 Some(fitting.flat_map(|(node, own)| self.overriders(own).into_iter().chain([node])).collect())
             }
             _ => None,
@@ -120,7 +115,7 @@ impl<'a> Builder<'_, 'a> {
             return Vec::new();
         }
         let is_users = |&node: &usize| {
-            self.function_at(node).is_some_and(|own| {
+            self.function_of(node).is_some_and(|own| {
                 let mut classes = Classes::new();
                 self.add_naming_classes(own, &mut classes);
                 classes.iter().map(|class| class.at).chain([own.at]).any(|at| rules.regions.owner(at) == Owner::User)
@@ -145,7 +140,7 @@ impl<'a> Builder<'_, 'a> {
     /// All that the device may get to, as far as either pass can tell.
     pub(super) fn possible_device_code(&self) -> BTreeSet<usize> {
         let is_root = |&node: &usize| {
-            self.function_at(node).is_some_and(|own| {
+            self.function_of(node).is_some_and(|own| {
                 self.standing(own) == Standing::Written && self.is_written_for_device(own)
                     || self.is_export(own) && !self.is_main(own)
             })
@@ -162,7 +157,7 @@ impl<'a> Builder<'_, 'a> {
             .kept
             .iter()
             .copied()
-            .filter(|&node| self.function_at(node).is_some_and(|own| self.is_export(own)));
+            .filter(|&node| self.function_of(node).is_some_and(|own| self.is_export(own)));
         wanted.extend(exported.chain(self.targets_for_other_units()).map(|node| (node, None)));
         loop {
             for node in
@@ -187,7 +182,7 @@ impl<'a> Builder<'_, 'a> {
         if let Some(&known) = self.offers.fitness.get(&node) {
             return known;
         }
-        let is_fit = self.function_at(node).is_some_and(|own| {
+        let is_fit = self.function_of(node).is_some_and(|own| {
             (self.definition(own).is_some() || own.is_defaulted())
                 && self.standing(own) != Standing::Host
                 && self.analysis.target(own) != Some(FunctionTarget::Kernel)
@@ -200,7 +195,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// `call` is the one that may mean it, if this unit has one.
     fn offer(&mut self, node: usize, call: Option<(usize, At)>) {
-        let Some(function) = self.function_at(node) else { return };
+        let Some(function) = self.function_of(node) else { return };
         if !self.can_offer(node) {
             return;
         }
@@ -210,7 +205,7 @@ impl<'a> Builder<'_, 'a> {
                 let Some((name, brace)) = self.name_and_brace(class) else { return };
                 let is_instantiated = class.env.is_templated() || class.specializes().is_some();
                 let name = name.filter(|_| is_instantiated && class.env.function().is_none());
-                self.add(self.site(Kind::KeptDestructor(name), brace, Span::token(brace)));
+                self.add_at(Kind::KeptDestructor(name), brace);
                 vec!["__hdpp_D0".into(), "__hdpp_D1".into()]
             }
             (_, Some(class)) if function.is_lambda() => {
@@ -229,7 +224,7 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn keep(&mut self, function: &'a Function<'a>) {
         let Some(name) = self.definition(function).map(|syntax| syntax.name.at) else { return };
         if let Some(id) = self.index.function_at(name) {
-            self.add(self.site(Kind::Kept(id), name, Span::token(name)));
+            self.add_at(Kind::Kept(id), name);
         }
     }
 
@@ -244,7 +239,7 @@ impl<'a> Builder<'_, 'a> {
             own.key == Key::Constructor && own.class().is_some_and(|class| sema.is_dynamic(class) == Ok(true))
         };
         let constructors =
-            self.possible_device_code().into_iter().filter_map(|node| self.function_at(node)).filter(sets_table);
+            self.possible_device_code().into_iter().filter_map(|node| self.function_of(node)).filter(sets_table);
         let is_plain = |own: &&'a Function<'a>| {
             let runs_on_host = self.analysis.target(own).is_some_and(|target| target.runs_on(Side::Host));
             runs_on_host
@@ -263,7 +258,7 @@ impl<'a> Builder<'_, 'a> {
             .collect();
         written.into_iter().for_each(|own| self.keep(own));
         for (name, brace) in ends.into_iter().filter_map(|(name, brace)| Some((name?, brace))) {
-            self.add(self.site(Kind::KeptConstructor(name), brace, Span::token(brace)));
+            self.add_at(Kind::KeptConstructor(name), brace);
         }
     }
 

@@ -11,7 +11,6 @@ use crate::cuda::site::{Atomic, Kind, Reach, Site};
 use crate::cuda::{Action, Analysis};
 use crate::pp::openmp::Directive;
 use crate::sema::model::Storage;
-use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, Use, Used};
 use crate::source::Owner;
 use crate::syntax::ast::{self, At, Expr, ExprKind, FunctionBody, Operator, Span, Statement, StatementKind};
@@ -39,7 +38,7 @@ impl<'a> Examiner<'_, '_, 'a> {
         });
         let is_bit_field = |place: Span| {
             uses.iter().any(|used| {
-                matches!(used.what, Used::Construct(Construct::Member(field)) if field.syntax.is_some_and(|own| own.bit_width.is_some()))
+                matches!(used.what, Used::Construct(Construct::Member(field)) if field.is_bit_field())
                     && place.contains(used.written)
             })
         };
@@ -178,7 +177,7 @@ impl<'a> Builder<'_, 'a> {
     /// What the node may call, unless an OpenMP loop cannot run it on the device.
     fn callees_in_openmp(&mut self, node: usize) -> Result<Vec<usize>, Obstacle> {
         let (sema, examined) = (self.analysis.sema, self.examine(node));
-        let syntax = self.function_at(node).and_then(|own| self.definition(own));
+        let syntax = self.function_of(node).and_then(|own| self.definition(own));
         if let Some(FunctionBody::Defined(body)) = syntax.map(|own| own.body)
             && let Some(inner) = self.analysis.unit.kernel_loops.iter().find(|own| body.span.contains(own.start))
         {
@@ -207,16 +206,16 @@ impl<'a> Builder<'_, 'a> {
                 ));
             }
             let is_needed = !examined.dead_ends.iter().any(|site| site.span.contains(edge.at));
-            callees.extend(self.graph.position(Defined::Function(edge.to)).filter(|_| is_needed));
+            callees.extend(self.node_of(edge.to).filter(|_| is_needed));
         }
         for call in &examined.indirect_calls {
             let Some(mut targets) = self.targets_of(call) else { continue };
-            targets.retain(|&own| !self.function_at(own).is_some_and(|function| function.is_pure()));
+            targets.retain(|&own| !self.function_of(own).is_some_and(|function| function.is_pure()));
             if targets.is_empty() {
                 return Err((call.at, "this file has no function that this call could mean".into()));
             }
             for &own in &targets {
-                if let Some(unfit) = self.function_at(own).filter(|_| !self.can_offer(own)) {
+                if let Some(unfit) = self.function_of(own).filter(|_| !self.can_offer(own)) {
                     return Err((
                         call.at,
                         format!("it may call `{}`, which cannot run on the device", sema.function_name(unfit)),

@@ -9,7 +9,7 @@ use super::Builder;
 use crate::cuda::attribute_name;
 use crate::cuda::site::{Kind, Tail};
 use crate::sema::model::{Answer, Class, Field};
-use crate::syntax::ast::{At, Span};
+use crate::syntax::ast::At;
 
 const ATTRIBUTE: &[u8] = b"no_unique_address";
 
@@ -31,7 +31,7 @@ impl<'a> Builder<'_, 'a> {
                 && sema.is_empty_class(class) == Ok(false)
                 && let Some((brace, tail)) = self.tail(class, most)
             {
-                self.add(self.site(Kind::OverlappedTail(tail), brace, Span::token(brace)));
+                self.add_at(Kind::OverlappedTail(tail), brace);
             }
         }
     }

@@ -111,7 +111,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn visit(&mut self, node: usize, reach: Reach) {
-        if let Some(function) = self.graph.nodes[node].defined.function() {
+        if let Some(function) = self.function_of(node) {
             self.compile(function);
         }
         let examined = self.examine(node);
@@ -194,10 +194,7 @@ impl<'a> Builder<'_, 'a> {
         };
         let find = || self.with_targets((0..self.graph.nodes.len()).filter(is_root).collect()).into_iter().collect();
         !self.analysis.unit.kernel_loops.is_empty()
-            && self
-                .graph
-                .position(Defined::Function(function))
-                .is_some_and(|own| !self.outside_loops.get_or_init(find).contains(&own))
+            && self.node_of(function).is_some_and(|own| !self.outside_loops.get_or_init(find).contains(&own))
     }
 
     /// The dead ends that need the host. A trap goes in front of each, so that the device runs none of it.
@@ -254,7 +251,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// Whether nvcc compiles the node's code for the device, or checks it as if it did.
     pub(super) fn is_compiled(&self, node: usize) -> bool {
-        let Some(function) = self.graph.nodes[node].defined.function() else {
+        let Some(function) = self.function_of(node) else {
             return self.reach_of(node) > Reach::None;
         };
         self.reach_of(node) > Reach::None || self.has_compiled_text(function)
@@ -308,7 +305,7 @@ impl<'a> Builder<'_, 'a> {
                 && !self.gains.contains_key(&(id, false))
                 && !self.lowered.contains(&decl.name.at)
                 && index.written_on(decl).is_empty()
-                && !(self.options.is_rewritten && index.owner(decl) == Owner::Implementation)
+                && self.options.may_edit(index.owner(decl))
         };
         tree.decls.enumerate().filter(is_unreached).map(|own| own.0).collect()
     }

@@ -73,8 +73,7 @@ impl<'a> Builder<'_, 'a> {
                 && !function.is_lambda()
                 && !function.is_defaulted()
         };
-        let roots =
-            (0..self.graph.nodes.len()).filter(|&node| self.graph.nodes[node].defined.function().is_none_or(is_hosts));
+        let roots = (0..self.graph.nodes.len()).filter(|&node| self.function_of(node).is_none_or(is_hosts));
         let follows = |used: &Use<'a>| match used.what {
             Used::Function(callee, _) => self.is_forced(callee) || !self.is_written_device_only(callee),
             _ => false,
@@ -229,7 +228,7 @@ impl<'a> Builder<'_, 'a> {
                 rules.regions.owner(caller.at) == Owner::User
                     && self.analysis.target(caller) == Some(FunctionTarget::Host)
             };
-            if !self.graph.nodes[node].defined.function().is_some_and(is_host_only) {
+            if !self.function_of(node).is_some_and(is_host_only) {
                 continue;
             }
             for used in self.graph.nodes[node].uses.iter().filter(|used| !used.is_dead && !used.is_folded) {

@@ -9,18 +9,20 @@
 use hashbrown::HashSet;
 
 use super::Builder;
+use super::classes::is_closed;
 use super::classes::{classes_around, parents};
 use super::closures::template_arguments_in;
 use super::constants::Residence;
+use super::flow::Usage;
 use super::flow::{EventKind, Flow};
 use crate::cuda::runtime::{HostCode, Mirror};
 use crate::cuda::site::{Absence, Filling, Image, Initial, Kind, LocalStatic, LocalStatics, Site, StaticHome};
 use crate::cuda::{Analysis, Side, Target};
-use crate::sema::model::{Class, ClassOrigin, Expr, ExprKind, Function, Fundamental, Home, Storage, Ty, Variable};
+use crate::sema::model::{Class, Expr, ExprKind, Function, Fundamental, Home, Storage, Ty, Variable};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Construct, Use, Used, Uses};
 use crate::source::sym;
-use crate::syntax::ast::{self, Access, At, Span, Specifier, StatementKind};
+use crate::syntax::ast::{self, At, Span, Specifier, StatementKind};
 use crate::syntax::walk::{Node, Walk};
 
 /// How many containers of one variable are watched.
@@ -85,9 +87,13 @@ impl<'a> Builder<'_, 'a> {
     /// Whether the function may change the variable, or let something else do so.
     fn may_write(&self, function: &'a Function<'a>, variable: &'a Variable<'a>) -> bool {
         let usage = Flow::of(self, function, Some(variable));
+        usage.escapes || self.shows_write(function, &usage)
+    }
+
+    /// Whether the function writes the variable, or returns a way to.
+    pub(super) fn shows_write(&self, function: &'a Function<'a>, usage: &Usage) -> bool {
         let is_const = |ty: Ty| ty.referent().or(ty.pointee()).is_some_and(Ty::is_const);
-        usage.escapes
-            || usage.events.iter().any(|event| event.kind != EventKind::Element)
+        usage.events.iter().any(|event| event.kind != EventKind::Element)
             || usage.is_returned && !self.analysis.sema.result_type(function).is_ok_and(is_const)
     }
 
@@ -99,17 +105,17 @@ impl<'a> Builder<'_, 'a> {
         };
         let (mut containers, size) = (Vec::new(), sema.size_of(ty, variable.at).unwrap_or_default());
         self.add_containers(ty, 0, &mut containers);
-        let is_fixed = self.has_mutable_member(ty);
         let mirror = Mirror {
             name: sema.variable_name(variable),
             is_plain: self.residences.get(variable) == Some(&Residence::Shared),
-            is_written: is_fixed || !ty.is_const() && user.is_none_or(|user| self.may_write(user, variable)),
+            is_written: self.has_mutable_member(ty)
+                || !ty.is_const() && user.is_none_or(|user| self.may_write(user, variable)),
             has_pointers: self.has_pointers(ty),
             is_text: ty.innermost().pointee().is_some_and(|own| own.is_const() && own.is(Fundamental::Char)),
             containers: containers.into_iter().map(|(start, end)| (size, start, end)).collect(),
         };
         if !mirror.is_plain && variable.home != Home::Block && self.analysis.is_internal_variable(variable) {
-            self.add(self.site(Kind::Mirrored, variable.at, Span::token(variable.at)));
+            self.add_at(Kind::Mirrored, variable.at);
         }
         self.program.runtime.add_mirror(key, mirror);
     }
@@ -123,22 +129,19 @@ impl<'a> Builder<'_, 'a> {
             return Residence::Absent(why);
         }
         let (is_defined, host) = (sema.variable_definition(variable).is_some(), self.options.host);
-        let mut filled = |is_thread_local| {
-            let is_boxed = ty.is_array() || ty.is_reference();
-            let destroys = is_thread_local && self.analysis.has_empty_destructor(ty) == Ok(false);
-            self.fillings.insert(variable.at, Filling { is_thread_local, is_boxed, destroys });
-            Residence::Image(Image::Repeated)
-        };
-        if variable.has(Specifier::THREAD_LOCAL) {
-            return if is_defined && sema.standard >= 201402 { filled(true) } else { Residence::Absent(why) };
-        }
-        let is_copy_as_good = host == HostCode::Absent || self.has_containers(ty);
-        if why == Absence::Dynamic && is_copy_as_good && sema.standard >= 201402 && self.is_repeatable(variable) {
-            self.fillings.insert(
-                variable.at,
-                Filling { is_thread_local: false, is_boxed: ty.is_array() || ty.is_reference(), destroys: false },
-            );
+        let is_thread_local = variable.has(Specifier::THREAD_LOCAL);
+        let is_filled = sema.standard >= 201402
+            && if is_thread_local {
+                is_defined
+            } else {
+                let is_copy_as_good = host == HostCode::Absent || self.has_containers(ty);
+                why == Absence::Dynamic && is_copy_as_good && self.is_repeatable(variable)
+            };
+        if is_filled {
+            self.fillings.insert(variable.at, self.filling(ty, is_thread_local));
             return Residence::Image(Image::Repeated);
+        } else if is_thread_local {
+            return Residence::Absent(why);
         }
         let is_constant =
             is_defined && self.analysis.has_empty_destructor(ty) != Ok(false) && self.has_static_pointees(variable);
@@ -161,6 +164,11 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
+    pub(super) fn filling(&self, ty: Ty<'a>, is_thread_local: bool) -> Filling {
+        let destroys = is_thread_local && self.analysis.has_empty_destructor(ty) == Ok(false);
+        Filling { is_thread_local, is_boxed: ty.is_array() || ty.is_reference(), destroys }
+    }
+
     /// Whether its initializer would give the same value at any time: it leads to no variable that may change.
     fn is_repeatable(&mut self, variable: &'a Variable<'a>) -> bool {
         let Analysis { sema, rules, .. } = self.analysis;
@@ -177,10 +185,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn has_static_pointees(&mut self, variable: &'a Variable<'a>) -> bool {
-        let sema = self.analysis.sema;
-        let does_nothing =
-            matches!(sema.initializer(variable), Ok(Some(value)) if self.analysis.does_nothing(value) == Ok(true));
-        self.pointees(variable).or(does_nothing.then(Vec::new)).is_some_and(|all| {
+        self.pointees_at_start(variable).is_some_and(|all| {
             all.into_iter().all(|pointee| match pointee {
                 Defined::Variable(other) if other == variable => true,
                 Defined::Variable(other) if other.home == Home::Block => self.fate_of(other) == Fate::Kept,
@@ -202,7 +207,7 @@ impl<'a> Builder<'_, 'a> {
             };
             found = found.or(all.iter().find(declares).map(|own| own.span));
         });
-        let (statement, node) = (found?, &self.graph.nodes[self.graph.position(Defined::Function(owner))?]);
+        let (statement, node) = (found?, &self.graph.nodes[self.node_of(owner)?]);
         let variables = node.uses.iter().filter_map(|used| match used.what {
             Used::Construct(Construct::Local(own)) if own.storage == Storage::Static && statement.contains(own.at) => {
                 Some(own)
@@ -225,10 +230,9 @@ impl<'a> Builder<'_, 'a> {
 
     /// Whether nvcc's host code can spell the template arguments around it, once the private ones are opened.
     fn is_nameable(&self, variable: &'a Variable<'a>) -> bool {
-        classes_around(variable.env.get()).iter().all(|class| {
-            let is_closed = matches!(class.origin, ClassOrigin::Declared([first, ..]) if first.declaration.access != Access::Public);
-            class.home != Home::Block && class.name != sym::EMPTY && !(is_closed && self.analysis.sema.has_denied_access(class.at))
-        })
+        let stays_closed = |class: &Class| is_closed(class) && self.analysis.sema.has_denied_access(class.at);
+        let has_name = |class: &Class| class.home != Home::Block && class.name != sym::EMPTY;
+        classes_around(variable.env.get()).iter().all(|class| has_name(class) && !stays_closed(class))
     }
 
     fn own_fate(&mut self, variable: &'a Variable<'a>) -> Fate {
@@ -277,12 +281,9 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    /// The host's containers hand out iterators, which are not followed.
+    /// The host's containers hand out iterators, which are not followed, so an escape does not count.
     fn changes_elements(&self, owner: &'a Function<'a>, variable: &'a Variable<'a>) -> bool {
-        let usage = Flow::of(self, owner, Some(variable));
-        let is_const = |ty: Ty| ty.referent().or(ty.pointee()).is_some_and(Ty::is_const);
-        usage.events.iter().any(|event| event.kind != EventKind::Element)
-            || usage.is_returned && !self.analysis.sema.result_type(owner).is_ok_and(is_const)
+        self.shows_write(owner, &Flow::of(self, owner, Some(variable)))
     }
 
     /// The variables of one statement are lowered together.
@@ -345,11 +346,7 @@ impl<'a> Builder<'_, 'a> {
                     Initial::Direct((all.first()?.span.start - 1..all.last()?.span.end + 1).into())
                 }
             };
-            let filling = Filling {
-                is_thread_local: home == StaticHome::Thread,
-                is_boxed: ty.is_array() || ty.is_reference(),
-                destroys: home == StaticHome::Thread && self.analysis.has_empty_destructor(ty) == Ok(false),
-            };
+            let filling = self.filling(ty, home == StaticHome::Thread);
             let is_constant = !own.env.get().is_templated() && self.pointees(own).is_some();
             variables.push(LocalStatic {
                 at: own.at,

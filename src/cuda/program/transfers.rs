@@ -106,7 +106,7 @@ fn whole<'a>(place: &'a Expr<'a>) -> Option<(&'a Expr<'a>, Option<&'a Expr<'a>>)
 }
 
 fn is_bit_field(place: &Expr) -> bool {
-    matches!(place.kind, ExprKind::Field(_, field) if field.syntax.is_some_and(|own| own.bit_width.is_some()))
+    matches!(place.kind, ExprKind::Field(_, field) if field.is_bit_field())
 }
 
 impl<'a> Finder<'_, '_, 'a> {

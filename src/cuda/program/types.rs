@@ -57,8 +57,7 @@ impl<'a> Builder<'_, 'a> {
         let definition = sema.definition(class).ok()?;
         let (syntax, brace) = (definition.syntax?, definition.syntax?.members?.span.end - 1);
         let is_own = unit.sources.site(unit.tokens[brace as usize].loc) >= Sources::MAIN;
-        let is_editable = (is_own || !self.analysis.rules.language.is_relocatable)
-            && (!self.options.is_rewritten || self.analysis.rules.regions.is_in_program(brace));
+        let is_editable = (is_own || !self.analysis.rules.language.is_relocatable) && self.may_edit_at(brace);
         let base = |base: &ast::Base| {
             let is_keyword = |at: &At| {
                 matches!(unit.tokens[*at as usize].sym, sym::PUBLIC | sym::PROTECTED | sym::PRIVATE | sym::VIRTUAL)
@@ -71,7 +70,10 @@ impl<'a> Builder<'_, 'a> {
                 base.packs.is_some(),
             )
         };
-        let says_virtual = |member: &ast::Declaration| matches!(member.kind, ast::DeclarationKind::Function(own) if own.specifiers.contains(Specifier::VIRTUAL));
+        let says_virtual = |member: &ast::Declaration| match member.kind {
+            ast::DeclarationKind::Function(own) => own.specifiers.contains(Specifier::VIRTUAL),
+            _ => false,
+        };
         let visited = Visited {
             is_virtual: definition.members.iter().any(says_virtual),
             bases: syntax.bases.iter().map(base).collect(),
@@ -100,7 +102,7 @@ impl<'a> Builder<'_, 'a> {
             }
         }
         for (brace, visited) in classes.unwrap_or_default() {
-            self.add(self.site(Kind::VisitedClass(visited), brace, Span::token(brace)));
+            self.add_at(Kind::VisitedClass(visited), brace);
         }
     }
 }

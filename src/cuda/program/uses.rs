@@ -76,7 +76,7 @@ impl<'a> Builder<'_, 'a> {
         if let Some(known) = self.examined.get(&node) {
             return known.clone();
         }
-        let (function, uses) = (self.graph.nodes[node].defined.function(), self.graph.nodes[node].uses.clone());
+        let (function, uses) = (self.function_of(node), self.graph.nodes[node].uses.clone());
         let is_lowered = function.is_some_and(|function| matches!(self.standing(function), Standing::Lowered(_)));
         let Analysis { sema, rules, .. } = self.analysis;
         if let Some((own, provided)) =
@@ -129,7 +129,7 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn callee(&mut self, function: &'a Function<'a>) -> Callee {
         let sema = self.analysis.sema;
         let is_defined = self.definition(function).is_some();
-        let node = self.graph.position(Defined::Function(function)).filter(|_| is_defined);
+        let node = self.node_of(function).filter(|_| is_defined);
         Callee {
             name: sema.function_name(function),
             declared_at: function.at,

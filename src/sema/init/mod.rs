@@ -287,7 +287,7 @@ impl<'a> Sema<'a> {
     /// [dcl.init.ref]
     fn bind_reference(&self, reference: Ty<'a>, value: &'a Expr<'a>, is_direct: bool) -> Answer<&'a Expr<'a>> {
         let referent = reference.non_reference();
-        let is_bit_field = matches!(value.kind, ExprKind::Field(_, field) if field.syntax.is_some_and(|syntax| syntax.bit_width.is_some()));
+        let is_bit_field = matches!(value.kind, ExprKind::Field(_, field) if field.is_bit_field());
         if !is_bit_field && self.direct_binding(reference, value.ty, value.category)?.is_some() {
             let object = self.glvalue(value);
             return Ok(

@@ -379,6 +379,10 @@ impl Field<'_> {
         self.name == crate::source::sym::EMPTY && self.syntax.is_some()
     }
 
+    pub fn is_bit_field(&self) -> bool {
+        self.syntax.is_some_and(|syntax| syntax.bit_width.is_some())
+    }
+
     /// False until its type has been asked for.
     pub fn is_reference(&self) -> bool {
         self.ty.known().is_some_and(Ty::is_reference)
