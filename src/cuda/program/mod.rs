@@ -2,8 +2,8 @@
 //!
 //! Reach starts at the kernels and follows resolved uses (`reach`), and names where the resolver is undecided (`names`).
 //! nvcc gives a target to a function's text and then checks each instantiation of it, the host's too. So the sites are
-//! those of every instantiation of every text that gains a target: the ones that its uses show (`uses`, `constants`),
-//! and the ones that its syntax shows (`constructs`).
+//! those of every instantiation of every text that gains a target: the ones that its uses show (`uses`,
+//! `calls`, `variables`, `objects`), and the ones that its syntax shows (`constructs`).
 //!
 //! Invariant: it is made from the resolver's answers alone. Nothing that nvcc says changes it.
 
@@ -20,18 +20,22 @@ mod kernel_names;
 mod launches;
 mod linkage;
 mod loops;
+mod mirrors;
 mod names;
 mod needs;
+mod objects;
 mod offers;
 mod openmp;
 mod overlap;
 mod reach;
+mod residence;
 mod rows;
 mod sides;
 mod statics;
 mod transfers;
 mod types;
 mod uses;
+mod variables;
 mod vectors;
 
 use std::cmp::Reverse;
@@ -93,7 +97,7 @@ struct Builder<'b, 'a> {
     examined: HashMap<usize, Rc<uses::Examined<'a>>>,
     /// By the name of the function in its definition.
     texts: HashMap<At, Rc<constructs::Text<'a>>>,
-    residences: HashMap<&'a Variable<'a>, constants::Residence>,
+    residences: HashMap<&'a Variable<'a>, residence::Residence>,
     fates: HashMap<&'a Variable<'a>, statics::Fate>,
     /// By the name of a variable outside functions whose initializer runs on the device.
     fillings: HashMap<At, Filling>,

@@ -1,8 +1,7 @@
-//! The variables with static storage that only the runtime can give the device.
+//! Local statics that the device cannot keep as they are written.
 //!
-//! One that may change is *mirrored*: the device has a copy, which the host keeps alike around each launch. A constant that
-//! holds containers is filled again on the device, since their elements could not be shared. A `thread_local` is filled by
-//! each thread. A local static is raw memory, which the first thread to get there fills unless the host has.
+//! Each becomes raw memory: the device's own, a mirror of the host's, or one for each thread. The first thread to get there
+//! fills it, unless the host has.
 //!
 //! Invariant: the host pass registers each local static that the device mirrors, or the passes are found to differ.
 
@@ -12,21 +11,16 @@ use super::Builder;
 use super::classes::is_closed;
 use super::classes::{classes_around, parents};
 use super::closures::template_arguments_in;
-use super::constants::Residence;
-use super::flow::Usage;
-use super::flow::{EventKind, Flow};
-use crate::cuda::runtime::{HostCode, Mirror};
-use crate::cuda::site::{Absence, Filling, Image, Initial, Kind, LocalStatic, LocalStatics, Site, StaticHome};
-use crate::cuda::{Analysis, Side, Target};
-use crate::sema::model::{Class, Expr, ExprKind, Function, Fundamental, Home, Storage, Ty, Variable};
-use crate::sema::roots::Defined;
-use crate::sema::uses::{Construct, Use, Used, Uses};
-use crate::source::sym;
-use crate::syntax::ast::{self, At, Span, Specifier, StatementKind};
-use crate::syntax::walk::{Node, Walk};
 
-/// How many containers of one variable are watched.
-const MAX_CONTAINERS: usize = 256;
+use super::flow::Flow;
+use crate::cuda::runtime::HostCode;
+use crate::cuda::site::{Initial, Kind, LocalStatic, LocalStatics, Site, StaticHome};
+use crate::cuda::{Analysis, Side};
+use crate::sema::model::{Class, Expr, ExprKind, Function, Home, Storage, Variable};
+use crate::sema::uses::{Construct, Use, Used};
+use crate::source::sym;
+use crate::syntax::ast::{self, Span, Specifier, StatementKind};
+use crate::syntax::walk::{Node, Walk};
 
 /// What becomes of a local static.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,163 +32,6 @@ pub enum Fate {
 }
 
 impl<'a> Builder<'_, 'a> {
-    fn has_containers(&self, ty: Ty<'a>) -> bool {
-        self.classes_in(ty).into_iter().any(|class| self.allocates_on_host(class))
-    }
-
-    fn has_pointers(&self, ty: Ty<'a>) -> bool {
-        let sema = self.analysis.sema;
-        let is_address =
-            |ty: Ty| ty.innermost().is_pointer() || ty.is_reference() || ty.innermost().is_member_pointer();
-        let holds_one = |class: &'a Class<'a>| {
-            sema.is_dynamic(class) == Ok(true)
-                || sema.subobjects(class).unwrap_or_default().iter().any(|own| is_address(own.1))
-        };
-        is_address(ty) || self.classes_in(ty).into_iter().any(holds_one)
-    }
-
-    fn add_containers(&self, ty: Ty<'a>, offset: u64, found: &mut Vec<(u64, u64)>) {
-        let sema = self.analysis.sema;
-        let Some(size) = sema.size_of(ty, 0).ok().filter(|_| self.has_containers(ty) && found.len() < MAX_CONTAINERS)
-        else {
-            return;
-        };
-        let parts = ty.class().filter(|&class| !self.allocates_on_host(class)).and_then(|class| {
-            let bases = sema.definition(class).ok()?.bases.iter().map(|base| Some(sema.class_type(base.class)));
-            let fields = sema.fields(class).ok()?.iter().map(|field| sema.field_type(field).ok());
-            Some(bases.chain(fields).zip(sema.layout(class).ok()?.offsets))
-        });
-        match (parts, ty.element().zip(ty.length())) {
-            (Some(parts), _) => parts
-                .filter_map(|(ty, bits)| Some((ty?, bits / 8)))
-                .for_each(|(ty, at)| self.add_containers(ty, offset + at, found)),
-            (None, Some((element, length))) => (0..length.min(MAX_CONTAINERS as u64))
-                .for_each(|index| self.add_containers(element, offset + index * (size / length), found)),
-            (None, None) => found.push((offset, offset + size)),
-        }
-    }
-
-    /// Under `--managed`: whether it is a constant that the program may well know by its address, so that a copy would not do.
-    pub(super) fn is_known_by_address(&self, variable: &'a Variable<'a>, ty: Ty<'a>) -> bool {
-        let Analysis { sema, rules, .. } = self.analysis;
-        let is_object = ty.innermost().class().is_some_and(|class| sema.is_empty_class(class) == Ok(false));
-        self.is_bound()
-            && rules.regions.is_in_program(variable.at)
-            && !variable.has(Specifier::CONSTEXPR)
-            && (is_object || ty.innermost().is_pointer() || ty.is_array() && ty.innermost().is(Fundamental::Char))
-    }
-
-    /// Whether the function may change the variable, or let something else do so.
-    fn may_write(&self, function: &'a Function<'a>, variable: &'a Variable<'a>) -> bool {
-        let usage = Flow::of(self, function, Some(variable));
-        usage.escapes || self.shows_write(function, &usage)
-    }
-
-    /// Whether the function writes the variable, or returns a way to.
-    pub(super) fn shows_write(&self, function: &'a Function<'a>, usage: &Usage) -> bool {
-        let is_const = |ty: Ty| ty.referent().or(ty.pointee()).is_some_and(Ty::is_const);
-        usage.events.iter().any(|event| event.kind != EventKind::Element)
-            || usage.is_returned && !self.analysis.sema.result_type(function).is_ok_and(is_const)
-    }
-
-    /// `user` is the function that names it, if one does.
-    pub(super) fn add_mirror(&mut self, key: String, variable: &'a Variable<'a>, user: Option<&'a Function<'a>>) {
-        let sema = self.analysis.sema;
-        let Some(ty) = sema.variable_type(variable).ok().filter(|_| self.options.host == HostCode::Edited) else {
-            return;
-        };
-        let (mut containers, size) = (Vec::new(), sema.size_of(ty, variable.at).unwrap_or_default());
-        self.add_containers(ty, 0, &mut containers);
-        let mirror = Mirror {
-            name: sema.variable_name(variable),
-            is_plain: self.residences.get(variable) == Some(&Residence::Shared),
-            is_written: self.has_mutable_member(ty)
-                || !ty.is_const() && user.is_none_or(|user| self.may_write(user, variable)),
-            has_pointers: self.has_pointers(ty),
-            is_text: ty.innermost().pointee().is_some_and(|own| own.is_const() && own.is(Fundamental::Char)),
-            containers: containers.into_iter().map(|(start, end)| (size, start, end)).collect(),
-        };
-        if !mirror.is_plain && variable.home != Home::Block && self.analysis.is_internal_variable(variable) {
-            self.add_at(Kind::Mirrored, variable.at);
-        }
-        self.program.runtime.add_mirror(key, mirror);
-    }
-
-    /// Where the device finds a variable outside functions that is no plain constant. `why` says what it is instead.
-    pub(super) fn runtime_residence(&mut self, variable: &'a Variable<'a>, ty: Ty<'a>, why: Absence) -> Residence {
-        let Analysis { sema, rules, unit, .. } = self.analysis;
-        let is_served =
-            unit.forcing.supplies() && rules.regions.is_in_program(variable.at) && variable.home != Home::Block;
-        if !is_served || sema.size_of(ty, variable.at).is_err() {
-            return Residence::Absent(why);
-        }
-        let (is_defined, host) = (sema.variable_definition(variable).is_some(), self.options.host);
-        let is_thread_local = variable.has(Specifier::THREAD_LOCAL);
-        let is_filled = sema.standard >= 201402
-            && if is_thread_local {
-                is_defined
-            } else {
-                let is_copy_as_good = host == HostCode::Absent || self.has_containers(ty);
-                why == Absence::Dynamic && is_copy_as_good && self.is_repeatable(variable)
-            };
-        if is_filled {
-            self.fillings.insert(variable.at, self.filling(ty, is_thread_local));
-            return Residence::Image(Image::Repeated);
-        } else if is_thread_local {
-            return Residence::Absent(why);
-        }
-        let is_constant =
-            is_defined && self.analysis.has_empty_destructor(ty) != Ok(false) && self.has_static_pointees(variable);
-        // Other units reach a variable of this one only through a copy that is named after it.
-        let is_linked = rules.language.is_relocatable && !self.analysis.is_internal_variable(variable);
-        let is_devices = |decl: &crate::outline::Decl| {
-            decl.variable().is_some_and(|own| Target::written(&own.typed, unit).runs_on_device())
-        };
-        let is_plain = !is_linked
-            && !self.is_bound()
-            && !variable.has(Specifier::INLINE)
-            && self.can_be_device_variable(variable, ty)
-            && !self.index.declarations_named(variable.name).any(is_devices);
-        match host {
-            HostCode::Untouched => Residence::Absent(why),
-            _ if is_constant && is_plain => Residence::Shared,
-            HostCode::Absent if is_constant => Residence::Image(Image::Repeated),
-            HostCode::Edited if sema.standard >= 201703 && !ty.is_reference() => Residence::Image(Image::Mirrored),
-            _ => Residence::Absent(why),
-        }
-    }
-
-    pub(super) fn filling(&self, ty: Ty<'a>, is_thread_local: bool) -> Filling {
-        let destroys = is_thread_local && self.analysis.has_empty_destructor(ty) == Ok(false);
-        Filling { is_thread_local, is_boxed: ty.is_array() || ty.is_reference(), destroys }
-    }
-
-    /// Whether its initializer would give the same value at any time: it leads to no variable that may change.
-    fn is_repeatable(&mut self, variable: &'a Variable<'a>) -> bool {
-        let Analysis { sema, rules, .. } = self.analysis;
-        let root = self.graph.include(self.analysis, Defined::Variable(variable));
-        let may_change = |used: &Use<'a>| match used.what {
-            Used::Variable(other) | Used::Construct(Construct::LocalStatic(other)) => {
-                rules.regions.is_in_program(other.at) && !sema.variable_type(other).is_ok_and(Ty::is_const)
-            }
-            Used::Function(callee, _) => matches!(sema.spelling(callee.at), b"rand" | b"random"),
-            _ => false,
-        };
-        sema.variable_definition(variable).is_some()
-            && !self.graph.closure(vec![root], |_| true).iter().any(|node| node.uses.iter().any(may_change))
-    }
-
-    fn has_static_pointees(&mut self, variable: &'a Variable<'a>) -> bool {
-        self.pointees_at_start(variable).is_some_and(|all| {
-            all.into_iter().all(|pointee| match pointee {
-                Defined::Variable(other) if other == variable => true,
-                Defined::Variable(other) if other.home == Home::Block => self.fate_of(other) == Fate::Kept,
-                Defined::Variable(other) => self.residence(other).is_static(),
-                Defined::Function(_) => true,
-            })
-        })
-    }
-
     /// The statement that declares a local static, if that is part of a block, and all its variables.
     fn declaration_of(&self, variable: &'a Variable<'a>) -> Option<(Span, Vec<&'a Variable<'a>>)> {
         let (owner, mut found) = (variable.env.get().function()?, None);
@@ -387,16 +224,6 @@ impl<'a> Builder<'_, 'a> {
             }
         }
     }
-
-    /// What a variable's initializer uses, if the device runs that.
-    pub(super) fn filling_uses(&self, variable: &'a Variable<'a>) -> Vec<Use<'a>> {
-        let Some(filling) = self.fillings.get(&variable.at) else { return Vec::new() };
-        let sema = self.analysis.sema;
-        match sema.initializer(variable) {
-            Ok(Some(value)) if !filling.destroys => Uses::of_expr(sema, value),
-            _ => Uses::of_variable(sema, variable),
-        }
-    }
 }
 
 /// Whether a reference that is bound to this keeps no temporary alive.
@@ -406,9 +233,4 @@ fn is_lasting(value: &Expr) -> bool {
         ExprKind::Field(inner, _) | ExprKind::Base(inner, _) | ExprKind::Adjust(inner) => is_lasting(inner),
         _ => true,
     }
-}
-
-/// Whether this use of a local static stands in another function than its declaration.
-pub(super) fn is_foreign_use<'a>(variable: &Variable<'a>, user: Option<&'a Function<'a>>, at: At) -> bool {
-    variable.env.get().function() != user && at != variable.at
 }
