@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 
 use super::Builder;
 use super::classes::{Classes, add_arguments, add_type, parents};
-use super::closures::template_arguments_in;
+use super::surroundings::template_arguments_in;
 use crate::cuda::site::{Kind, LocalClass};
 use crate::cuda::{Analysis, Side};
 use crate::sema::model::{Arg, Class, ClassOrigin, Fundamental, Home, Ty, flatten};

@@ -15,6 +15,7 @@ mod constructs;
 mod exceptions;
 mod exports;
 mod flow;
+mod gains;
 mod inlining;
 mod kernel_names;
 mod launches;
@@ -24,6 +25,7 @@ mod mirrors;
 mod names;
 mod needs;
 mod objects;
+mod obstacles;
 mod offers;
 mod openmp;
 mod overlap;
@@ -31,7 +33,9 @@ mod reach;
 mod residence;
 mod rows;
 mod sides;
+mod standing;
 mod statics;
+mod surroundings;
 mod transfers;
 mod types;
 mod uses;
@@ -47,11 +51,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::runtime::{HostCode, Runtime};
 use super::site::{Filling, Gain, Kind, Reach, Site};
-use super::{Action, Analysis, CallGraph, Cause, FunctionTarget, Index, Interface, Options, Overloads, Side};
-use crate::outline::{BaseType, Body, Chunk, DeclId, NameKind, ScopeKind, Specifier, Templated};
+use super::{Action, Analysis, CallGraph, Index, Interface, Options, Overloads, Side};
+use crate::outline::DeclId;
 use crate::sema::model::{self, Class, Function, Variable};
 use crate::sema::roots::Defined;
-use crate::source::{Owner, sym};
 use crate::syntax::ast::{self, At, Span};
 
 #[derive(Debug, Default)]
@@ -113,6 +116,8 @@ struct Builder<'b, 'a> {
     laid_out: HashSet<&'a Class<'a>>,
     /// By declaration, and by whether the gain is one that both passes make.
     gains: BTreeMap<(DeclId, bool), Gain>,
+    /// The declarations whose override family has gained a target.
+    families: HashSet<DeclId>,
     /// The names, in their definitions, of the functions that are compiled for the device though that is not written.
     lowered: HashSet<At>,
     /// Also by the callee, since one token may call several.
@@ -196,6 +201,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             outside_loops: Default::default(),
             laid_out: HashSet::new(),
             gains: BTreeMap::new(),
+            families: HashSet::new(),
             lowered: HashSet::new(),
             sites: HashMap::new(),
             program: DeviceProgram { side: analysis.rules.side, ..DeviceProgram::default() },
@@ -255,80 +261,6 @@ impl<'b, 'a> Builder<'b, 'a> {
         !self.options.is_rewritten || self.analysis.rules.regions.is_in_program(at)
     }
 
-    fn standing(&self, function: &'a Function<'a>) -> Standing {
-        let Analysis { sema, rules, .. } = self.analysis;
-        let Ok(judged) = rules.target(sema, function) else { return Standing::Written };
-        let has_code = || function.is_pure() || !matches!(sema.function_definition(function), Ok(None));
-        let pattern = function.pattern();
-        let is_forced = |syntax: &ast::Function| {
-            rules.regions.force(rules.written(syntax.attributes), syntax.declarator_end, rules.owner(syntax.name.at))
-        };
-        let is_users = || rules.owner(function.at) == Owner::User;
-        let is_editable = self.options.may_edit(rules.owner(function.at));
-        match judged.cause {
-            Cause::KernelLoop => Standing::Lowered(Gain::Inferred),
-            _ if function.is_defaulted() && self.is_opted_in => Standing::Lowered(Gain::Inferred),
-            _ if function.is_defaulted() || judged.target == FunctionTarget::Kernel => Standing::Written,
-            _ if function.is_lambda() => self.standing_of_lambda(function),
-            _ if let model::FunctionOrigin::Inherited(base) = pattern.origin => self.standing(base),
-            Cause::Default if self.is_within_launched_lambda(function) => Standing::Lowered(Gain::Inferred),
-            _ if !judged.target.runs_on(Side::Device) || self.is_main(function) => Standing::Host,
-            _ if matches!(function.origin, model::FunctionOrigin::LambdaConversion(_)) => Standing::Written,
-            _ if judged.is_forced() && !has_code() && !rules.language.is_relocatable => {
-                if self.is_written_for_device(function) { Standing::Written } else { Standing::Host }
-            }
-            _ if judged.is_forced() => Standing::Lowered(Gain::Forced),
-            Cause::Written if self.analysis.unit.has_regions() && pattern.syntax().is_some_and(is_forced) => {
-                Standing::Lowered(Gain::Forced)
-            }
-            // Only other specializations of its template have a body.
-            Cause::Visible(_) if function.specializes().is_some() && !has_code() && !rules.language.is_relocatable => {
-                Standing::Host
-            }
-            // With no object there is no note for the link, which could then not say why the function is missing.
-            Cause::Visible(_) if self.options.host == HostCode::Absent && is_users() && !has_code() => Standing::Host,
-            Cause::Visible(_) if is_editable => Standing::Lowered(Gain::Inferred),
-            Cause::Visible(_) => Standing::Host,
-            Cause::Constexpr if self.is_intrinsic(function) => Standing::Written,
-            Cause::Constexpr if has_code() => Standing::Lowered(Gain::Constexpr),
-            Cause::Constexpr => Standing::Host,
-            _ => Standing::Written,
-        }
-    }
-
-    /// nvcc gives a lambda the target of the function around it.
-    fn standing_of_lambda(&self, call: &'a Function<'a>) -> Standing {
-        let is_launched = call.class().is_some_and(|class| self.launched.contains(class));
-        match call.class().and_then(|class| class.env.function()).map(|parent| self.standing(parent)) {
-            _ if self.is_written_for_device(call) && !self.is_opted_in => Standing::Written,
-            Some(Standing::Written) if !is_launched => Standing::Written,
-            _ => Standing::Lowered(Gain::Inferred),
-        }
-    }
-
-    /// Whether it is the member of a class that such a lambda defines.
-    fn is_within_launched_lambda(&self, function: &'a Function<'a>) -> bool {
-        let mut around = std::iter::successors(function.class(), |class| class.env.function()?.class());
-        around.any(|class| self.launched.contains(class))
-    }
-
-    fn is_written_for_device(&self, function: &Function) -> bool {
-        function.syntax().is_some_and(|syntax| self.analysis.rules.written_on(syntax).runs_on_device())
-    }
-
-    fn is_main(&self, function: &Function) -> bool {
-        function.key == ast::Key::Identifier(sym::MAIN) && function.home == model::Home::Namespace(Default::default())
-    }
-
-    /// The `constexpr` functions of the standard library that nvcc itself takes for host-device ones.
-    fn is_intrinsic(&self, function: &'a Function<'a>) -> bool {
-        let Analysis { sema, rules, .. } = self.analysis;
-        let is_cast = matches!(sema.spelling(function.at), b"move" | b"forward")
-            && function.syntax().is_some_and(|syntax| syntax.prototype.parameters.len() == 1);
-        rules.owner(function.at) == Owner::Implementation
-            && function.class().map_or(is_cast, |class| sema.text(class.name) == b"initializer_list")
-    }
-
     fn definition(&self, function: &'a Function<'a>) -> Option<&'a ast::Function<'a>> {
         self.analysis.sema.function_definition(function).ok()??.function()
     }
@@ -368,67 +300,6 @@ impl<'b, 'a> Builder<'b, 'a> {
     /// Adds a site of one token.
     fn add_at(&mut self, kind: Kind, at: At) {
         self.add(self.site(kind, at, Span::token(at)));
-    }
-
-    fn gain(&mut self, id: DeclId, gain: Gain) {
-        let known = self.gains.entry((id, matches!(gain, Gain::Pushed | Gain::Host))).or_insert(gain);
-        *known = gain.min(*known);
-    }
-
-    fn add_targets(&mut self) {
-        let index = self.index;
-        for (&(id, _), &gain) in &std::mem::take(&mut self.gains) {
-            let Some((decl, function)) = index.function(id) else { continue };
-            // nvcc infers the target of these, unless an override family binds it.
-            let is_inferred = match function.body {
-                Body::Defaulted => decl.name.qualifier == crate::outline::Qualifier::None,
-                _ => function.body == Body::Deleted,
-            };
-            let is_needed = match gain {
-                Gain::Pushed | Gain::Host | Gain::Unchecked | Gain::DeviceTemplate => true,
-                _ if index.written_on(decl).runs_on_device() || function.typed.has(Specifier::CONSTEVAL) => false,
-                _ => !is_inferred || !index.family(decl).is_empty(),
-            };
-            if is_needed {
-                self.add(self.site(Kind::Target(id, gain), decl.name.at, decl.tokens.clone()));
-            }
-            if self.options.is_nvcc_12
-                && (decl.name.kind, &function.body, is_inferred) == (NameKind::Destructor, &Body::Defaulted, true)
-                && !index.family(decl).is_empty()
-            {
-                let ending = decl.tokens.end - 3..decl.tokens.end;
-                self.add(self.site(Kind::DefaultedDestructor, ending.start, ending));
-            }
-        }
-    }
-
-    /// nvcc deletes, without a word, the call of a `const` or `pure` function that returns a class.
-    fn add_purity(&mut self, id: DeclId) {
-        let Some((_, function)) = self.index.function(id) else { return };
-        let typed = &function.typed;
-        let may_return_class = matches!(typed.declarator.chunks[..], [Chunk::Function(_)])
-            && (matches!(typed.specifiers.base, BaseType::Named(_) | BaseType::Deduced)
-                || typed.declarator.name.kind == NameKind::Conversion);
-        let is_purity = |&at: &At| matches!(super::attribute_name(self.analysis.unit, at), b"const" | b"pure");
-        for at in typed.attributes().filter(|_| may_return_class).filter(is_purity).collect::<Vec<_>>() {
-            self.add_at(Kind::Purity, at);
-        }
-    }
-
-    /// `extern template` promises that a library holds the instantiation, but none holds it for the device.
-    fn add_extern_templates(&mut self) {
-        let (tree, mut names) = (self.index.tree, HashSet::new());
-        for decl in self.gains.keys().map(|&(id, _)| &tree.decls[id]) {
-            let scopes = tree.scopes.chain(decl.scope).map(|scope| &tree.scopes[scope]);
-            names.extend(scopes.filter(|scope| scope.kind == ScopeKind::Class).map(|class| class.name));
-            names.extend((decl.template == Templated::Template).then_some(decl.name.sym));
-        }
-        for decl in tree.decls.iter().filter(|decl| decl.template == Templated::Instantiation) {
-            let is_extern = self.analysis.unit.tokens[decl.tokens.start as usize].sym == sym::EXTERN;
-            if is_extern && (names.contains(&decl.name.sym) || names.contains(&tree.scopes[decl.scope].name)) {
-                self.add(self.site(Kind::ExternTemplate, decl.name.at, decl.tokens.clone()));
-            }
-        }
     }
 
     fn finish(mut self) -> DeviceProgram {

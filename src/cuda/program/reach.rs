@@ -11,7 +11,6 @@ use super::uses::{Edge, Examined};
 use super::{Builder, Standing};
 use crate::cuda::site::{Gain, Kind, Reach, Site};
 use crate::cuda::{Action, FunctionTarget};
-use crate::outline::{BaseType, Body, Decl, DeclId, Specifier, Templated};
 use crate::sema::model::Function;
 use crate::sema::roots::Defined;
 use crate::source::Owner;
@@ -34,8 +33,6 @@ pub struct State<'a> {
     /// The nodes that a kernel gets to by resolved uses alone, and whether the walk still follows only those.
     resolved: HashSet<usize>,
     is_conjectural: bool,
-    /// The declarations whose override family has gained a target.
-    families: HashSet<DeclId>,
 }
 
 #[derive(Clone)]
@@ -144,43 +141,6 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    /// Gives a function that the device runs its target.
-    fn compile(&mut self, function: &'a Function<'a>) {
-        let Standing::Lowered(gain) = self.standing(function) else { return };
-        let text = self.definition(function).map_or(function.at, |syntax| syntax.name.at);
-        if function.site.is_some() && self.lowered.insert(text) {
-            self.declarations(function).into_iter().for_each(|id| self.lower(id, gain));
-        } else if function.site.is_none() && function.key == Key::Destructor {
-            // An implicit destructor overrides like any other.
-            let bases = self.analysis.sema.base_counterparts(function).unwrap_or_default();
-            let virtuals = bases.into_iter().filter(|base| self.analysis.sema.is_virtual(base) == Ok(true));
-            let first = virtuals.flat_map(|base| self.declarations(base)).next();
-            first.into_iter().for_each(|id| self.lower_family(id));
-        }
-    }
-
-    pub(super) fn lower(&mut self, id: DeclId, gain: Gain) {
-        if gain != Gain::Constexpr || self.is_opted_in || !self.options.relaxed_constexpr {
-            self.gain(id, gain);
-            self.lower_family(id);
-        }
-        self.add_purity(id);
-    }
-
-    pub(super) fn lower_family(&mut self, id: DeclId) {
-        if !self.reach.families.contains(&id) {
-            for relative in self.index.family(&self.index.tree.decls[id]) {
-                self.reach.families.insert(relative);
-                self.gain(relative, Gain::Family);
-            }
-        }
-    }
-
-    pub(super) fn is_written_device_only(&self, function: &Function) -> bool {
-        let written = function.syntax().map(|syntax| self.analysis.rules.written_on(syntax));
-        written.is_some_and(|written| written.runs_on_device() && !written.contains(crate::cuda::Target::HOST))
-    }
-
     /// Whether device code can get to the function in no other way than from the kernel of a loop.
     pub(super) fn is_only_in_loops(&self, function: &'a Function<'a>) -> bool {
         let is_root = |&node: &usize| match self.graph.nodes[node].defined {
@@ -268,57 +228,6 @@ impl<'a> Builder<'_, 'a> {
             || !self.analysis.rules.regions.is_in_toolkit(text) && self.is_written_for_device(function)
     }
 
-    /// A function that has a target only for its family's or its template's sake loses its body, unless nvcc needs that
-    /// for a constant, a type or a kernel.
-    fn add_host_overrides(&mut self) {
-        let family = self.gains.iter().filter(|(_, gain)| **gain == Gain::Family).map(|(key, _)| key.0);
-        let relatives: Vec<_> = family.chain(self.unreached_specializations()).collect();
-        let nodes = if relatives.is_empty() { HashMap::new() } else { self.nodes_by_text() };
-        for (decl, function) in relatives.into_iter().filter_map(|id| self.index.function(id)) {
-            let Body::Defined { whole, .. } = &function.body else { continue };
-            if self.index.written_on(decl).runs_on_device() {
-                continue;
-            }
-            let is_deduced = matches!(function.typed.specifiers.base, BaseType::Deduced);
-            let launches = nodes.get(&decl.name.at).is_some_and(|nodes| self.instantiates_kernel(nodes.clone()));
-            if function.typed.has(Specifier::CONSTEXPR) || is_deduced || launches {
-                self.add_open_text(decl.name.at, Reach::None);
-            } else {
-                let site = self.site(Kind::HostOverride, decl.name.at, whole.clone());
-                self.add(Site { reach: Reach::Compiled, ..site });
-            }
-        }
-    }
-
-    /// nvcc gives a template's target to all its explicit specializations. Those of a namesake lose nothing by being here.
-    fn unreached_specializations(&self) -> Vec<DeclId> {
-        if !self.is_opted_in {
-            return Vec::new();
-        }
-        let (index, tree) = (self.index, self.index.tree);
-        let key = |decl: &Decl| (tree.scopes[decl.scope].name, decl.name.sym);
-        let gained: HashSet<_> = self.gains.keys().map(|own| key(&tree.decls[own.0])).collect();
-        let is_unreached = |&(id, decl): &(DeclId, &Decl)| {
-            decl.template == Templated::Specialization
-                && decl.function().is_some()
-                && gained.contains(&key(decl))
-                && !self.gains.contains_key(&(id, false))
-                && !self.lowered.contains(&decl.name.at)
-                && index.written_on(decl).is_empty()
-                && self.options.may_edit(index.owner(decl))
-        };
-        tree.decls.enumerate().filter(is_unreached).map(|own| own.0).collect()
-    }
-
-    fn nodes_by_text(&self) -> HashMap<At, Vec<usize>> {
-        let mut all: HashMap<_, Vec<_>> = HashMap::new();
-        for (index, node) in self.graph.nodes.iter().enumerate() {
-            let text = node.defined.function().and_then(|function| self.definition(function));
-            text.into_iter().for_each(|text| all.entry(text.name.at).or_default().push(index));
-        }
-        all
-    }
-
     pub(super) fn instantiates_kernel(&self, roots: Vec<usize>) -> bool {
         let mut functions = self.graph.closure(roots, |_| true).into_iter().filter_map(|node| node.defined.function());
         functions.any(|function| {
@@ -376,7 +285,7 @@ impl<'a> Builder<'_, 'a> {
                         continue;
                     }
                     Kind::HostVirtualCall(callee)
-                        if callee.declarations.iter().any(|id| self.reach.families.contains(id)) =>
+                        if callee.declarations.iter().any(|id| self.families.contains(id)) =>
                     {
                         continue;
                     }

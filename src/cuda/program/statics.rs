@@ -10,7 +10,7 @@ use hashbrown::HashSet;
 use super::Builder;
 use super::classes::is_closed;
 use super::classes::{classes_around, parents};
-use super::closures::template_arguments_in;
+use super::surroundings::template_arguments_in;
 
 use super::flow::Flow;
 use crate::cuda::runtime::HostCode;
