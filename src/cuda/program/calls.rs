@@ -33,11 +33,8 @@ impl<'a> Examiner<'_, '_, 'a> {
         if callee.has(Specifier::CONSTEVAL)
             || is_unneeded && !self.is_device_only && self.builder.standing(callee) != Standing::Host
         {
-            return self
-                .builder
-                .program
-                .unfollowed
-                .extend((!used.is_folded).then(|| (used.written, sema.function_name(callee))));
+            let call = (!used.is_folded).then(|| (used.written, sema.function_name(callee)));
+            return self.builder.program.unfollowed.extend(call);
         }
         if matches!(how, How::VirtualCall(_)) || how == How::Address && sema.is_virtual(callee) == Ok(true) {
             self.found.virtual_calls.push(callee.key);
@@ -70,14 +67,7 @@ impl<'a> Examiner<'_, '_, 'a> {
             return;
         }
         syntax.into_iter().for_each(|syntax| self.add_heap_function(used, callee, syntax));
-        let is_type_name = sema.spelling(callee.at) == b"name"
-            && !self.builder.is_bound()
-            && owner != Owner::Implementation
-            && callee.class().is_some_and(|own| {
-                matches!(sema.text(own.name), b"type_info" | b"type_index")
-                    && rules.owner(own.at) == Owner::Implementation
-            });
-        if let Some(call) = call.filter(|_| is_type_name) {
+        if let Some(call) = call.filter(|_| owner != Owner::Implementation && self.is_type_name(callee)) {
             return self.add(used, Kind::TypeName, call.span);
         }
         if let Some(call) = call.filter(|_| never_returns && standing == Standing::Host) {
@@ -88,34 +78,47 @@ impl<'a> Examiner<'_, '_, 'a> {
             );
         }
         self.found.kept_callees.extend(syntax.map(|_| used.written));
-        match (standing, how) {
-            (Standing::Host, How::Vtable) => {}
-            (Standing::Host, _) if used.is_folded => {}
-            (Standing::Host, How::Address) => self.add_host_address(used, callee, syntax),
-            (Standing::Host, _) if let Some(call) = syntax.filter(|_| is_virtual) => {
-                let callee = self.builder.callee(callee);
-                self.add(used, Kind::HostVirtualCall(callee), call.span)
+        if standing == Standing::Host {
+            return self.add_host_function(used, callee, how, syntax, is_virtual);
+        }
+        let most = if matches!(how, How::Address | How::Vtable) { Reach::Indirect } else { Reach::Direct };
+        let (reach, is_slot) = (reach_of(used).min(most), how == How::Vtable);
+        self.found.edges.push(Edge { to: callee, at: used.at, reach, is_slot, is_virtual });
+    }
+
+    /// `syntax` is the call or the name that is this use, if it has one.
+    fn add_host_function(
+        &mut self,
+        used: &Use<'a>,
+        callee: &'a Function<'a>,
+        how: How,
+        syntax: Option<&'a ast::Expr<'a>>,
+        is_virtual: bool,
+    ) {
+        match how {
+            How::Vtable => {}
+            _ if used.is_folded => {}
+            How::Address => self.add_host_address(used, callee, syntax),
+            _ if let Some(call) = syntax.filter(|_| is_virtual) => {
+                self.add(used, Kind::HostVirtualCall(self.builder.callee(callee)), call.span)
             }
-            (Standing::Host, _) => {
-                let callee = self.builder.callee(callee);
+            _ => {
                 let call = syntax.filter(|syntax| !matches!(syntax.kind, ast::ExprKind::List(_)));
-                self.add(
-                    used,
-                    Kind::HostCall { callee, is_written: call.is_some() },
-                    call.map_or(Span::token(used.written), |call| call.span),
-                )
-            }
-            (_, _) => {
-                let most = if matches!(how, How::Address | How::Vtable) { Reach::Indirect } else { Reach::Direct };
-                self.found.edges.push(Edge {
-                    to: callee,
-                    at: used.at,
-                    reach: reach_of(used).min(most),
-                    is_slot: how == How::Vtable,
-                    is_virtual,
-                })
+                let kind = Kind::HostCall { callee: self.builder.callee(callee), is_written: call.is_some() };
+                self.add(used, kind, call.map_or(Span::token(used.written), |call| call.span))
             }
         }
+    }
+
+    /// Whether it is `std::type_info::name`, and the device has no names.
+    fn is_type_name(&self, callee: &'a Function<'a>) -> bool {
+        let Analysis { sema, rules, .. } = self.analysis;
+        sema.spelling(callee.at) == b"name"
+            && !self.builder.is_bound()
+            && callee.class().is_some_and(|own| {
+                matches!(sema.text(own.name), b"type_info" | b"type_index")
+                    && rules.owner(own.at) == Owner::Implementation
+            })
     }
 
     pub(super) fn add_indirect_call(&mut self, used: &Use<'a>) {

@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Builder;
 use super::classes::parents;
 use super::flow::{Event, EventKind, Flow, Usage};
+use super::surroundings::Surroundings;
 use super::surroundings::template_arguments_in;
 use crate::cuda::Analysis;
 use crate::cuda::site::{Kind, Loop, Passing, Pointer, Shared};
@@ -80,36 +81,9 @@ impl<'a> Builder<'_, 'a> {
         }
         let named: Vec<_> = all.iter().flat_map(|&(class, own)| self.examine_loop(class, own)).collect();
         let (around, is_managed) = (self.surroundings(deepest), self.analysis.unit.forcing.is_managed);
-        let is_array = |own: &Named<'a>| self.is_array(own.ty.non_reference());
-        let writes_array = named.iter().any(|own| is_array(own) && (own.usage.escapes || !own.usage.events.is_empty()))
-            || all.iter().flat_map(|(_, own)| own.ranges).any(|range| self.is_array(range.ty) && !range.ty.is_const());
-        let shared = |name: Option<Symbol>, is_pack| {
-            let mut own = named.iter().filter(|own| own.name == name);
-            // Anything but a plain scalar may overlap the array.
-            let passing = if is_managed {
-                if own.clone().any(|own| own.is_referenced) { Passing::Referenced } else { Passing::Copied }
-            } else if writes_array && own.clone().any(|own| !own.ty.is_scalar()) {
-                Passing::Staged
-            } else if own.clone().any(|own| own.usage.escapes) {
-                Passing::Guarded
-            } else {
-                Passing::Copied
-            };
-            let is_pack = is_pack || own.any(|own| own.is_pack);
-            Shared { name, is_pack, passing }
-        };
-        let mut variables: Vec<_> = around.locals().iter().map(|own| shared(Some(own.name), own.is_pack)).collect();
-        // The passes may name them in different orders.
-        variables.sort_by_key(|own| own.name.map(|name| sema.text(name)));
-        variables.extend(around.this.as_ref().map(|_| shared(None, false)));
-        let reduced = |&(own, combiner): &(&Variable, _)| Shared {
-            name: Some(own.name),
-            is_pack: false,
-            passing: Passing::Reduced(combiner),
-        };
-        variables.extend(checked.reductions.iter().map(reduced));
-        let copies = checked.privates.iter().filter(|own| own.1);
-        variables.extend(copies.map(|own| shared(Some(own.0.name), false)));
+        let writes_range =
+            all.iter().flat_map(|(_, own)| own.ranges).any(|range| self.is_array(range.ty) && !range.ty.is_const());
+        let variables = self.shared_variables(checked, &around, &named, writes_range);
         let is_passed = |name| {
             variables.iter().any(|own| own.name == name) || checked.counters.iter().any(|own| Some(own.name) == name)
         };
@@ -154,6 +128,49 @@ impl<'a> Builder<'_, 'a> {
             is_emitted: self.emitted.contains(&deepest.at),
         };
         self.add(self.site(Kind::Loop(Box::new(site)), deepest.at, deepest.at..checked.syntax.nest.span.end));
+    }
+
+    /// What the loop takes along, in the order of the body's parameters. `writes_range` says that it goes over an array that
+    /// it may change.
+    fn shared_variables(
+        &self,
+        checked: &KernelLoop<'a>,
+        around: &Surroundings<'a>,
+        named: &[Named<'a>],
+        writes_range: bool,
+    ) -> Vec<Shared> {
+        let (sema, is_managed) = (self.analysis.sema, self.analysis.unit.forcing.is_managed);
+        let is_array = |own: &Named<'a>| self.is_array(own.ty.non_reference());
+        let writes_array = named.iter().any(|own| is_array(own) && (own.usage.escapes || !own.usage.events.is_empty()))
+            || writes_range;
+        let shared = |name: Option<Symbol>, is_pack| {
+            let mut own = named.iter().filter(|own| own.name == name);
+            // Anything but a plain scalar may overlap the array.
+            let passing = if is_managed {
+                if own.clone().any(|own| own.is_referenced) { Passing::Referenced } else { Passing::Copied }
+            } else if writes_array && own.clone().any(|own| !own.ty.is_scalar()) {
+                Passing::Staged
+            } else if own.clone().any(|own| own.usage.escapes) {
+                Passing::Guarded
+            } else {
+                Passing::Copied
+            };
+            let is_pack = is_pack || own.any(|own| own.is_pack);
+            Shared { name, is_pack, passing }
+        };
+        let mut variables: Vec<_> = around.locals().iter().map(|own| shared(Some(own.name), own.is_pack)).collect();
+        // The passes may name them in different orders.
+        variables.sort_by_key(|own| own.name.map(|name| sema.text(name)));
+        variables.extend(around.this.as_ref().map(|_| shared(None, false)));
+        let reduced = |&(own, combiner): &(&Variable, _)| Shared {
+            name: Some(own.name),
+            is_pack: false,
+            passing: Passing::Reduced(combiner),
+        };
+        variables.extend(checked.reductions.iter().map(reduced));
+        let copies = checked.privates.iter().filter(|own| own.1);
+        variables.extend(copies.map(|own| shared(Some(own.0.name), false)));
+        variables
     }
 
     fn internal_callees(&self, class: &'a Class<'a>) -> Vec<At> {

@@ -250,6 +250,7 @@ impl<'a> Builder<'_, 'a> {
             })
     }
 
+    /// Adds the sites of all that is compiled for the device, each as sure as the way to it.
     pub(super) fn add_device_sites(&mut self) {
         self.add_exception_classes();
         self.add_host_overrides();
@@ -269,27 +270,10 @@ impl<'a> Builder<'_, 'a> {
                 let is_cut = cuts.iter().any(|cut| cut.contains(position(site)));
                 let reach = if is_cut { Reach::None } else { reach.min(site.reach) };
                 let mut site = Site { reach, is_conjectural: !self.reach.resolved.contains(node), ..site.clone() };
+                if self.is_harmless(&site, examined) {
+                    continue;
+                }
                 match &mut site.kind {
-                    Kind::HostCall { .. } | Kind::HostBuiltin | Kind::ShortLivedTemporary | Kind::ForeignLayout(_)
-                        if site.reach == Reach::None =>
-                    {
-                        continue;
-                    }
-                    Kind::Allocation | Kind::NothrowAllocation | Kind::Limit { .. } if site.reach == Reach::None => {
-                        continue;
-                    }
-                    Kind::HostAddress { is_member: false, .. } if site.reach == Reach::None => continue,
-                    Kind::HostVariable { .. }
-                        if site.reach == Reach::None && !self.is_opted_in && !examined.is_lowered =>
-                    {
-                        continue;
-                    }
-                    Kind::HostVirtualCall(callee)
-                        if callee.declarations.iter().any(|id| self.families.contains(id)) =>
-                    {
-                        continue;
-                    }
-                    Kind::HostVirtualCall(_) if site.reach == Reach::None => continue,
                     // In another instantiation the name means a function that has to be called. Verification finds this one.
                     Kind::Supplied { .. } | Kind::Exit(_) | Kind::NoReturn { .. }
                         if kept_callees.contains(&site.at) =>
@@ -318,6 +302,26 @@ impl<'a> Builder<'_, 'a> {
             self.add_vector_aliases();
         }
         self.add_limits();
+    }
+
+    /// Whether nvcc takes the site of this instantiation as it is written.
+    fn is_harmless(&self, site: &Site, examined: &Examined<'a>) -> bool {
+        let is_unused = site.reach == Reach::None;
+        match &site.kind {
+            Kind::HostCall { .. }
+            | Kind::HostAddress { is_member: false, .. }
+            | Kind::HostBuiltin
+            | Kind::ShortLivedTemporary
+            | Kind::ForeignLayout(_)
+            | Kind::Allocation
+            | Kind::NothrowAllocation
+            | Kind::Limit { .. } => is_unused,
+            Kind::HostVariable { .. } => is_unused && !self.is_opted_in && !examined.is_lowered,
+            Kind::HostVirtualCall(callee) => {
+                is_unused || callee.declarations.iter().any(|id| self.families.contains(id))
+            }
+            _ => false,
+        }
     }
 
     fn way(&self, node: usize) -> Vec<At> {

@@ -4,7 +4,9 @@
 
 use super::Builder;
 use crate::cuda::site::{Local, Sort, TemplateArgument, This};
+use crate::sema::model::KernelLoop;
 use crate::sema::model::{Class, Entity, Env, ScopeKind, Storage, Ty, Variable};
+use crate::sema::uses::Use;
 use crate::sema::uses::{Construct, Consumer, Used};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{self, CaptureBy, ExprKind, FunctionBody, Span, StatementKind};
@@ -36,127 +38,41 @@ impl Surroundings<'_> {
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn surroundings(&self, class: &'a Class<'a>) -> Surroundings<'a> {
-        let (sema, mut around) = (self.analysis.sema, Surroundings::default());
-        let Some(lambda) = class.closure().map(|closure| closure.syntax) else { return around };
-        let (body, mut this, mut inner) = (body_of(lambda), This::default(), Span::default());
-        let is_written = |name| lambda.captures.iter().any(|capture| capture.name == name);
-        let mut uses_this = false;
-        let mut meet = |name: &'a ast::Name<'a>, is_evaluated: bool, around: &mut Surroundings<'a>, this: &mut This| {
-            let Ok(Some(found)) = sema.meaning_around(class, name, !body.contains(name.at)) else { return };
-            let variables = match found.entity {
-                Entity::Variable(variable) => vec![variable],
-                Entity::Variables(pack) => pack.to_vec(),
-                _ if is_evaluated || matches!(found.entity, Entity::Function(_)) => {
-                    if sema.is_member_of_this(class, found) == Ok(true) {
-                        this.members.push(name.span.start);
-                        uses_this |= is_evaluated && body.contains(name.at);
-                    }
-                    return;
-                }
-                _ => return,
-            };
-            let Some(identifier) = name.identifier().filter(|_| is_evaluated && !name.is_qualified()) else { return };
-            let is_pack = matches!(found.entity, Entity::Variables(_));
-            let is_local = |variable: &&'a Variable<'a>| match class.kernel_loop() {
-                Some(checked) => self.analysis.loop_takes(checked, variable),
-                None => variable.storage != Storage::Static,
-            };
-            let is_held = body.contains(name.at);
-            let is_needed = |variable: &'a Variable<'a>| !body.contains(name.at) || self.needs_capture(class, variable);
-            let local =
-                Local { name: identifier, is_pack, is_implicit: body.contains(name.at) && !is_written(identifier) };
-            around
-                .packs
-                .extend((is_pack && !around.packs.iter().any(|known| known.name == identifier)).then_some(local));
-            for variable in variables.iter().copied().filter(is_local) {
-                if !is_needed(variable) {
-                    let is_new = !around.constants.contains(&identifier) && !is_written(identifier);
-                    let is_scalar = sema.variable_type(variable).is_ok_and(Ty::is_scalar);
-                    around.constants.extend((is_new && is_scalar).then_some(identifier));
-                    continue;
-                }
-                match around.variables.iter_mut().find(|known| known.0 == variable) {
-                    Some(known) => {
-                        (known.1.is_implicit, known.2) = (known.1.is_implicit || local.is_implicit, known.2 || is_held)
-                    }
-                    None => around.variables.push((variable, local, is_held)),
-                }
-            }
+        let Some(lambda) = class.closure().map(|closure| closure.syntax) else { return Surroundings::default() };
+        let (syntax, body) = (&self.analysis.sema.syntax, body_of(lambda));
+        let mut reader = Reader {
+            builder: self,
+            class,
+            lambda,
+            body,
+            nested: Span::default(),
+            this: This::default(),
+            uses_this: false,
+            decltypes: Vec::new(),
+            around: Surroundings::default(),
         };
-        let mut decltypes = Vec::new();
-        let expr = sema.syntax.allocate(ast::Expr {
-            kind: ExprKind::Lambda(lambda),
-            at: class.at,
-            span: Span { start: class.at, end: body.end },
-        });
-        Walk::new(&sema.syntax).expr(expr, &mut |node, walk| match node {
-            Node::Name(name) if name.is_qualified() || !name.identifier().is_some_and(|own| walk.declares(own)) => {
-                meet(name, walk.is_evaluated(), &mut around, &mut this)
-            }
-            Node::Expr(&ast::Expr { kind: ExprKind::Lambda(nested), at, span }) => {
-                inner = if at == class.at || inner.contains(at) { inner } else { span };
-                for capture in nested.captures.iter().filter(|capture| capture.initializer.end().is_none()) {
-                    match (capture.name, capture.by) {
-                        (sym::THIS, CaptureBy::Copy) if at == class.at => {
-                            this.copy = Some(Span { start: capture.at - 1, end: capture.at + 1 })
-                        }
-                        (sym::THIS, CaptureBy::Copy) => around.is_entangled = true,
-                        (sym::THIS, CaptureBy::Reference) => this.captures.push(capture.at),
-                        (name, _) if !walk.declares(name) => {
-                            meet(sema.syntax.plain_name(name, capture.at), true, &mut around, &mut this)
-                        }
-                        _ => {}
-                    }
-                }
-            }
-            Node::Expr(&ast::Expr { kind: ExprKind::This, at, .. }) => this.keywords.push(at),
-            Node::Type(&ast::Type::Decltype(&ast::Expr { kind: ExprKind::Name(name), span, .. }))
-                if !name.is_qualified() =>
-            {
-                decltypes.extend(
-                    name.identifier()
-                        .filter(|&own| !walk.declares(own))
-                        .map(|own| ((span.start - 2..span.end + 1).into(), own)),
-                )
-            }
-            Node::Statement(&ast::Statement { kind: StatementKind::Return(Some(value)), span })
-                if !inner.contains(span.start) =>
-            {
-                around.returns_value |= !matches!(
-                    value.without_parentheses().kind,
-                    ExprKind::Cast(_, ast::Type::Fundamental(ast::Fundamental::Void), _)
-                )
-            }
-            _ => {}
-        });
-        uses_this |= this.keywords.iter().chain(&this.captures).any(|&at| body.contains(at));
-        this.is_implicit = uses_this && !is_written(sym::THIS);
-        let has_this =
-            this.copy.is_some() || [&this.captures, &this.keywords, &this.members].iter().any(|all| !all.is_empty());
-        around.this = has_this.then_some(this);
-        let locals = around.locals();
-        for (span, name) in decltypes {
-            let local = locals.iter().find(|local| local.name == name);
-            let is_provided = |own: &crate::sema::model::KernelLoop| own.own_variables().any(|own| own.name == name);
-            around.is_entangled |= local.is_some_and(|local| local.is_pack);
-            around
-                .declared_types
-                .extend((local.is_some() || class.kernel_loop().is_some_and(is_provided)).then_some((span, name)));
-        }
-        around
+        let span = Span { start: class.at, end: body.end };
+        let expr = syntax.allocate(ast::Expr { kind: ExprKind::Lambda(lambda), at: class.at, span });
+        Walk::new(syntax).expr(expr, &mut |node, walk| reader.visit(node, walk));
+        reader.finish()
     }
 
     /// A constant needs no capture if only its value is used ([basic.def.odr]).
     fn needs_capture(&self, class: &'a Class<'a>, variable: &'a Variable<'a>) -> bool {
-        let sema = self.analysis.sema;
-        let is_constant = self.analysis.is_constant(variable);
+        if !self.analysis.is_constant(variable) {
+            return true;
+        }
+        let is_scalar = self.analysis.sema.variable_type(variable).is_ok_and(Ty::is_scalar);
         // A kernel loop declares a scalar one again, and so has an object for it.
-        let is_repeated = class.kernel_loop().is_some() && sema.variable_type(variable).is_ok_and(Ty::is_scalar);
-        !is_constant || !is_repeated && variable.storage == Storage::Static || !is_repeated && self.calls_within(class).flat_map(|node| node.uses.iter()).any(|used| {
+        let is_repeated = class.kernel_loop().is_some() && is_scalar;
+        let needs_object = |used: &Use<'a>| {
             matches!(used.what, Used::Construct(Construct::InLambda(Some(own))) if own.at == variable.at)
                 && !used.is_folded
-                && !matches!(used.consumer, Consumer::Value if sema.variable_type(variable).is_ok_and(Ty::is_scalar))
-        })
+                && !(is_scalar && matches!(used.consumer, Consumer::Value))
+        };
+        !is_repeated
+            && (variable.storage == Storage::Static
+                || self.calls_within(class).any(|node| node.uses.iter().any(needs_object)))
     }
 
     /// What the closure holds, each by the name of its capture.
@@ -184,6 +100,142 @@ impl<'a> Builder<'_, 'a> {
         let body = class.closure().map_or(Span::default(), |closure| body_of(closure.syntax));
         let texts = self.lambdas.range(class.at..body.end).flat_map(|(_, nodes)| nodes);
         texts.map(|&node| &self.graph.nodes[node])
+    }
+}
+
+/// One walk over a lambda.
+struct Reader<'r, 'b, 'a> {
+    builder: &'r Builder<'b, 'a>,
+    class: &'a Class<'a>,
+    lambda: &'a ast::Lambda<'a>,
+    body: Span,
+    /// The last lambda that stands directly in this one.
+    nested: Span,
+    this: This,
+    /// The body names a member.
+    uses_this: bool,
+    /// Each `decltype` of a name from outside.
+    decltypes: Vec<(Span, Symbol)>,
+    around: Surroundings<'a>,
+}
+
+impl<'a> Reader<'_, '_, 'a> {
+    fn visit(&mut self, node: Node<'a>, walk: &Walk) {
+        match node {
+            Node::Name(name) if name.is_qualified() || !name.identifier().is_some_and(|own| walk.declares(own)) => {
+                self.name(name, walk.is_evaluated())
+            }
+            Node::Expr(&ast::Expr { kind: ExprKind::Lambda(lambda), at, span }) => {
+                if at != self.class.at && !self.nested.contains(at) {
+                    self.nested = span;
+                }
+                self.captures(lambda, at == self.class.at, walk);
+            }
+            Node::Expr(&ast::Expr { kind: ExprKind::This, at, .. }) => self.this.keywords.push(at),
+            Node::Type(&ast::Type::Decltype(&ast::Expr { kind: ExprKind::Name(name), span, .. }))
+                if !name.is_qualified() =>
+            {
+                let outer = name.identifier().filter(|&own| !walk.declares(own));
+                self.decltypes.extend(outer.map(|own| ((span.start - 2..span.end + 1).into(), own)))
+            }
+            Node::Statement(&ast::Statement { kind: StatementKind::Return(Some(value)), span })
+                if !self.nested.contains(span.start) =>
+            {
+                self.around.returns_value |= !matches!(
+                    value.without_parentheses().kind,
+                    ExprKind::Cast(_, ast::Type::Fundamental(ast::Fundamental::Void), _)
+                )
+            }
+            _ => {}
+        }
+    }
+
+    /// `is_outermost` says that the lambda is the one that is being read.
+    fn captures(&mut self, lambda: &'a ast::Lambda<'a>, is_outermost: bool, walk: &Walk) {
+        for capture in lambda.captures.iter().filter(|capture| capture.initializer.end().is_none()) {
+            match (capture.name, capture.by) {
+                (sym::THIS, CaptureBy::Copy) if is_outermost => {
+                    self.this.copy = Some(Span { start: capture.at - 1, end: capture.at + 1 })
+                }
+                (sym::THIS, CaptureBy::Copy) => self.around.is_entangled = true,
+                (sym::THIS, CaptureBy::Reference) => self.this.captures.push(capture.at),
+                (name, _) if !walk.declares(name) => {
+                    self.name(self.builder.analysis.sema.syntax.plain_name(name, capture.at), true)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn is_written(&self, name: Symbol) -> bool {
+        self.lambda.captures.iter().any(|capture| capture.name == name)
+    }
+
+    /// One that the lambda does not declare.
+    fn name(&mut self, name: &'a ast::Name<'a>, is_evaluated: bool) {
+        let (sema, is_in_body) = (self.builder.analysis.sema, self.body.contains(name.at));
+        let Ok(Some(found)) = sema.meaning_around(self.class, name, !is_in_body) else { return };
+        let (variables, is_pack) = match &found.entity {
+            Entity::Variable(variable) => (std::slice::from_ref(variable), false),
+            Entity::Variables(pack) => (*pack, true),
+            entity => {
+                let counts = is_evaluated || matches!(entity, Entity::Function(_));
+                if counts && sema.is_member_of_this(self.class, found) == Ok(true) {
+                    self.this.members.push(name.span.start);
+                    self.uses_this |= is_evaluated && is_in_body;
+                }
+                return;
+            }
+        };
+        let Some(name) = name.identifier().filter(|_| is_evaluated && !name.is_qualified()) else { return };
+        let local = Local { name, is_pack, is_implicit: is_in_body && !self.is_written(name) };
+        if is_pack && self.around.packs.iter().all(|known| known.name != name) {
+            self.around.packs.push(local);
+        }
+        variables.iter().for_each(|variable| self.variable(variable, local, is_in_body));
+    }
+
+    /// The closure holds it only if the body names it.
+    fn variable(&mut self, variable: &'a Variable<'a>, local: Local, is_in_body: bool) {
+        let analysis = self.builder.analysis;
+        let is_local = match self.class.kernel_loop() {
+            Some(checked) => analysis.loop_takes(checked, variable),
+            None => variable.storage != Storage::Static,
+        };
+        if !is_local {
+            return;
+        }
+        if is_in_body && !self.builder.needs_capture(self.class, variable) {
+            let is_new = !self.around.constants.contains(&local.name) && !self.is_written(local.name);
+            let is_scalar = analysis.sema.variable_type(variable).is_ok_and(Ty::is_scalar);
+            return self.around.constants.extend((is_new && is_scalar).then_some(local.name));
+        }
+        match self.around.variables.iter_mut().find(|known| known.0 == variable) {
+            Some((_, known, is_held)) => {
+                known.is_implicit |= local.is_implicit;
+                *is_held |= is_in_body;
+            }
+            None => self.around.variables.push((variable, local, is_in_body)),
+        }
+    }
+
+    fn finish(self) -> Surroundings<'a> {
+        let spells_this = self.this.keywords.iter().chain(&self.this.captures).any(|&at| self.body.contains(at));
+        let is_implicit = (self.uses_this || spells_this) && !self.is_written(sym::THIS);
+        let (this, mut around) = (This { is_implicit, ..self.this }, self.around);
+        let has_this =
+            this.copy.is_some() || [&this.captures, &this.keywords, &this.members].iter().any(|all| !all.is_empty());
+        around.this = has_this.then_some(this);
+        let locals = around.locals();
+        for (span, name) in self.decltypes {
+            let local = locals.iter().find(|local| local.name == name);
+            let is_provided = |own: &KernelLoop| own.own_variables().any(|own| own.name == name);
+            around.is_entangled |= local.is_some_and(|local| local.is_pack);
+            if local.is_some() || self.class.kernel_loop().is_some_and(is_provided) {
+                around.declared_types.push((span, name));
+            }
+        }
+        around
     }
 }
 

@@ -118,7 +118,7 @@ impl<'a> Builder<'_, 'a> {
         Some(self.site(Kind::Provided(format!("{{ {body} }}")), span.start, span))
     }
 
-    pub(super) fn callee(&mut self, function: &'a Function<'a>) -> Callee {
+    pub(super) fn callee(&self, function: &'a Function<'a>) -> Callee {
         let sema = self.analysis.sema;
         let is_defined = self.definition(function).is_some();
         let node = self.node_of(function).filter(|_| is_defined);
