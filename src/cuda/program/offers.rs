@@ -7,6 +7,7 @@
 //! Invariant: the passes find the same *crossing* closure types, whose names are part of a target's, since those go by the
 //! call graph alone. Each is given a name that both compilers spell alike.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
@@ -28,6 +29,7 @@ pub struct State<'a> {
     virtuals: HashMap<Key, Vec<usize>>,
     addressed: BTreeSet<usize>,
     fitness: HashMap<usize, bool>,
+    possible_device_code: OnceCell<BTreeSet<usize>>,
     pub crossing: Classes<'a>,
     /// The closure types whose conversion to a pointer is offered.
     pub converted: Classes<'a>,
@@ -52,9 +54,7 @@ impl<'a> Builder<'_, 'a> {
             is_addressed || self.analysis.sema.is_virtual(own) == Ok(true)
         };
         let mut classes = Classes::new();
-        for target in
-            self.possible_device_code().into_iter().filter_map(|node| self.function_of(node)).filter(is_target)
-        {
+        for target in self.possible_device_code().filter_map(|node| self.function_of(node)).filter(is_target) {
             self.add_naming_classes(target, &mut classes);
         }
         classes.retain(|class| self.is_of_host_code(class) && class.kernel_loop().is_none());
@@ -138,7 +138,11 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// All that the device may get to, as far as either pass can tell.
-    pub(super) fn possible_device_code(&self) -> BTreeSet<usize> {
+    pub(super) fn possible_device_code(&self) -> impl Iterator<Item = usize> {
+        self.offers.possible_device_code.get_or_init(|| self.find_possible_device_code()).iter().copied()
+    }
+
+    fn find_possible_device_code(&self) -> BTreeSet<usize> {
         let is_root = |&node: &usize| {
             self.function_of(node).is_some_and(|own| {
                 self.standing(own) == Standing::Written && self.is_written_for_device(own)
@@ -238,8 +242,7 @@ impl<'a> Builder<'_, 'a> {
         let sets_table = |own: &&'a Function<'a>| {
             own.key == Key::Constructor && own.class().is_some_and(|class| sema.is_dynamic(class) == Ok(true))
         };
-        let constructors =
-            self.possible_device_code().into_iter().filter_map(|node| self.function_of(node)).filter(sets_table);
+        let constructors = self.possible_device_code().filter_map(|node| self.function_of(node)).filter(sets_table);
         let is_plain = |own: &&'a Function<'a>| {
             let runs_on_host = self.analysis.target(own).is_some_and(|target| target.runs_on(Side::Host));
             runs_on_host

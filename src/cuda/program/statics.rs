@@ -202,7 +202,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// In the host pass: the local statics that the device may get to. Here that is known only roughly.
     pub(super) fn add_host_statics(&mut self) {
-        let uses = self.possible_device_code().into_iter().flat_map(|node| self.graph.nodes[node].uses.iter());
+        let uses = self.possible_device_code().flat_map(|node| self.graph.nodes[node].uses.iter());
         let statics = uses.filter_map(|used| match used.what {
             Used::Construct(Construct::LocalStatic(own) | Construct::Local(own)) if own.storage == Storage::Static => {
                 Some(own)
