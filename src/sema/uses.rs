@@ -292,7 +292,11 @@ impl<'s, 'a> Uses<'s, 'a> {
             | ExprKind::Call { function: &Function { key: Key::Identifier(name), .. }, arguments: [], .. } => name,
             _ => sym::EMPTY,
         };
-        let is_the_librarys = !matches!(condition.kind, ExprKind::Call { function, .. } if !self.sema.syntax.unit.sources.owner(self.sema.syntax.unit.tokens[function.at as usize].loc).is_system());
+        let unit = self.sema.syntax.unit;
+        let is_the_librarys = match condition.kind {
+            ExprKind::Call { function, .. } => unit.sources.owner(unit.tokens[function.at as usize].loc).is_system(),
+            _ => true,
+        };
         if self.sema.text(name).ends_with(b"is_constant_evaluated") && is_the_librarys {
             return Some(false);
         }
@@ -335,7 +339,31 @@ impl<'s, 'a> Uses<'s, 'a> {
     fn expr(&mut self, expr: &'a Expr<'a>) {
         let (at, outer, first) = (expr.at, self.site, self.all.len());
         let (around, consumer) = (self.expr.replace(expr), self.consumer);
-        let known = if let ExprKind::IndirectCall { callee, .. } = expr.kind { self.known(callee) } else { None };
+        self.arithmetic(expr);
+        self.operation(expr, around);
+        self.consumer = consumer.of_operands(expr);
+        crate::with_stack(|| match expr.kind {
+            ExprKind::Conditional(condition, then, otherwise) if let Some(holds) = self.holds(condition) => {
+                self.expr(condition);
+                self.unless(!holds, |uses| uses.expr(then));
+                self.unless(holds, |uses| uses.expr(otherwise));
+            }
+            ExprKind::Binary(operator @ (Operator::And | Operator::Or), left, right)
+                if let Some(holds) = self.holds(left) =>
+            {
+                self.expr(left);
+                self.unless(holds == (operator == Operator::Or), |uses| uses.expr(right));
+            }
+            _ => expr.each_operand(&mut |operand| self.expr(operand)),
+        });
+        (self.site, self.consumer) = (outer, consumer);
+        self.attempt(at, |uses| uses.after_operands(expr, first));
+        self.expr = around;
+    }
+
+    /// The kinds of numbers that a dialect may lack.
+    fn arithmetic(&mut self, expr: &'a Expr<'a>) {
+        let at = expr.at;
         let is_complex = |operand: &Expr| matches!(operand.ty.kind(), Type::Complex(_));
         let computes = match expr.kind {
             ExprKind::Assign { operator, target, value } => {
@@ -357,6 +385,12 @@ impl<'s, 'a> Uses<'s, 'a> {
         if expr.ty.is_vector() {
             self.add(Used::Construct(Construct::Vector), at);
         }
+    }
+
+    /// What the expression uses apart from its operands. It is an operand of `around`.
+    fn operation(&mut self, expr: &'a Expr<'a>, around: Option<&'a Expr<'a>>) {
+        let at = expr.at;
+        let known = if let ExprKind::IndirectCall { callee, .. } = expr.kind { self.known(callee) } else { None };
         let mut call = |function, how| self.add(Used::Function(function, how), at);
         match expr.kind {
             ExprKind::Call { function, is_virtual, .. } => {
@@ -417,45 +451,34 @@ impl<'s, 'a> Uses<'s, 'a> {
             }
             ExprKind::DefaultArgument(_) | ExprKind::DefaultMember(_) => {
                 expr.syntax.into_iter().for_each(|syntax| self.add(Used::Construct(Construct::Default(syntax)), at));
-                self.site = outer.or(matches!(expr.kind, ExprKind::DefaultArgument(_)).then_some(at))
+                self.site = self.site.or(matches!(expr.kind, ExprKind::DefaultArgument(_)).then_some(at))
             }
             ExprKind::Statements(statements, _) => statements.iter().for_each(|statement| self.statement(statement)),
             _ => {}
         }
-        self.consumer = consumer.of_operands(expr);
-        crate::with_stack(|| match expr.kind {
-            ExprKind::Conditional(condition, then, otherwise) if let Some(holds) = self.holds(condition) => {
-                self.expr(condition);
-                self.unless(!holds, |uses| uses.expr(then));
-                self.unless(holds, |uses| uses.expr(otherwise));
-            }
-            ExprKind::Binary(operator @ (Operator::And | Operator::Or), left, right)
-                if let Some(holds) = self.holds(left) =>
-            {
-                self.expr(left);
-                self.unless(holds == (operator == Operator::Or), |uses| uses.expr(right));
-            }
-            _ => expr.each_operand(&mut |operand| self.expr(operand)),
-        });
-        (self.site, self.consumer) = (outer, consumer);
-        self.attempt(at, |uses| match expr.kind {
-            ExprKind::Materialize(value) | ExprKind::Throw(Some(value)) => uses.destroy(value.ty, at),
+    }
+
+    /// The objects that it destroys, and the lambda that it makes. Its own uses start at the index `first`.
+    fn after_operands(&mut self, expr: &'a Expr<'a>, first: usize) -> Answer<()> {
+        let at = expr.at;
+        match expr.kind {
+            ExprKind::Materialize(value) | ExprKind::Throw(Some(value)) => self.destroy(value.ty, at),
             ExprKind::Aggregate { .. }
                 if let Some(class) = expr.ty.class().filter(|class| class.closure().is_some()) =>
             {
                 let call =
-                    uses.sema.member(class, Key::Operator(Operator::Call))?.iter().filter_map(Declared::function);
-                call.filter(|call| !call.is_template()).for_each(|call| uses.add(Used::Lambda(call), at));
+                    self.sema.member(class, Key::Operator(Operator::Call))?.iter().filter_map(Declared::function);
+                call.filter(|call| !call.is_template()).for_each(|call| self.add(Used::Lambda(call), at));
                 Ok(())
             }
             ExprKind::Delete { operand, is_array: true, .. } if let Some(element) = operand.ty.pointee() => {
-                uses.destroy(uses.sema.intern(Type::Array(element, Bound::Unknown)), at)
+                self.destroy(self.sema.intern(Type::Array(element, Bound::Unknown)), at)
             }
             ExprKind::Delete { operand, .. } => {
-                let known = uses.all.len();
-                operand.ty.pointee().map_or(Ok(()), |object| uses.destroy(object, at))?;
-                if let Some(Use { what: Used::Function(destructor, how), .. }) = uses.all.get_mut(known)
-                    && uses.sema.is_virtual(destructor)?
+                let known = self.all.len();
+                operand.ty.pointee().map_or(Ok(()), |object| self.destroy(object, at))?;
+                if let Some(Use { what: Used::Function(destructor, how), .. }) = self.all.get_mut(known)
+                    && self.sema.is_virtual(destructor)?
                 {
                     *how = How::VirtualCall(expr.start);
                 }
@@ -466,16 +489,15 @@ impl<'s, 'a> Uses<'s, 'a> {
             | ExprKind::IndirectCall { arguments, .. } => arguments
                 .iter()
                 .filter(|argument| argument.is_prvalue())
-                .try_for_each(|argument| uses.destroy(argument.ty, at)),
+                .try_for_each(|argument| self.destroy(argument.ty, at)),
             ExprKind::Launch(Expr { kind: ExprKind::Call { .. }, .. }, _)
-                if let Some(Use { what: Used::Function(_, how), .. }) = uses.all.get_mut(first) =>
+                if let Some(Use { what: Used::Function(_, how), .. }) = self.all.get_mut(first) =>
             {
                 *how = How::Launch;
                 Ok(())
             }
             _ => Ok(()),
-        });
-        self.expr = around;
+        }
     }
 }
 
