@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Cut;
 use super::facts::{Clause, Fact};
-use super::items::{Item, ItemId, is_definition};
+use super::items::{Item, ItemId, is_definition, is_lost, is_type, parameters};
 use crate::cuda::{Side, Target, attribute_name};
 use crate::lex::Kind;
 use crate::outline::{BaseType, Body, Decl, DeclKind, Function, Meaning, NameKind, Qualifier, Specifier};
@@ -41,7 +41,7 @@ impl Cut<'_> {
     }
 
     fn is_unnamed_type(&self, decl: &Decl) -> bool {
-        decl.name.kind == NameKind::Anonymous && super::gates::is_type(decl)
+        decl.name.kind == NameKind::Anonymous && is_type(decl)
     }
 
     /// `friend class X;` matters only once `X` is declared.
@@ -124,7 +124,7 @@ impl Cut<'_> {
         let (home, name) = (self.lookup.merged(decl.scope), decl.name.sym);
         let is_lazy = item.is_templated || decl.template == Templated::Instantiation;
         let is_idle = match &decl.kind {
-            _ if matches!(decl.name.qualifier, Qualifier::Dependent | Qualifier::Unknown) => false,
+            _ if is_lost(decl) => false,
             _ if self.is_instantiation_definition(decl) => false,
             // The outline has taken another class for its own.
             DeclKind::Function(_)
@@ -247,7 +247,7 @@ impl Cut<'_> {
             }
             _ => false,
         };
-        let parameters = function.typed.signature().map_or(&[][..], |signature| &signature.parameters);
+        let parameters = parameters(decl);
         !is_definition(decl)
             && decl.name.kind == NameKind::Identifier
             && !matches!(function.typed.specifiers.base, BaseType::Void)

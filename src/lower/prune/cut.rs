@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::facts::Fact;
-use super::items::{ItemId, Items, is_definition, is_placeholder};
+use super::items::{ItemId, Items, is_definition, is_placeholder, parameters};
 use super::lookup::Lookup;
 use crate::cuda::Index;
 use crate::outline::{Decl, DeclKind, Function, NameKind, Qualifier, ScopeId, ScopeKind, Specifier, Typed};
@@ -21,7 +21,7 @@ impl<'a> Cut<'a> {
         Self { index, lookup: Lookup::new(index, &items), items }
     }
 
-    /// A scoped enumeration's counts as one.
+    /// A block counts as one, and so do the braces of a scoped enumeration.
     pub fn is_namespace(&self, scope: ScopeId) -> bool {
         self.index.tree.scopes[scope].kind != ScopeKind::Class
     }
@@ -40,11 +40,9 @@ impl<'a> Cut<'a> {
                 && !self.is_friend_name(id, at)
         };
         let is_parameter = |decl: &Decl| {
-            let mut parameters =
-                decl.function().and_then(|own| own.typed.signature()).into_iter().flat_map(|own| &own.parameters);
             // In `Enrolled it(T name)`, the outline may have taken an expression for a parameter.
             is_definition(decl)
-                && parameters.any(|own| {
+                && parameters(decl).iter().any(|own| {
                     (own.typed.declarator.name.at, own.typed.declarator.name.kind) == (at, NameKind::Identifier)
                 })
         };

@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Cut;
 use super::facts::{Clause, Fact};
-use super::items::ItemId;
+use super::items::{ItemId, is_type, parameters};
 use super::lookup::Context;
 use crate::outline::{
     BaseType, Chunk, Cursor, Decl, DeclKind, Function, Meaning, Name, NameKind, NameUse, Qualifier, ScopeId, ScopeKind,
@@ -38,15 +38,9 @@ impl<'a> Gates<'a> {
                 match &decl.kind {
                     DeclKind::Using if item.parent.is_none() => _ = brought_in.insert((home, name)),
                     DeclKind::Function(function) if !function.typed.has(Specifier::FRIEND) => {
-                        first
-                            .entry((
-                                item.parent,
-                                home,
-                                name,
-                                decl.template == Templated::Template && decl.name.kind == NameKind::Identifier,
-                                decl.name.kind,
-                            ))
-                            .or_insert(id);
+                        let is_template =
+                            decl.template == Templated::Template && decl.name.kind == NameKind::Identifier;
+                        first.entry((item.parent, home, name, is_template, decl.name.kind)).or_insert(id);
                     }
                     _ => {}
                 }
@@ -101,15 +95,15 @@ impl<'a> Gates<'a> {
     /// For an item at namespace scope. Each clause starts with its class.
     pub fn by_classes(&self, id: ItemId) -> Vec<Clause> {
         let &[decl] = self.cut.items[id].decls else { return Vec::new() };
-        if self.cut.index.tree.scopes[decl.scope].kind != ScopeKind::Namespace || self.cut.items[id].parent.is_some() {
+        if !self.is_at_namespace_scope(decl) || self.cut.items[id].parent.is_some() {
             return Vec::new();
         }
         let context = LazyCell::new(|| self.cut.lookup.context(&self.cut.items, id));
         match &decl.kind {
-            DeclKind::Function(function) => self.of_function(decl, function, &context),
+            DeclKind::Function(_) => self.of_function(decl, &context),
             DeclKind::Class(_) | DeclKind::Variable(_) if decl.name.kind == NameKind::Identifier => {
                 let arguments = self.arguments(decl, &decl.name);
-                let is_whole = |argument: &&(Name, Symbol)| matches!(argument.1, sym::COMMA | sym::GREATER | sym::SHR);
+                let is_whole = |argument: &&(Name, Symbol)| ends_argument(argument.1);
                 let classes = arguments.iter().filter(is_whole).filter_map(|own| self.classes(decl, &own.0, &context));
                 classes.map(|classes| self.clause(&classes)).collect()
             }
@@ -117,21 +111,18 @@ impl<'a> Gates<'a> {
         }
     }
 
-    fn of_function(&self, decl: &Decl, function: &Function, context: &Context) -> Vec<Clause> {
+    fn of_function(&self, decl: &Decl, context: &Context) -> Vec<Clause> {
         let name = decl.name.sym;
         let is_exact = matches!(decl.template, Templated::Specialization | Templated::Instantiation);
         let gate = |parameter: &Variable| {
-            let (ty, cursor) = (plain_name(&parameter.typed)?, self.cut.index.cursor(decl.context, 0));
-            if parameter.initializer.is_some() || is_pack(&cursor, parameter) {
-                return None;
-            }
+            let ty = self.required_type(decl, parameter)?;
             let classes = self.classes(decl, ty, context)?;
             let mut clause = self.clause(&classes);
             if is_exact {
                 return Some(clause);
             }
             let is_deduced = |own: &(Name, Symbol)| {
-                self.is_parameter(decl, &own.0) && matches!(own.1, sym::COMMA | sym::GREATER | sym::SHR | sym::ELLIPSIS)
+                self.is_parameter(decl, &own.0) && (ends_argument(own.1) || own.1 == sym::ELLIPSIS)
             };
             let deduced: Vec<_> = self.arguments(decl, ty).into_iter().filter(is_deduced).map(|own| own.0).collect();
             let is_pointer = parameter.typed.declarator.chunks.iter().any(|own| !matches!(own, Chunk::Reference));
@@ -147,13 +138,13 @@ impl<'a> Gates<'a> {
             clause.push(Fact::Undeduced(name));
             Some(clause)
         };
-        function.typed.signature().iter().flat_map(|signature| &signature.parameters).filter_map(gate).collect()
+        parameters(decl).iter().filter_map(gate).collect()
     }
 
     /// A constructor or an operator gets no template arguments, so a parameter that alone can give one needs its class.
     fn of_member(&self, id: ItemId) -> Vec<Clause> {
         let Cut { index, items, lookup } = self.cut;
-        let Some((decl, function)) = items[id].function() else { return Vec::new() };
+        let Some((decl, _)) = items[id].function() else { return Vec::new() };
         if !index.is_member(decl)
             || decl.template != Templated::Template
             || !matches!(decl.name.kind, NameKind::Constructor | NameKind::Operator)
@@ -161,15 +152,14 @@ impl<'a> Gates<'a> {
             return Vec::new();
         }
         let (cursor, context) = (index.cursor(decl.context, 0), lookup.context(items, id));
-        let parameters = function.typed.signature().map_or(&[][..], |own| &own.parameters);
+        let parameters = parameters(decl);
         let count = |name, tokens: Tokens| tokens.filter(|&at| cursor.sym_at(at) == name).count();
         let gate = |parameter: &Variable| {
-            let ty = plain_name(&parameter.typed)
-                .filter(|_| parameter.initializer.is_none() && !is_pack(&cursor, parameter))?;
+            let ty = self.required_type(decl, parameter)?;
             let spelled = |own: &Variable| own.typed.specifiers.tokens.start..own.typed.declarator.end;
             let is_deduced_here = |(argument, next): &(Name, Symbol)| {
                 let declared = (decl.tokens.start..decl.name.at).find(|&at| cursor.sym_at(at) == argument.sym);
-                matches!(*next, sym::COMMA | sym::GREATER | sym::SHR)
+                ends_argument(*next)
                     && argument.qualifier == Qualifier::None
                     && index.tree.scopes.member(decl.context, argument.sym).is_some()
                     && declared.is_some_and(|at| cursor.sym_at(at + 1) != sym::EQUAL)
@@ -187,9 +177,20 @@ impl<'a> Gates<'a> {
         parameters.iter().filter_map(gate).collect()
     }
 
+    /// The name in the type of a parameter that every call has to give an argument.
+    fn required_type<'p>(&self, decl: &Decl, parameter: &'p Variable) -> Option<&'p Name> {
+        let is_required =
+            parameter.initializer.is_none() && !is_pack(&self.cut.index.cursor(decl.context, 0), parameter);
+        plain_name(&parameter.typed).filter(|_| is_required)
+    }
+
+    /// Unlike `Cut::is_namespace`, this leaves out what a block declares.
+    fn is_at_namespace_scope(&self, decl: &Decl) -> bool {
+        self.cut.index.tree.scopes[decl.scope].kind == ScopeKind::Namespace
+    }
+
     fn clause(&self, classes: &[&Decl]) -> Clause {
-        let mut clause: Clause =
-            classes.iter().map(|class| Fact::In(self.cut.lookup.merged(class.scope), class.name.sym)).collect();
+        let mut clause: Clause = classes.iter().map(|class| self.cut.naming(class)).collect();
         clause.dedup();
         clause
     }
@@ -205,7 +206,7 @@ impl<'a> Gates<'a> {
             }
             let is_anywhere = searched.iter().any(|&scope| self.brought_in.contains(&(scope, name.sym)));
             let is_found = |other: &&Decl| {
-                index.tree.scopes[other.scope].kind == ScopeKind::Namespace
+                self.is_at_namespace_scope(other)
                     && (is_anywhere || searched.contains(&lookup.merged(other.scope)))
                     && !matches!(other.kind, DeclKind::DeductionGuide)
                     && !self.repeats_tag(other)
@@ -319,13 +320,14 @@ impl Cut<'_> {
     }
 }
 
+/// Whether the token ends a template argument.
+fn ends_argument(token: Symbol) -> bool {
+    matches!(token, sym::COMMA | sym::GREATER | sym::SHR)
+}
+
 fn is_pack(cursor: &Cursor, parameter: &Variable) -> bool {
     (parameter.typed.specifiers.tokens.end..=parameter.typed.declarator.end)
         .any(|at| cursor.sym_at(at) == sym::ELLIPSIS)
-}
-
-pub fn is_type(decl: &Decl) -> bool {
-    matches!(decl.kind, DeclKind::Class(_) | DeclKind::Enum)
 }
 
 /// The name in a type that is no more than a name, or a pointer or reference to one.

@@ -9,7 +9,7 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use crate::cuda::Index;
-use crate::outline::{BaseType, Body, Decl, DeclKind, Function, Templated, Tokens, Typed};
+use crate::outline::{BaseType, Body, Decl, DeclKind, Function, Qualifier, Templated, Tokens, Typed, Variable};
 use crate::source::{Id, Owner, Table, define_id, sym};
 
 define_id!(ItemId);
@@ -146,11 +146,28 @@ pub fn is_definition(decl: &Decl) -> bool {
     decl.function().is_some_and(|function| matches!(function.body, Body::Defined { .. }))
 }
 
+pub fn is_type(decl: &Decl) -> bool {
+    matches!(decl.kind, DeclKind::Class(_) | DeclKind::Enum)
+}
+
+/// Whether the outline cannot tell the scope that its qualifier names.
+pub fn is_lost(decl: &Decl) -> bool {
+    matches!(decl.name.qualifier, Qualifier::Dependent | Qualifier::Unknown)
+}
+
+/// The specifiers and the declarator of a function or a variable.
+pub fn typed(decl: &Decl) -> Option<&Typed> {
+    decl.function().map(|own| &own.typed).or(decl.variable().map(|own| &own.typed))
+}
+
+/// None unless it is a function.
+pub fn parameters(decl: &Decl) -> &[Variable] {
+    decl.function().and_then(|own| own.typed.signature()).map_or(&[], |own| &own.parameters)
+}
+
 /// Whether it is a function with a parameter of type `auto`.
 fn is_abbreviated(index: &Index, decl: &Decl) -> bool {
-    let mut parameters =
-        decl.function().and_then(|own| own.typed.signature()).into_iter().flat_map(|own| &own.parameters);
-    parameters.any(|parameter| is_placeholder(index, &parameter.typed))
+    parameters(decl).iter().any(|parameter| is_placeholder(index, &parameter.typed))
 }
 
 /// Whether the type is `auto` or `decltype(auto)`, with any declarator.

@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::items::Item;
+use super::items::{Item, parameters};
 use crate::cuda::Index;
 use crate::outline::{Cursor, NameKind};
 use crate::source::{Symbol, sym};
@@ -23,7 +23,7 @@ pub struct Locals<'a> {
 impl<'a> Locals<'a> {
     pub fn new(index: &Index<'a>, item: &Item) -> Self {
         let function = item.function().filter(|_| item.is_body);
-        let parameters = function.and_then(|own| own.1.typed.signature()).into_iter().flat_map(|own| &own.parameters);
+        let parameters = function.into_iter().flat_map(|own| parameters(own.0));
         let names = parameters.map(|own| &own.typed.declarator.name).filter(|name| name.kind == NameKind::Identifier);
         Self {
             cursor: function.map(|own| index.cursor(own.0.context, 0)),

@@ -8,10 +8,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::calls::{Call, Deduction};
 use super::facts::Fact;
-use super::items::{ItemId, Items};
+use super::items::{ItemId, Items, is_lost};
 use crate::cuda::Index;
 use crate::lex::{Kind, Token};
-use crate::outline::{Decl, DeclKind, Meaning, NameKind, Qualifier, ScopeId, ScopeKind, Tokens};
+use crate::outline::{Decl, DeclKind, Meaning, NameKind, ScopeId, ScopeKind, Tokens};
 use crate::source::{Id, Symbol, sym};
 
 /// How far a qualifier is followed before the worst is assumed, in tokens.
@@ -76,8 +76,8 @@ impl<'a> Lookup<'a> {
             if let DeclKind::Class(class) = &decl.kind
                 && let Some((scope, _)) = class.body
             {
-                let is_lost = matches!(decl.name.qualifier, Qualifier::Dependent | Qualifier::Unknown);
-                lookup.classes.entry(scope).or_insert((decl.scope, false)).1 |= is_lost || !class.bases.is_empty();
+                lookup.classes.entry(scope).or_insert((decl.scope, false)).1 |=
+                    is_lost(decl) || !class.bases.is_empty();
             }
             let suffix = lookup.suffix(decl).filter(|suffix| !lookup.suffixes.contains(suffix));
             lookup.suffixes.extend(suffix);
@@ -176,11 +176,8 @@ impl<'a> Lookup<'a> {
                 self.enter(&mut context, scope);
             }
         }
-        let is_lost = |decl: &&Decl| {
-            matches!(decl.kind, DeclKind::Opaque)
-                || matches!(decl.name.qualifier, Qualifier::Dependent | Qualifier::Unknown)
-        };
-        if items.chain(id).any(|outer| items[outer].decls.iter().any(is_lost)) {
+        let may_be_anywhere = |decl: &&Decl| matches!(decl.kind, DeclKind::Opaque) || is_lost(decl);
+        if items.chain(id).any(|outer| items[outer].decls.iter().any(may_be_anywhere)) {
             // A definition stands in a namespace around its own.
             let (scopes, outer) =
                 (&self.index.tree.scopes, self.merged(self.index.tree.scopes.namespace(root.decls[0].context)));

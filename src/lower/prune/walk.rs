@@ -8,8 +8,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::effects::{self, Effects};
 use super::facts::{Clause, Fact};
-use super::gates::{self, Gates};
-use super::items::{Item, ItemId};
+use super::gates::Gates;
+use super::items::{Item, ItemId, is_type, typed};
 use super::locals::Locals;
 use super::lookup::{Context, Lookup};
 use super::sides::Sides;
@@ -82,7 +82,7 @@ pub fn omissions(cut: &Cut, program: &DeviceProgram, edits: &Edits, request: &Re
         uses,
         sides: Sides::new(cut, request.side),
         is_pinned: vec![false; count],
-        instantiated: instantiations.filter(|decl| gates::is_type(decl)).map(|decl| decl.name.sym).collect(),
+        instantiated: instantiations.filter(|decl| is_type(decl)).map(|decl| decl.name.sym).collect(),
         has_coroutine: false,
         states: vec![State::Unseen; count],
         facts: HashSet::new(),
@@ -135,7 +135,7 @@ impl Walk<'_> {
         let Some(id) = items.at(at) else { return false };
         let is_earlier = |other: &Decl| {
             other.name.at < at
-                && gates::is_type(other)
+                && is_type(other)
                 && self.cut.is_namespace(other.scope)
                 && lookup.around(items[id].decls[0].scope).any(|scope| scope == lookup.merged(other.scope))
         };
@@ -182,10 +182,11 @@ impl Walk<'_> {
             return;
         }
         let holds = |clause: &Clause| clause.iter().any(|fact| self.facts.contains(fact));
-        let unmet = self.clauses(id).enumerate().find(|(_, clause)| !holds(clause));
+        let mut has_clauses = false;
+        let unmet = self.clauses(id).inspect(|_| has_clauses = true).enumerate().find(|(_, clause)| !holds(clause));
         match unmet {
             None if self.may_shelve(id) => self.shelve(id),
-            None => self.revive(id),
+            None => self.revive(id, has_clauses),
             Some((number, _)) if state == State::Waiting(number) => {}
             Some((number, clause)) => {
                 self.states[id.index()] = State::Waiting(number);
@@ -209,7 +210,7 @@ impl Walk<'_> {
         self.waiting.entry(self.cut.naming(items[id].decls[0])).or_default().push(id);
         let context = lookup.context(items, id);
         let cut = self.cut;
-        let is_type_or_member = |decl: &Decl| gates::is_type(decl) || !cut.is_namespace(decl.scope);
+        let is_type_or_member = |decl: &Decl| is_type(decl) || !cut.is_namespace(decl.scope);
         for at in items[id].tokens.clone().filter(|&at| !self.cut.is_declarator(id, at)) {
             lookup.mention(&index.unit.tokens, at as usize, &context, &mut |fact| match fact {
                 Fact::In(scope, name)
@@ -229,7 +230,9 @@ impl Walk<'_> {
         }
     }
 
-    fn revive(&mut self, id: ItemId) {
+    /// `is_found` says that facts have led to it. Those lead to the other declarations of its entity too, and have made its
+    /// class live.
+    fn revive(&mut self, id: ItemId, is_found: bool) {
         let Cut { index, items, lookup } = self.cut;
         self.states[id.index()] = State::Live;
         self.work.extend(items.children(id));
@@ -238,8 +241,6 @@ impl Walk<'_> {
             self.learn(Fact::Relays);
         }
         let mut context = lookup.context(items, id);
-        // What has led to a declaration leads to the others of its entity too, and has made its class live.
-        let is_found = self.clauses(id).next().is_some();
         let qualifier = items[id]
             .function()
             .filter(|own| is_found && own.0.name.qualifier != Qualifier::None && index.is_member(own.0));
@@ -286,7 +287,7 @@ impl Walk<'_> {
                 context.namespaces.iter().for_each(|&namespace| self.learn(Fact::Entered(namespace)));
             }
             let is_shelved =
-                gates::is_type(decl) && self.facts.contains(&Fact::Shelved(home, name)) && items[id].decls.len() == 1;
+                is_type(decl) && self.facts.contains(&Fact::Shelved(home, name)) && items[id].decls.len() == 1;
             let is_overload = is_found && decl.function().is_some() && self.cut.is_namespace(home);
             if !is_shelved && !is_overload {
                 self.learn(Fact::In(home, name));
@@ -314,8 +315,7 @@ impl Walk<'_> {
                 _ => {}
             }
             // The target of an alias is spelled as a string.
-            let typed = decl.function().map(|own| &own.typed).or(decl.variable().map(|own| &own.typed));
-            for at in typed.into_iter().flat_map(|typed| typed.attributes()) {
+            for at in typed(decl).into_iter().flat_map(|typed| typed.attributes()) {
                 if matches!(crate::cuda::attribute_name(index.unit, at), b"alias" | b"ifunc" | b"weakref") {
                     self.read_text(&index.unit.spell(at..(at + 3).min(decl.tokens.end)), context);
                 }

@@ -5,7 +5,7 @@
 
 use super::Cut;
 use super::facts::Fact;
-use super::items::ItemId;
+use super::items::{ItemId, typed};
 use super::uses::{Use, Uses};
 use crate::cuda::Target;
 use crate::outline::{Decl, NameKind, Specifier};
@@ -41,7 +41,7 @@ pub fn users_of_internal_names(cut: &Cut, uses: &Uses) -> Vec<ItemId> {
 /// nvcc warns only in the main file, and gcc outside system headers.
 fn is_watched(cut: &Cut, decl: &Decl) -> bool {
     let (index, sources) = (cut.index, &cut.index.unit.sources);
-    let Some(typed) = decl.function().map(|own| &own.typed).or(decl.variable().map(|own| &own.typed)) else {
+    let Some(typed) = typed(decl) else {
         return false;
     };
     let is_constant = decl.variable().is_some() && typed.is_const();

@@ -9,10 +9,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Cut;
 use super::facts::Fact;
-use super::gates::{Gates, is_type};
-use super::items::ItemId;
+use super::gates::Gates;
+use super::items::{ItemId, is_lost, is_type};
 use super::uses::{Use, Uses};
-use crate::outline::{DeclKind, NameKind, Qualifier, ScopeId};
+use crate::outline::{DeclKind, NameKind, ScopeId};
 use crate::source::{Owner, Symbol};
 
 /// How code may come to a declaration in a namespace.
@@ -116,11 +116,10 @@ impl<'a> Ways<'a> {
         };
         for decl in items[id].decls {
             let (home, name) = (lookup.merged(decl.scope), decl.name.sym);
-            let is_lost = matches!(decl.name.qualifier, Qualifier::Dependent | Qualifier::Unknown);
             is_relayed |= !matches!(decl.kind, DeclKind::Function(_) | DeclKind::Alias(_) | DeclKind::Using);
             match &decl.kind {
                 DeclKind::Other => {}
-                _ if is_lost || matches!(decl.kind, DeclKind::Opaque) => {
+                _ if is_lost(decl) || matches!(decl.kind, DeclKind::Opaque) => {
                     is_relayed = true;
                     ways.push(Way::Seeing(home));
                 }
