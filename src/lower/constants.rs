@@ -42,7 +42,7 @@ impl Emitter<'_> {
         let Some(variable) = decl.variable() else { return };
         let is_member = tree.scopes[decl.scope].kind == ScopeKind::Class;
         let is_inside = is_member && decl.name.qualifier == Qualifier::None;
-        let own = self.spell(Span::token(decl.name.at));
+        let own = self.word(decl.name.at);
         // A member may be defined later than its uses, so its type is named in its class. Any other's is deduced.
         let is_typed = is_member && (!is_inside || decl.template == Templated::No);
         let result = if is_typed { format!("__hdpp_{own}_type") } else { "auto".into() };

@@ -22,8 +22,7 @@ impl Emitter<'_> {
         let Some(name) = *name else { return self.edits.wrap(*condition, &open, &close) };
         self.edits.insert_after(site.span.end - 1, "}");
         self.edits.replace(site.at..site.at + 2, "{");
-        self.edits
-            .replace(Span::token(condition.end), &format!("; switch ({open}{}{close})", self.spell(Span::token(name))));
+        self.edits.replace(Span::token(condition.end), &format!("; switch ({open}{}{close})", self.word(name)));
     }
 
     /// A class cannot ask for its own offsets, so one with the same members says how many bytes each instantiation needs.
@@ -34,7 +33,7 @@ impl Emitter<'_> {
         );
         let mut ends = Vec::new();
         for &(name, overlaps) in members {
-            let ty = format!("decltype({})", self.spell(Span::token(name)));
+            let ty = format!("decltype({})", self.word(name));
             text += &format!(" {} {ty} __hdpp_{name};", if overlaps { "[[no_unique_address]]" } else { "" });
             ends.extend(
                 overlaps.then(|| {
@@ -57,7 +56,7 @@ impl Emitter<'_> {
     /// The declaration is followed by an object whose destructor calls the function.
     pub(super) fn cleanup(&mut self, variable: At, attribute: Span, statement: Span) {
         let function = self.spell((attribute.start + 2..attribute.end - 1).into());
-        let call = format!("{function}(&{})", self.spell(Span::token(variable)));
+        let call = format!("{function}(&{})", self.word(variable));
         self.edits.append(
             statement.end - 1,
             &format!("const auto &__hdpp_cleanup_{variable} = ::__hdpp::at_exit([&] {{ {call}; }});"),

@@ -1,10 +1,12 @@
 //! Sites that stop the kernel, or that must not be live.
 
+use super::loops::quoted;
 use super::{Emitter, Markers, is_observable};
 use crate::cuda::Action;
 use crate::cuda::site::{Arm, Kind, Reach, Site};
+use crate::lex::{self, literal};
 use crate::source::sym;
-use crate::syntax::ast::Span;
+use crate::syntax::ast::{At, Span};
 
 /// The instruction that `ptxas` rejects, before the number of its site.
 pub const REJECTED: &str = "hdpp_a_kernel_reaches_code_that_cannot_run_on_the_device_";
@@ -92,5 +94,43 @@ impl Emitter<'_> {
             }
         };
         self.edits.explain(at, what);
+    }
+
+    /// The call that stops the kernel at a `throw`, or at the call of a function that does not return.
+    fn stop(&self, site: &Site) -> String {
+        let (unit, names) = (self.index.unit, &self.index.unit.sources.names);
+        let cause = match site.kind {
+            Kind::DeadEnd { cause, .. } => cause - u32::from(unit.tokens[cause as usize].sym == sym::L_PAREN),
+            Kind::Throw(_) | Kind::NoReturn { .. } => site.at,
+            _ => {
+                return format!(
+                    "::__hdpp::failure::stop({} \": the device cannot do this\")",
+                    self.place_literal(site.at)
+                );
+            }
+        };
+        let (word, rest) = (unit.spell(cause..cause + 1), cause + 1..site.span.end);
+        let is_name = |&at: &At| {
+            !matches!(unit.tokens[at as usize].sym, sym::SEMI | sym::L_PAREN | sym::L_BRACE | sym::COLON | sym::R_PAREN)
+        };
+        let what = match word.strip_prefix("__throw_") {
+            Some(class) => format!("std::{} is thrown", class.trim_end_matches("_fmt")),
+            None if word == "throw" => {
+                let start = rest.clone().find(|&at| unit.tokens[at as usize].sym != sym::L_PAREN).unwrap_or(rest.end);
+                let class = unit.spell(start..(start..rest.end).find(|at| !is_name(at)).unwrap_or(rest.end));
+                format!("{} is thrown", if class.is_empty() { "an exception" } else { &class })
+            }
+            None => format!("`{word}` is called"),
+        };
+        let detail = rest.rev().find(|&at| unit.tokens[at as usize].kind == lex::Kind::String);
+        let detail = detail.map(|at| literal::string(names.get(unit.tokens[at as usize].sym))).unwrap_or_default();
+        // What follows a format's first conversion means nothing without the arguments.
+        let detail =
+            String::from_utf8_lossy(detail.split(|&byte| byte == b'%').next().unwrap_or_default()).into_owned();
+        let detail = Some(detail.trim_end_matches("(which is ").trim())
+            .filter(|own| own.len() > 3)
+            .map(|own| format!(" ({own})"));
+        let text = format!(": {what}{}", detail.unwrap_or_default());
+        format!("::__hdpp::failure::stop({} {})", self.place_literal(cause), quoted(text.as_bytes()))
     }
 }

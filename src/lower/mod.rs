@@ -22,6 +22,7 @@ mod statics;
 mod support;
 mod targets;
 mod trace;
+mod warnings;
 
 pub use callees::is_observable;
 pub use closures::CROSSING;
@@ -33,9 +34,8 @@ pub use trace::{TRACE_VARIABLE, trace};
 
 use crate::cuda::site::{Kind, Site};
 use crate::cuda::{Action, DeviceProgram, Index, Options, Side};
-use crate::outline::Body;
 use crate::source::Owner;
-use crate::syntax::ast::{Access, Span};
+use crate::syntax::ast::{Access, At, Span};
 
 /// What stands where a site is refused if it is live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,15 +49,6 @@ pub enum Markers {
     Observed,
 }
 
-/// Warnings of unused and unset variables, unreachable code and missing returns, which come of leaving code out.
-const OF_OMISSIONS: &str = "111,128,174,177,549,550,940";
-/// Warnings that a host function is declared again, for the device and with no `noexcept`.
-const OF_REDECLARATIONS: &str = "541,20039,20040";
-/// The warning that `long double` is `double` on the device.
-const OF_LONG_DOUBLE: &str = "20208";
-/// That, and the warnings of host variables in the initializers of a lambda's captures.
-const OF_CLOSURES: &str = "20094,20095,20096,20208";
-
 struct Emitter<'e> {
     index: &'e Index<'e>,
     side: Side,
@@ -70,7 +61,7 @@ pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus
     let mut emitter = Emitter { index, side: program.side, markers, cplusplus, edits: Edits::default() };
     overloads::edit(index, &program.overloads, &mut emitter.edits);
     let mut around: Vec<Span> = Vec::new();
-    let mut quiet: Vec<_> = program.overloads.merged.iter().map(|&at| (at, OF_REDECLARATIONS)).collect();
+    let mut quiet: Vec<_> = program.overloads.merged.iter().map(|&at| (at, warnings::OF_REDECLARATIONS)).collect();
     let mut last = Vec::new();
     for (number, site) in program.sites.iter().enumerate() {
         let action = site.action(options);
@@ -85,7 +76,7 @@ pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus
         assert!(around.last().is_none_or(|outer| site.span.end <= outer.end), "sites overlap in part");
         around.extend((!matches!(site.kind, Kind::Target(..))).then_some(site.span));
         emitter.site(number, site, action);
-        quiet.extend(warnings_caused(site).filter(|_| site.owner == Owner::User).map(|numbers| (site.at, numbers)));
+        quiet.extend(warnings::caused_by(site).filter(|_| site.owner == Owner::User).map(|numbers| (site.at, numbers)));
         last.extend(
             matches!(site.kind, Kind::Closure(_) | Kind::LocalStatics(_) | Kind::Accessor(_) | Kind::Atomic(_))
                 .then_some(site),
@@ -106,26 +97,6 @@ pub fn emit(index: &Index, program: &DeviceProgram, options: &Options, cplusplus
         emitter.observe_callees(program);
     }
     emitter.edits
-}
-
-fn warnings_caused(site: &Site) -> Option<&'static str> {
-    match site.kind {
-        Kind::LongDouble => Some(OF_LONG_DOUBLE),
-        Kind::Closure(_) => Some(OF_CLOSURES),
-        Kind::Loop(ref own) if !own.runs_on_host => Some(OF_OMISSIONS),
-        Kind::DeadEnd { .. }
-        | Kind::LocalStatics(_)
-        | Kind::DynamicCast
-        | Kind::HostVariable { .. }
-        | Kind::LocalStatic { .. } => Some(OF_OMISSIONS),
-        Kind::EmptyAsm(_)
-        | Kind::Accessor(_)
-        | Kind::Mirrored
-        | Kind::Cleanup { .. }
-        | Kind::DeviceLaunch { .. }
-        | Kind::HostAddress { is_member: true, .. } => Some(OF_OMISSIONS),
-        _ => site.hidden().map(|_| OF_OMISSIONS),
-    }
 }
 
 impl Emitter<'_> {
@@ -169,7 +140,7 @@ impl Emitter<'_> {
                 "this member is packed, since nvcc would ignore the alignment of its typedef"
             }
             Kind::ElementClass => {
-                let class = self.spell(Span::token(at));
+                let class = self.word(at);
                 self.edits.insert_after(
                     span.start,
                     &format!("typedef ::__hdpp::Used<&::__hdpp::destroy<{class}> > __hdpp_used;"),
@@ -177,7 +148,7 @@ impl Emitter<'_> {
                 "the destructor is used once more, or nvcc might drop its calls for an array"
             }
             Kind::LocalArray => {
-                self.edits.append(span.end - 1, &format!("::__hdpp::use_destructor({});", self.spell(Span::token(at))));
+                self.edits.append(span.end - 1, &format!("::__hdpp::use_destructor({});", self.word(at)));
                 "the elements' destructor is used once more, or nvcc might drop its calls"
             }
             &Kind::UncountedArray { element, is_constexpr } => {
@@ -227,10 +198,9 @@ impl Emitter<'_> {
             Kind::SharedConstant { inline } => {
                 inline.iter().for_each(|&keyword| self.edits.remove(Span::token(keyword)));
                 self.edits.insert_after(span.end - 1, targets::DEVICE);
-                return self.edits.explain(
-                    at,
-                    format!("`{}` becomes `__device__`: it is a reached constant", self.spell(Span::token(at))),
-                );
+                return self
+                    .edits
+                    .explain(at, format!("`{}` becomes `__device__`: it is a reached constant", self.word(at)));
             }
             Kind::Constant(used) => {
                 constants::edit_use(self.index.unit, span, used, &mut self.edits);
@@ -285,12 +255,7 @@ impl Emitter<'_> {
                 "the destructor is kept, since an object of the host's may lead to it"
             }
             &Kind::KeptConstructor(name) => {
-                let class = self.spell(Span::token(name));
-                let body = format!("(void)&__hdpp_make; return ::new {class};");
-                self.edits.insert_before(
-                    at,
-                    &format!("public: static __attribute__((used)) void *__hdpp_make() {{ {body} }}"),
-                );
+                self.kept_constructor(at, name);
                 "the virtual table is kept, since a kernel may hand the host such an object"
             }
             Kind::Critical(name) => {
@@ -355,40 +320,16 @@ impl Emitter<'_> {
         self.index.unit.spell(span.tokens())
     }
 
+    fn word(&self, at: At) -> String {
+        self.spell(Span::token(at))
+    }
+
     fn supply(&mut self, at: u32, span: Span, text: &str) {
         self.edits.replace(span, text);
         self.explain_supplied(at);
     }
 
     fn explain_supplied(&mut self, at: u32) {
-        self.edits.explain(at, format!("`{}` is supplied for the device", self.spell(Span::token(at))));
-    }
-
-    fn follows_function_try_block(&self, at: u32) -> bool {
-        let function = at.checked_sub(1).and_then(|last| self.index.function(self.index.function_at(last)?));
-        function.is_some_and(|(decl, own)| {
-            decl.tokens.end == at
-                && !self.index.is_member(decl)
-                && matches!(&own.body, Body::Defined { whole, block } if whole.end != block.end)
-        })
-    }
-
-    /// Hides each list of warnings in the function around its token, and nowhere else.
-    fn hide_warnings(&mut self, causes: &[(u32, &'static str)]) {
-        let holder =
-            |at| self.index.function_at(at).or_else(|| self.index.holder(at, |decl| decl.variable().is_some()));
-        let places: std::collections::BTreeSet<_> =
-            causes.iter().filter_map(|&(at, numbers)| Some((holder(at)?, numbers))).collect();
-        for (id, numbers) in places {
-            let tokens = &self.index.tree.decls[id].tokens;
-            // nvcc crashes on a pragma right after a function-try-block.
-            let end = |next| if self.follows_function_try_block(next) { ";" } else { "" };
-            let (before, after) = (end(tokens.start), end(tokens.end));
-            self.edits.insert_first(
-                tokens.start,
-                &format!("{before}_Pragma(\"nv_diagnostic push\") _Pragma(\"nv_diag_suppress {numbers}\")"),
-            );
-            self.edits.append(tokens.end - 1, &format!("{after}_Pragma(\"nv_diagnostic pop\")"));
-        }
+        self.edits.explain(at, format!("`{}` is supplied for the device", self.word(at)));
     }
 }

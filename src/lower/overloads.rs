@@ -43,7 +43,7 @@ pub(super) fn edit(index: &Index, overloads: &Overloads, edits: &mut Edits) {
     }
     for &at in &overloads.hidden_calls {
         let mut cursor = index.cursor_in_function(at + 1);
-        _ = (cursor.peek() == sym::LESS).then(|| cursor.template_arguments());
+        skip_template_arguments(&mut cursor);
         if cursor.peek() == sym::L_PAREN && !removed.contains(&cursor.sym_at(at)) {
             prepend(edits, cursor, cursor.at(), &format!("({TAG})0"));
         }
@@ -92,8 +92,15 @@ fn with_dependants(index: &Index, hidden: &BTreeSet<u32>) -> BTreeSet<u32> {
 fn parameters(cursor: Cursor, function: &Function) -> Option<u32> {
     let (name, end) = (&function.typed.declarator.name, function.typed.declarator.end);
     let mut cursor = cursor.to(name.at + if name.kind == NameKind::Operator { 3 } else { 1 });
-    _ = (cursor.peek() == sym::LESS).then(|| cursor.template_arguments());
+    skip_template_arguments(&mut cursor);
     (cursor.at()..end).find(|&at| cursor.sym_at(at) == sym::L_PAREN)
+}
+
+fn skip_template_arguments(cursor: &mut Cursor) {
+    if cursor.peek() == sym::LESS {
+        // nvcc reports a malformed list, whatever is edited after it.
+        _ = cursor.template_arguments();
+    }
 }
 
 /// Turns `(void)` into `()`, and says whether the list is empty.
