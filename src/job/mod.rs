@@ -78,6 +78,8 @@ pub struct Preprocessed {
     pub unit: Unit,
     /// The value of `__cplusplus`.
     pub cplusplus: u32,
+    /// The host compiler does.
+    pub optimizes: bool,
     /// What `-dM` prints, if that was asked for.
     pub macro_definitions: Vec<u8>,
 }
@@ -190,6 +192,7 @@ impl Job {
     pub fn read(&self) -> Result<Preprocessed, Failure> {
         let mut host = self.host_compiler()?;
         let cplusplus = host.profile.version("__cplusplus");
+        let optimizes = host.profile.value("__OPTIMIZE__").is_some();
         let cache = Cache::from_environment().filter(|_| !self.uses_host_preprocessor());
         let mut preprocessor = match cache {
             Some(cache) => {
@@ -202,7 +205,7 @@ impl Job {
         };
         preprocessor.read_rest();
         let macro_definitions = if self.flags.dump_macros { preprocessor.macro_definitions() } else { Vec::new() };
-        Ok(Preprocessed { unit: preprocessor.finish(), cplusplus, macro_definitions })
+        Ok(Preprocessed { unit: preprocessor.finish(), cplusplus, optimizes, macro_definitions })
     }
 
     /// The arguments, less the name of the output.

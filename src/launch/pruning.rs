@@ -15,7 +15,6 @@ use crate::files::Stamp;
 use crate::job::Job;
 use crate::lower::{self, Edits, Omissions};
 use crate::pp::Unit;
-use crate::toolchain::embedded_header;
 use crate::toolchain::nvcc::Call;
 
 /// Whose unused declarations are kept from nvcc.
@@ -68,7 +67,14 @@ impl Record {
 }
 
 /// What the pass with these edits and this support text does without. None if it stays whole.
-pub fn omissions(pruning: Pruning, job: &Job, lowered: &Lowered, edits: &Edits, support: &str) -> Option<Omissions> {
+pub fn omissions(
+    pruning: Pruning,
+    job: &Job,
+    optimizes: bool,
+    lowered: &Lowered,
+    edits: &Edits,
+    support: &str,
+) -> Option<Omissions> {
     let (side, defined) = (lowered.program.side, |name| job.flags.definition(name).is_some());
     // Debug information describes even what is unused.
     let describes = if side == Side::Host { job.flags.keeps_unused } else { defined("__CUDACC_DEBUG__") };
@@ -81,7 +87,7 @@ pub fn omissions(pruning: Pruning, job: &Job, lowered: &Lowered, edits: &Edits, 
         ["__CUDACC_VER_MAJOR__", "__CUDACC_VER_MINOR__"].map(|name| job.flags.definition(name)?.parse::<u32>().ok());
     let request = lower::Request {
         side,
-        optimizes: job.host_compiler().ok()?.profile.value("__OPTIMIZE__").is_some(),
+        optimizes,
         emits_local_statics: side == Side::Device && (is_relocatable || version < [12, 6].map(Some)),
         has_own_code: pruning == Pruning::All,
         // Relocatable code may launch kernels from the device, and is emitted for other units.
@@ -105,9 +111,7 @@ fn stub_text(job: &Job, unit: &Unit) -> Option<String> {
         cache.inspect(|cache| cache.write(&key, &bytes));
         Some(bytes)
     })?;
-    let own = hooks::HEADERS.into_iter().filter_map(embedded_header).flat_map(|header| header.split_inclusive('\n'));
-    let code = own.filter(|line| !line.trim_start().starts_with("//"));
-    Some(code.fold(String::from_utf8_lossy(&bytes).into_owned(), |all, line| all + line))
+    Some(String::from_utf8_lossy(&bytes).into_owned() + &hooks::HEADERS.map(lower::prepared_header).concat())
 }
 
 fn preprocessed(compiler: &Path, header: &Path, folder: &Path) -> Option<Vec<u8>> {

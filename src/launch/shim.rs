@@ -15,7 +15,7 @@ use super::handover::{Folder, Handover, Mode, Pass};
 use super::{Lowered, Outcome, binding, crash, pruning, respelling, stub};
 use crate::cache::Key;
 use crate::cuda::runtime::HostCode;
-use crate::cuda::site::Kind;
+use crate::cuda::site::{Kind, Site};
 use crate::cuda::{Index, Side};
 use crate::diag::{self, Diagnostic, Failure, Severity};
 use crate::job::{Job, Preprocessed};
@@ -87,20 +87,22 @@ impl Shim {
             return job.write_output(|_| Ok(())).map(|()| Outcome::default());
         }
         crash::working_on(&job);
-        let Preprocessed { unit, cplusplus, .. } = crate::cuda::preprocess(&job)?;
+        let preprocessed = crate::cuda::preprocess(&job)?;
+        let unit = &preprocessed.unit;
         let messages = diag::render(&unit.diagnostics, &unit.sources);
         let outcome = match self.handover.mode {
             _ if diag::has_errors(&unit.diagnostics) => Outcome { messages: messages.into(), status: 1 },
-            Mode::Lower => self.lower(&job, &unit, cplusplus, messages)?,
-            _ => write(&job, &unit, &Edits::default(), &Default::default())
+            Mode::Lower => self.lower(&job, &preprocessed, messages)?,
+            _ => write(&job, unit, &Edits::default(), &Default::default())
                 .map(|()| Outcome { messages: messages.into(), status: 0 })?,
         };
         // The process ends here, and freeing a large unit piece by piece would only take time.
-        std::mem::forget(unit);
+        std::mem::forget(preprocessed);
         Ok(outcome)
     }
 
-    fn lower(&self, job: &Job, unit: &Unit, cplusplus: u32, messages: String) -> Result<Outcome, Failure> {
+    fn lower(&self, job: &Job, preprocessed: &Preprocessed, messages: String) -> Result<Outcome, Failure> {
+        let &Preprocessed { ref unit, cplusplus, optimizes, .. } = preprocessed;
         let (handover, settings, tree) = (&self.handover, &self.handover.settings, outline::parse(&unit.tokens));
         let (index, mut pass) = (Index::new(unit, &tree), Pass::of(job));
         let render = |diagnostics: &[Diagnostic]| diag::render(diagnostics, &unit.sources);
@@ -118,7 +120,9 @@ impl Shim {
         if pass.is_device && !handover.traced.is_empty() {
             support.first += &lower::trace(&mut edits, &handover.traced);
         }
-        if let Some(omissions) = pruning::omissions(handover.pruning, job, &lowered, &edits, &support.whole()) {
+        if let Some(omissions) =
+            pruning::omissions(handover.pruning, job, optimizes, &lowered, &edits, &support.whole())
+        {
             edits.omit(&omissions);
             (lowered.omissions, pass.is_pruned) = (omissions, true);
         }
@@ -132,9 +136,8 @@ impl Shim {
         }
         pass.is_clang = unit.forcing.is_managed && job.host_compiler()?.profile.value("__clang__").is_some();
         self.prepare_stub(&lowered)?;
-        let described = |site: &crate::cuda::site::Site| {
-            render(&[lowered.diagnostic(site.finding(&index, &site.callers), Severity::Error)])
-        };
+        let described =
+            |site: &Site| render(&[lowered.diagnostic(site.finding(&index, &site.callers), Severity::Error)]);
         pass.markers = lowered
             .suspects()
             .filter(|_| support.first.contains(lower::REJECTED) && !lowered.needs_verification())
@@ -173,7 +176,7 @@ impl Shim {
 
     fn prepare_stub(&self, lowered: &Lowered) -> Result<(), Failure> {
         let index = lowered.index;
-        let note = |(name, site): &(String, crate::cuda::site::Site)| {
+        let note = |(name, site): &(String, Site)| {
             let mut finding = site.finding(index, &site.callers);
             if !matches!(site.kind, Kind::Import(_)) {
                 finding.message = format!("`{name}` cannot run on the device: {}", finding.message);

@@ -29,7 +29,7 @@ pub use closures::CROSSING;
 pub use edits::{Edits, Omissions};
 pub use faults::REJECTED;
 pub use prune::{Request, prune};
-pub use support::support_text;
+pub use support::{prepared_header, support_text};
 pub use trace::{TRACE_VARIABLE, trace};
 
 use crate::cuda::site::{Kind, Site};

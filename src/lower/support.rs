@@ -68,7 +68,7 @@ impl Headers<'_> {
                     format!("runtime_{job}.h"),
                 ];
                 let [first, later] = names.map(|name| {
-                    self.words.iter().fold(prepared(&name), |text, (word, meaning)| text.replace(word, meaning))
+                    self.words.iter().fold(prepared_header(&name), |text, (word, meaning)| text.replace(word, meaning))
                 });
                 [&first, &later].into_iter().for_each(|header| self.add_for(header));
                 self.text.first += &first;
@@ -79,7 +79,7 @@ impl Headers<'_> {
 }
 
 /// An embedded header without its comments, and with its targets spelled out.
-pub(super) fn prepared(name: &str) -> String {
+pub fn prepared_header(name: &str) -> String {
     let lines = embedded_header(name).unwrap_or_default().split_inclusive('\n');
     let code: String = lines.filter(|line| *line != "\n" && !line.trim_start().starts_with("//")).collect();
     code.replace("HDPP_HD", super::targets::HOST_DEVICE).replace("HDPP_DEVICE", super::targets::DEVICE)

@@ -12,5 +12,5 @@ pub fn trace(edits: &mut Edits, blocks: &[u32]) -> String {
             edits.insert_after(brace, &format!("::__hdpp::trace({index});"));
         }
     }
-    support::prepared("trace.h").replace("HDPP_TRACED", &blocks.len().to_string())
+    support::prepared_header("trace.h").replace("HDPP_TRACED", &blocks.len().to_string())
 }
