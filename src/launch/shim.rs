@@ -12,6 +12,7 @@ use std::process::Command;
 
 use super::gate::{self, Pending, Proof, Verdict};
 use super::handover::{Folder, Handover, Mode, Pass};
+use super::pruning::Pruning;
 use super::{Lowered, Outcome, binding, crash, pruning, respelling, stub};
 use crate::cache::Key;
 use crate::cuda::runtime::HostCode;
@@ -151,6 +152,8 @@ impl Shim {
             lowered.certain().into_iter().partition(|said| said.severity == Severity::Error);
         let mut verdict =
             Verdict { errors: render(&errors), warnings: explanations + &render(&warnings), ..Verdict::default() };
+        // Only a second build reads a proof. One may follow a pruned build, or one through a cache, which gates its passes.
+        let may_build_again = handover.pruning != Pruning::None || verification.gates_passes;
         let digest = LazyCell::new(|| digest(unit, &pass));
         if let Some(proof) = verification.proofs.iter().find(|proof| proof.digest == *digest) {
             lowered.unfit = proof.unfit.clone();
@@ -160,7 +163,7 @@ impl Shim {
             }
             crash::fault("verification");
             match lowered.verify(Path::new(&verification.nvcc), &verification.flags)? {
-                Ok(live) if live.is_empty() => {
+                Ok(live) if live.is_empty() && may_build_again => {
                     verdict.proofs.push(Proof { digest: digest.clone(), unfit: lowered.unfit.clone() })
                 }
                 Ok(live) => verdict.errors += &render(&live),
@@ -193,7 +196,11 @@ impl Shim {
 }
 
 fn digest(unit: &Unit, pass: &Pass) -> String {
-    let spellings: Vec<_> = unit.tokens.iter().map(|token| token.spelling(&unit.sources.names)).collect();
+    let mut spellings = Vec::new();
+    for token in unit.tokens.iter() {
+        spellings.extend_from_slice(token.spelling(&unit.sources.names));
+        spellings.push(b'\n');
+    }
     let pragmas: Vec<_> = unit.marks.iter().map(|mark| (mark.at, unit.sources.names.get(mark.text))).collect();
     Key::of("proof", (&pass.arguments, spellings, pragmas)).name().into()
 }
