@@ -126,51 +126,10 @@ pub fn added(
             continue;
         };
         edited += &format!("{REGISTRATION}{symbol},__hdpp_symbol{number}{rest}");
-        let (own, launches) = (format!("__hdpp_mirror{number}"), "::__hdpp::launches");
-        let (place, bytes) = match named {
-            Named::Plain(variable) => {
-                (format!("host = {launches}::bytes_of({variable})"), format!("sizeof({variable})"))
-            }
-            Named::Copied(variable, bytes) => {
-                _ = writeln!(definitions, "template struct {launches}::Expose<{number}, {variable}>;");
-                (format!("host = address_of({launches}::Key<{number}>())"), bytes.into())
-            }
-            Named::Local(name, bytes) if memmem::find(host, key.as_bytes()).is_some() => {
-                (format!("local = ({launches}::Local *)&::__hdpp::records::record<{name}>"), bytes.into())
-            }
-            // Nothing that the host compiles declares it.
-            Named::Local(_, bytes) => (format!("local = ({launches}::Local *){launches}::zeros(64)"), bytes.into()),
-        };
-        let has_initializer = matches!(named, Named::Plain(_));
-        let facts = [mirror.is_written, mirror.has_pointers, mirror.is_text, has_initializer];
-        let facts: u32 = facts.iter().zip(0..).map(|(&holds, bit)| u32::from(holds) << bit).sum();
-        // Those of a namesake with another size are empty.
-        let range = |&(size, from, to): &(u64, u64, u64)| {
-            format!("({bytes}) == {size} ? {from}ul : 1ul, ({bytes}) == {size} ? {to}ul : 1ul, ")
-        };
-        let containers: String = mirror.containers.iter().map(range).collect();
-        let name = String::from_utf8_lossy(&lex::quote(mirror.name.as_bytes())).into_owned();
-        _ = writeln!(definitions, "static char __hdpp_symbol{number};\nstatic {launches}::Mirror {own};");
-        _ = writeln!(definitions, "static const unsigned long {own}_containers[] = {{{containers}0, 0}};");
-        _ = writeln!(
-            start,
-            "{own}.name = {name}, {own}.{place}, {own}.symbol = &__hdpp_symbol{number}, {own}.bytes = {bytes};"
-        );
-        _ = writeln!(start, "{own}.facts = {facts}, {own}.containers = {own}_containers, {own}.add();");
+        let is_declared = || memmem::find(host, key.as_bytes()).is_some();
+        add_mirror(number, named, mirror, is_declared, &mut definitions, &mut start);
     }
-    let by_need =
-        if runtime.recurses || runtime.imports { STACKS.0 } else { STACKS.1 * u64::from(runtime.calls_indirectly) };
-    let heap = HEAP * u64::from(runtime.allocates || runtime.imports);
-    // Under `--managed`, kernels have no use for the device's heap.
-    let limits = [("stack", settings.device_stack, by_need), ("heap", settings.device_heap, heap)];
-    for (limit, given, by_need) in limits.into_iter().filter(|own| own.0 == "stack" || !runtime.is_managed) {
-        _ = writeln!(
-            start,
-            "::__hdpp::launches::Program::own().{limit}.ask({}ul, {});",
-            given.unwrap_or(by_need),
-            given.is_some()
-        );
-    }
+    start += &limits(runtime, settings);
     let [launches, variables, mirrors, units, references, random] = HEADERS;
     let names: &[_] = match (runtime.is_managed, definitions.is_empty()) {
         (true, _) => &[launches, variables, units, references],
@@ -182,6 +141,65 @@ pub fn added(
     // It comes before the constructors that might change a variable.
     let start = format!("__attribute__((constructor(101))) static void __hdpp_start() {{\n{start}}}\n");
     Ok((headers + &generator + &definitions + &start, edited))
+}
+
+/// Describes the mirror of the registration with this number. `is_declared` says whether the host's source has a local one.
+fn add_mirror(
+    number: usize,
+    named: Named,
+    mirror: &Mirror,
+    is_declared: impl Fn() -> bool,
+    definitions: &mut String,
+    start: &mut String,
+) {
+    let (own, launches) = (format!("__hdpp_mirror{number}"), "::__hdpp::launches");
+    let (place, bytes) = match named {
+        Named::Plain(variable) => (format!("host = {launches}::bytes_of({variable})"), format!("sizeof({variable})")),
+        Named::Copied(variable, bytes) => {
+            _ = writeln!(definitions, "template struct {launches}::Expose<{number}, {variable}>;");
+            (format!("host = address_of({launches}::Key<{number}>())"), bytes.into())
+        }
+        Named::Local(name, bytes) if is_declared() => {
+            (format!("local = ({launches}::Local *)&::__hdpp::records::record<{name}>"), bytes.into())
+        }
+        // Nothing that the host compiles declares it.
+        Named::Local(_, bytes) => (format!("local = ({launches}::Local *){launches}::zeros(64)"), bytes.into()),
+    };
+    let has_initializer = matches!(named, Named::Plain(_));
+    let facts = [mirror.is_written, mirror.has_pointers, mirror.is_text, has_initializer];
+    let facts: u32 = facts.iter().zip(0..).map(|(&holds, bit)| u32::from(holds) << bit).sum();
+    // Those of a namesake with another size are empty.
+    let range = |&(size, from, to): &(u64, u64, u64)| {
+        format!("({bytes}) == {size} ? {from}ul : 1ul, ({bytes}) == {size} ? {to}ul : 1ul, ")
+    };
+    let containers: String = mirror.containers.iter().map(range).collect();
+    let name = String::from_utf8_lossy(&lex::quote(mirror.name.as_bytes())).into_owned();
+    _ = writeln!(definitions, "static char __hdpp_symbol{number};\nstatic {launches}::Mirror {own};");
+    _ = writeln!(definitions, "static const unsigned long {own}_containers[] = {{{containers}0, 0}};");
+    _ = writeln!(
+        start,
+        "{own}.name = {name}, {own}.{place}, {own}.symbol = &__hdpp_symbol{number}, {own}.bytes = {bytes};"
+    );
+    _ = writeln!(start, "{own}.facts = {facts}, {own}.containers = {own}_containers, {own}.add();");
+}
+
+/// The statements that ask for the device's stack and heap.
+fn limits(runtime: &Runtime, settings: &Settings) -> String {
+    let ask = |limit: &str, given: Option<u64>, by_need: u64| {
+        format!(
+            "::__hdpp::launches::Program::own().{limit}.ask({}ul, {});\n",
+            given.unwrap_or(by_need),
+            given.is_some()
+        )
+    };
+    let stack =
+        if runtime.recurses || runtime.imports { STACKS.0 } else { STACKS.1 * u64::from(runtime.calls_indirectly) };
+    let mut text = ask("stack", settings.device_stack, stack);
+    // Under `--managed`, kernels have no use for the device's heap.
+    if !runtime.is_managed {
+        text += &ask("heap", settings.device_heap, HEAP * u64::from(runtime.allocates || runtime.imports));
+    }
+    text
 }
 
 #[cfg(test)]
