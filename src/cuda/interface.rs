@@ -175,7 +175,7 @@ impl Kernel {
         for capture in captures {
             let (path, ty) = match capture.variable {
                 Some(variable) => (sema.variable_name(variable), capture.ty.non_reference()),
-                None => ("*this".into(), capture.ty.pointee().unwrap_or(capture.ty)),
+                None => ("*this".into(), capture.ty.non_pointer()),
             };
             let mut own = Vec::new();
             if add_parts(analysis, ty, path, 0, kernel.at, &mut own).is_ok() {

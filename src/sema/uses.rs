@@ -436,7 +436,7 @@ impl<'s, 'a> Uses<'s, 'a> {
                 )
             }
             ExprKind::Base(derived, index)
-                if let Some(class) = derived.ty.pointee().unwrap_or(derived.ty).class()
+                if let Some(class) = derived.ty.non_pointer().class()
                     && self.sema.definition(class).is_ok_and(|definition| definition.bases[index].is_virtual)
                     && !matches!(derived.kind, ExprKind::Variable(own) if self.sema.variable_type(own).is_ok_and(Ty::is_class)) =>
             {
@@ -521,7 +521,7 @@ impl<'a> Consumer<'a> {
 fn called(callee: Ty<'_>) -> Option<&Signature<'_>> {
     match *callee.kind() {
         Type::MemberPointer(_, member) => member.signature(),
-        _ => callee.pointee().unwrap_or(callee).signature(),
+        _ => callee.non_pointer().signature(),
     }
 }
 

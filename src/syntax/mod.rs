@@ -94,6 +94,11 @@ impl<'a> Syntax<'a> {
         &self.namespaces[id]
     }
 
+    /// The namespace and those around it, innermost first.
+    pub fn enclosing(&self, id: NamespaceId) -> impl Iterator<Item = NamespaceId> {
+        std::iter::successors(Some(id), |&inner| self.namespace(inner).parent)
+    }
+
     /// The declarations with an unqualified name that stand directly in `namespace`, in source order. An
     /// unscoped enumeration is also found by its enumerators.
     pub fn declared(&self, namespace: NamespaceId, key: Key) -> &'a [Declaration<'a>] {

@@ -6,7 +6,6 @@ use super::Builder;
 use crate::sema::model::ClassOrigin;
 use crate::sema::model::{Arg, Class, Env, Function, Ty, flatten};
 use crate::syntax::ast::Access;
-use crate::syntax::ast::Specifier;
 
 pub type Classes<'a> = HashSet<&'a Class<'a>>;
 
@@ -66,13 +65,12 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub(super) fn has_mutable_member(&self, ty: Ty<'a>) -> bool {
-        let fields =
-            self.classes_in(ty).into_iter().flat_map(|class| self.analysis.sema.fields(class).unwrap_or_default());
-        fields.filter_map(|field| field.syntax).any(|syntax| syntax.specifiers.contains(Specifier::MUTABLE))
+        let fields = |class| self.analysis.sema.fields(class).unwrap_or_default();
+        self.classes_in(ty).into_iter().flat_map(fields).any(|field| field.is_mutable())
     }
 
-    /// Whether it is a class with no data.
+    /// Whether it is known to be a class with no data.
     pub(super) fn is_stateless(&self, ty: Ty<'a>) -> bool {
-        ty.class().is_some_and(|class| self.analysis.sema.is_empty_class(class) == Ok(true))
+        self.analysis.sema.is_empty_type(ty) == Ok(true)
     }
 }

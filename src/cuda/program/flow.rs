@@ -237,7 +237,7 @@ impl<'f, 'b, 'a> Flow<'f, 'b, 'a> {
                 origins.into_iter().filter_map(Origin::loaded).collect()
             }
             ExprKind::Base(derived, index) => {
-                let class = derived.ty.pointee().unwrap_or(derived.ty).class();
+                let class = derived.ty.non_pointer().class();
                 each_moved(self.expr(derived), class.and_then(|class| self.offset(class, index)))
             }
             ExprKind::Read(place) => {

@@ -8,9 +8,9 @@ use crate::syntax::ast::Specifier;
 
 impl<'a> Analysis<'_, 'a> {
     fn is_in_unnamed_namespace(&self, env: Env<'a>) -> bool {
-        let namespace = |id| self.sema.syntax.namespace(id);
-        let mut around = std::iter::successors(Some(env.namespace()), |&id| namespace(id).parent);
-        around.any(|id| namespace(id).parent.is_some() && namespace(id).name == sym::EMPTY)
+        let syntax = &self.sema.syntax;
+        let mut around = syntax.enclosing(env.namespace()).map(|id| syntax.namespace(id));
+        around.any(|own| own.parent.is_some() && own.name == sym::EMPTY)
     }
 
     /// By `static`, or by the namespace that it stands in.

@@ -19,7 +19,7 @@ impl<'a> Builder<'_, 'a> {
         let uses = reached.flat_map(|node| self.graph.nodes[node].uses.iter());
         let found = uses.filter_map(|used| match (used.what, used.expr?) {
             (Used::Construct(Construct::RunTimeType), &Expr { kind: ExprKind::Runtime(&[operand]), .. }) => {
-                Some((used.written, operand.ty.pointee().unwrap_or(operand.ty).class()?))
+                Some((used.written, operand.ty.non_pointer().class()?))
             }
             _ => None,
         });

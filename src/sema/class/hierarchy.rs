@@ -85,7 +85,7 @@ impl<'a> Sema<'a> {
         base: &'a Class<'a>,
         checks_access: bool,
     ) -> Answer<&'a Expr<'a>> {
-        let object = operand.ty.pointee().unwrap_or(operand.ty);
+        let object = operand.ty.non_pointer();
         let mut class = object.class().or_ill_formed(operand.at, "this is no object of a class")?;
         if class == base {
             return Ok(operand);

@@ -20,7 +20,7 @@ impl<'a> Sema<'a> {
         let Some(class) = ty.class() else { return Ok(ty.is_array() || ty.is_vector()) };
         let disqualifies = |site: Site| {
             site.function().is_none_or(|syntax| {
-                let is_provided = !matches!(syntax.body, ast::FunctionBody::Defaulted | ast::FunctionBody::Deleted);
+                let is_provided = syntax.body.is_user_provided();
                 self.is_cxx20() || is_provided || !matches!(syntax.explicit, ast::Condition::Absent)
             })
         };
@@ -42,7 +42,11 @@ impl<'a> Sema<'a> {
         Ok(!class.is_union()
             && self.fields(class)?.iter().all(|field| field.is_padding() || overlaps(field))
             && !self.is_dynamic(class)?
-            && self.all_parts(class, |ty| ty.class().map_or(Ok(false), |inner| self.is_empty_class(inner)))?)
+            && self.all_parts(class, |ty| self.is_empty_type(ty))?)
+    }
+
+    pub fn is_empty_type(&self, ty: Ty<'a>) -> Answer<bool> {
+        ty.class().map_or(Ok(false), |class| self.is_empty_class(class))
     }
 
     /// The special members under `key` that a call could use.
@@ -125,14 +129,12 @@ impl<'a> Sema<'a> {
         let Some(class) = ty.class() else {
             return Ok(ty.is_scalar() && !ty.is_floating() && !ty.is(Fundamental::NullPointer));
         };
-        let used = self.subobjects(class)?.into_iter().map(|(_, ty)| {
-            if ty.class().map_or(Ok(false), |inner| self.is_empty_class(inner))? { Ok(0) } else { self.size_of(ty, at) }
-        });
+        let used = self
+            .subobjects(class)?
+            .into_iter()
+            .map(|(_, ty)| if self.is_empty_type(ty)? { Ok(0) } else { self.size_of(ty, at) });
         let used = used.sum::<Answer<u64>>()?;
-        let is_unique = |ty: Ty<'a>| {
-            Ok(ty.class().map_or(Ok(false), |inner| self.is_empty_class(inner))?
-                || self.has_unique_representation(ty, at)?)
-        };
+        let is_unique = |ty: Ty<'a>| Ok(self.is_empty_type(ty)? || self.has_unique_representation(ty, at)?);
         Ok(self.is_trivially_copyable(ty)? && used == self.size_of(ty, at)? && self.all_parts(class, is_unique)?)
     }
 }

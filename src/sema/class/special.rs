@@ -250,9 +250,7 @@ impl<'a> Sema<'a> {
             if is_shared && (matches!(special, CopyAssignment | MoveAssignment) || self.is_abstract(class)?) {
                 continue;
             }
-            let is_mutable = field
-                .and_then(|field| field.syntax)
-                .is_some_and(|syntax| syntax.specifiers.contains(Specifier::MUTABLE));
+            let is_mutable = field.is_some_and(Field::is_mutable);
             let element = ty.innermost();
             let argument = element.with(if is_mutable { source - Cv::CONST } else { source });
             // Only a base's protected members are open to the class.
@@ -346,9 +344,7 @@ impl<'a> Sema<'a> {
     }
 
     pub fn is_trivial(&self, function: &'a Function<'a>) -> Answer<bool> {
-        let is_user_provided = function
-            .syntax()
-            .is_some_and(|syntax| !matches!(syntax.body, ast::FunctionBody::Defaulted | ast::FunctionBody::Deleted));
+        let is_user_provided = function.syntax().is_some_and(|syntax| syntax.body.is_user_provided());
         let (Some(class), false) = (function.class(), is_user_provided) else { return Ok(false) };
         self.memo(&function.is_trivial, function.at, || {
             let Some(special) = self.special(function)? else { return Ok(false) };

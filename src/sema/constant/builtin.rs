@@ -82,7 +82,7 @@ impl<'a> Machine<'_, 'a> {
         at: At,
     ) -> Answer<Value<'a>> {
         let (a, b) = (self.integer(left)?, self.integer(right)?);
-        let ty = self.representation(result.ty.pointee().unwrap_or(result.ty), at)?;
+        let ty = self.representation(result.ty.non_pointer(), at)?;
         if [(a, left), (b, right)].iter().any(|(value, expr)| *value < 0 && expr.ty.is(Fundamental::UnsignedInt128)) {
             return undecided(at, UNMODELLED);
         }

@@ -223,5 +223,5 @@ pub fn is_object_prvalue(expr: &Expr) -> bool {
 
 /// The class that `ty` is or points to.
 pub fn class_of<'a>(ty: Ty<'a>, at: At) -> Answer<&'a Class<'a>> {
-    ty.pointee().unwrap_or(ty).class().or_undecided(at, "this constant is of no class")
+    ty.non_pointer().class().or_undecided(at, "this constant is of no class")
 }

@@ -94,8 +94,7 @@ impl<'a> Machine<'_, 'a> {
     fn is_in_library(&self) -> bool {
         let syntax = &self.sema.syntax;
         let innermost = self.frame.function.map(|function| function.env.namespace());
-        std::iter::successors(innermost, |&id| syntax.namespace(id).parent)
-            .any(|id| syntax.namespace(id).name == sym::STD)
+        innermost.into_iter().flat_map(|id| syntax.enclosing(id)).any(|id| syntax.namespace(id).name == sym::STD)
     }
 
     fn allocate(&mut self, ty: Ty<'a>) -> Place<'a> {

@@ -282,8 +282,7 @@ fn indices<'p>(path: &'p [Step]) -> impl Iterator<Item = u64> + 'p {
 }
 
 fn is_mutable(step: &Step) -> bool {
-    let StepKind::Field(field) = step.kind else { return false };
-    field.syntax.is_some_and(|syntax| syntax.specifiers.contains(Specifier::MUTABLE))
+    matches!(step.kind, StepKind::Field(field) if field.is_mutable())
 }
 
 impl<'a> Machine<'_, 'a> {

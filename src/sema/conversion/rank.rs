@@ -87,11 +87,7 @@ impl<'a> Sema<'a> {
     /// The shorter way through a class hierarchy is better.
     fn compare_hierarchy(&self, a: &Standard<'a>, b: &Standard<'a>) -> Answer<Ordering> {
         let class = |ty: Ty<'a>| {
-            if let Type::MemberPointer(class, _) = *ty.kind() {
-                class.class()
-            } else {
-                ty.pointee().unwrap_or(ty).class()
-            }
+            if let Type::MemberPointer(class, _) = *ty.kind() { class.class() } else { ty.non_pointer().class() }
         };
         let more_derived = |x: Ty<'a>, y: Ty<'a>| match class(x).zip(class(y)) {
             Some((p, q)) => Ok(self.derives(p, q)?.cmp(&self.derives(q, p)?))

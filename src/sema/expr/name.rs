@@ -205,7 +205,7 @@ impl<'a> Sema<'a> {
             Some(holder) => self.field_of(object, holder, at)?,
             None => self.to_base(self.glvalue(object), field.class, false)?,
         };
-        let is_mutable = field.syntax.is_some_and(|syntax| syntax.specifiers.contains(Specifier::MUTABLE));
+        let is_mutable = field.is_mutable();
         match self.field_type(field)? {
             ty if ty.is_reference() => Ok(self.lvalue(ExprKind::Field(object, field), ty, at)),
             ty => Ok(self.node(

@@ -257,7 +257,7 @@ impl<'a> Sema<'a> {
             b"__remove_volatile" => ty.without(Cv::VOLATILE),
             b"__remove_reference" | b"__remove_reference_t" => ty.non_reference(),
             b"__remove_cvref" => ty.non_reference().unqualified(),
-            b"__remove_pointer" => ty.pointee().unwrap_or(ty),
+            b"__remove_pointer" => ty.non_pointer(),
             b"__remove_extent" => ty.element().unwrap_or(ty),
             b"__remove_all_extents" => ty.innermost(),
             b"__decay" if !is_abominable(ty) => self.decayed(ty),

@@ -61,10 +61,7 @@ impl<'a> Sema<'a> {
     ) -> Answer<()> {
         self.nominate(id, at, nominated);
         for (inner, is_searched) in nominated {
-            if !*is_searched
-                && std::iter::successors(Some(*inner), |&inner| self.syntax.namespace(inner).parent)
-                    .any(|outer| outer == id)
-            {
+            if !*is_searched && self.syntax.enclosing(*inner).any(|outer| outer == id) {
                 *is_searched = true;
                 self.add_declared(*inner, key, at, only, found)?;
             }

@@ -383,6 +383,10 @@ impl Field<'_> {
         self.syntax.is_some_and(|syntax| syntax.bit_width.is_some())
     }
 
+    pub fn is_mutable(&self) -> bool {
+        self.syntax.is_some_and(|syntax| syntax.specifiers.contains(Specifier::MUTABLE))
+    }
+
     /// False until its type has been asked for.
     pub fn is_reference(&self) -> bool {
         self.ty.known().is_some_and(Ty::is_reference)

@@ -292,6 +292,11 @@ impl<'a> Ty<'a> {
         self.referent().unwrap_or(self)
     }
 
+    /// What it points to, or else itself.
+    pub fn non_pointer(self) -> Self {
+        self.pointee().unwrap_or(self)
+    }
+
     pub fn signature(self) -> Option<&'a Signature<'a>> {
         if let Type::Function(signature) = self.kind() { Some(signature) } else { None }
     }

@@ -123,7 +123,7 @@ impl<'a> Sema<'a> {
     pub(in crate::sema) fn address_for(&self, expr: &'a Expr<'a>, target: Ty<'a>) -> Answer<Option<&'a Expr<'a>>> {
         let (wanted, is_member) = match *target.non_reference().kind() {
             Type::MemberPointer(_, member) => (member, true),
-            _ => (target.non_reference().pointee().unwrap_or(target.non_reference()), false),
+            _ => (target.non_reference().non_pointer(), false),
         };
         let (Some(overloads), Some(&wanted)) = (expr.overloads(), wanted.signature()) else {
             return self.settled(expr).if_valid();

@@ -267,7 +267,7 @@ impl<'a> Candidates<'_, 'a> {
         for &member in sema.conversion_functions(class)? {
             let Some(function) = member.function().filter(|function| !function.is_template()) else { continue };
             let ty = sema.prototype(function)?.signature.result.non_reference();
-            let Some(signature) = ty.pointee().unwrap_or(ty).signature() else { continue };
+            let Some(signature) = ty.non_pointer().signature() else { continue };
             let takes_count = signature.parameters.len() == self.arguments.len()
                 || signature.variadic && signature.parameters.len() < self.arguments.len();
             if takes_count && !sema.is_explicit(function)? && sema.object_conversion(object, function, class)?.is_some()

@@ -176,6 +176,13 @@ pub enum FunctionBody<'a> {
     Defined(&'a Lazy<'a, &'a Body<'a>>),
 }
 
+impl FunctionBody<'_> {
+    /// That of a first declaration ([dcl.fct.def.default]).
+    pub fn is_user_provided(self) -> bool {
+        !matches!(self, Self::Defaulted | Self::Deleted)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Body<'a> {
     pub initializers: &'a [MemberInitializer<'a>],

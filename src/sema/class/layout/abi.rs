@@ -54,14 +54,10 @@ pub fn is_pod_for_layout<'a>(sema: &Sema<'a>, class: &'a Class<'a>) -> Answer<bo
         _ => false,
     };
     let is_provided = |member: &ast::Declaration| match member.kind {
-        ast::DeclarationKind::Function(syntax)
-            if !matches!(syntax.body, ast::FunctionBody::Defaulted | ast::FunctionBody::Deleted) =>
-        {
-            match syntax.name.key() {
-                Key::Constructor | Key::Destructor => true,
-                key => key == Key::Operator(Operator::Assign) && member.heads.is_empty() && assigns_own_class(syntax),
-            }
-        }
+        ast::DeclarationKind::Function(syntax) if syntax.body.is_user_provided() => match syntax.name.key() {
+            Key::Constructor | Key::Destructor => true,
+            key => key == Key::Operator(Operator::Assign) && member.heads.is_empty() && assigns_own_class(syntax),
+        },
         _ => false,
     };
     if !definition.bases.is_empty() || sema.is_polymorphic(class)? || definition.members.iter().any(is_provided) {
