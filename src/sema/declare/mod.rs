@@ -64,15 +64,8 @@ impl<'a> Sema<'a> {
                 std::ptr::eq(group[0].declaration, declaration).then(|| self.slice(&group))
             };
             let template = |name, at, kind, sites| {
-                Entity::Template(self.alloc(Template {
-                    name,
-                    at,
-                    kind,
-                    home,
-                    sites,
-                    specializations: Memo::default(),
-                    guides: Memo::default(),
-                }))
+                let (specializations, guides) = Default::default();
+                Entity::Template(self.alloc(Template { name, at, kind, home, sites, specializations, guides }))
             };
             let name = if let Key::Identifier(name) = key { name } else { sym::EMPTY };
             let is_template = site.head.is_some();
@@ -123,16 +116,8 @@ impl<'a> Sema<'a> {
                 }
                 Kind::Alias { at, ty, attributes, .. } => {
                     let visible = if at > declaration.span.start + 1 { at } else { declaration.span.end };
-                    add(
-                        Entity::Alias(self.alloc(Alias {
-                            at,
-                            syntax: ty,
-                            attributes,
-                            env: site.env,
-                            ty: Memo::default(),
-                        })),
-                        visible,
-                    );
+                    let alias = Alias { at, syntax: ty, attributes, env: site.env, ty: Memo::default() };
+                    add(Entity::Alias(self.alloc(alias)), visible);
                 }
                 Kind::Concept { at, .. } => add(template(name, at, TemplateKind::Concept, self.slice(&[*site])), at),
                 Kind::Using(..) | Kind::UsingEnum(_) => add(

@@ -39,24 +39,39 @@ impl<'a> Sema<'a> {
     /// The declarations of members of `home` that stand outside it.
     pub(in crate::sema) fn out_of_line(&self, home: Home<'a>, key: Key) -> &'a [Site<'a>] {
         self.tables.out_of_line.get_or((home, key), || {
-            let qualified = self.syntax.qualified(key).iter();
             let sites: List<Site> = match home {
-                Home::Class(class) => qualified.filter_map(|declaration| self.as_member_of(class, declaration)).collect(),
-                Home::Namespace(id) => {
-                    let is_transparent = |inner: NamespaceId| self.syntax.namespace(inner).parent.filter(|_| self.syntax.namespace(inner).is_inline);
-                    let enclosing: List<_> = std::iter::successors(Some(id), |&inner| is_transparent(inner)).collect();
-                    let names_it = |site: &Site<'a>| {
-                        let name = site.name().filter(|name| name.qualifiers.iter().all(|segment| segment.arguments.is_none()));
-                        name.is_some_and(|name| matches!(self.qualifier(name, self.namespace_env(site.declaration.namespace)), Ok(Qualifier::Namespace(named)) if enclosing.contains(&named)))
-                    };
-                    let site = |declaration| Site::new(declaration, self.namespace_env(id));
-                    let around = enclosing[1..].iter().flat_map(|&outer| self.syntax.declared(outer, key)).map(site).filter(Site::is_specialization);
-                    qualified.map(site).filter(names_it).chain(around).collect()
-                }
+                Home::Class(class) => self
+                    .syntax
+                    .qualified(key)
+                    .iter()
+                    .filter_map(|declaration| self.as_member_of(class, declaration))
+                    .collect(),
+                Home::Namespace(id) => self.outside_namespace(id, key),
                 Home::Block => List::new(),
             };
             self.slice(&sites)
         })
+    }
+
+    /// Those whose qualifier names the namespace, or one that it is inline in, and the specializations that stand there.
+    fn outside_namespace(&self, id: NamespaceId, key: Key) -> List<Site<'a>> {
+        let inline_in = |&inner: &NamespaceId| {
+            let namespace = self.syntax.namespace(inner);
+            namespace.parent.filter(|_| namespace.is_inline)
+        };
+        let enclosing: List<_> = std::iter::successors(Some(id), inline_in).collect();
+        let names_it = |site: &Site<'a>| {
+            let name = site.name().filter(|name| name.qualifiers.iter().all(|segment| segment.arguments.is_none()));
+            let qualifier = name.map(|name| self.qualifier(name, self.namespace_env(site.declaration.namespace)));
+            matches!(qualifier, Some(Ok(Qualifier::Namespace(named))) if enclosing.contains(&named))
+        };
+        let site = |declaration| Site::new(declaration, self.namespace_env(id));
+        let around = enclosing[1..]
+            .iter()
+            .flat_map(|&outer| self.syntax.declared(outer, key))
+            .map(site)
+            .filter(Site::is_specialization);
+        self.syntax.qualified(key).iter().map(site).filter(names_it).chain(around).collect()
     }
 
     fn as_member_of(&self, class: &'a Class<'a>, declaration: &'a ast::Declaration<'a>) -> Option<Site<'a>> {

@@ -123,27 +123,12 @@ impl<'a> Sema<'a> {
             Syntax::Launch { callee, configuration, arguments } => {
                 self.launch(self.call_expr(callee, arguments, env, at)?, &self.exprs(configuration, env)?, at)
             }
-            Syntax::Member { object, arrow, name } => self.member_expr(
-                self.object_of(
-                    check(object)?,
-                    arrow,
-                    env,
-                    if arrow { self.line_of(syntax.span.start, name.span.start - 1) } else { at },
-                )?,
-                name,
-                env,
-            ),
-            Syntax::Construct(ty, initializer) => {
-                let source = self.source(initializer, env)?;
-                let template = self.deduced_template(ty, env)?;
-                let is_deduced = template.is_some() || super::declare::has_placeholder(ty);
-                let ty = if is_deduced {
-                    self.deduce_declared(ty, template, env, &source, initializer, at)?
-                } else {
-                    self.type_of(ty, env)?
-                };
-                self.functional_cast(ty, source, syntax.span.start)
+            Syntax::Member { object, arrow, name } => {
+                let object = check(object)?;
+                let at = if arrow { self.line_of(syntax.span.start, name.span.start - 1) } else { at };
+                self.member_expr(self.object_of(object, arrow, env, at)?, name, env)
             }
+            Syntax::Construct(ty, initializer) => self.construct_expr(ty, initializer, syntax, env),
             Syntax::Cast(kind, ty, operand) => {
                 let ty = self.type_of(ty, env)?;
                 self.cast(kind, ty, self.expr_for(ty, operand, env)?, syntax.span.start)
@@ -167,20 +152,7 @@ impl<'a> Sema<'a> {
             Syntax::Noexcept(operand) => Ok(self.truth(!self.may_throw(self.discarded(check(operand)?)?)?, at)),
             Syntax::New(new) => self.new_expr(new, env, at),
             Syntax::Delete { global, array, operand } => self.delete_expr(global, array, check(operand)?, at),
-            Syntax::Throw(operand) => {
-                // It is a `throw` even if its operand is not known yet.
-                let operand = operand.filter(|operand| {
-                    !env.is_templated() || !matches!(check(operand), Err(Fail { kind: FailKind::Dependent, .. }))
-                });
-                let exception = operand
-                    .map(|operand| {
-                        check(operand).and_then(|value| {
-                            self.move_initialize(self.decayed(self.settled(value)?.ty), value, operand, env)
-                        })
-                    })
-                    .transpose()?;
-                Ok(self.prvalue(ExprKind::Throw(exception), self.void(), at))
-            }
+            Syntax::Throw(operand) => self.throw_expr(operand, env, at),
             Syntax::Lambda(lambda) => self.lambda(lambda, syntax.span, env),
             Syntax::Requires(parameters, requirements) => {
                 Ok(self.truth(self.requires(parameters, requirements, env)?, at))
@@ -196,6 +168,39 @@ impl<'a> Sema<'a> {
             Syntax::LabelAddress => Ok(self.stand_in(self.pointer(self.void()), at)),
             Syntax::Suspend(_) => undecided(at, "coroutines are not followed"),
         }
+    }
+
+    /// `T(…)` and `T{…}` ([expr.type.conv]).
+    fn construct_expr(
+        &self,
+        ty: &'a ast::Type<'a>,
+        initializer: ast::Initializer<'a>,
+        syntax: &'a ast::Expr<'a>,
+        env: Env<'a>,
+    ) -> Answer<&'a Expr<'a>> {
+        let source = self.source(initializer, env)?;
+        let template = self.deduced_template(ty, env)?;
+        let is_deduced = template.is_some() || super::declare::has_placeholder(ty);
+        let ty = if is_deduced {
+            self.deduce_declared(ty, template, env, &source, initializer, syntax.at)?
+        } else {
+            self.type_of(ty, env)?
+        };
+        self.functional_cast(ty, source, syntax.span.start)
+    }
+
+    /// [expr.throw]
+    fn throw_expr(&self, operand: Option<&'a ast::Expr<'a>>, env: Env<'a>, at: At) -> Answer<&'a Expr<'a>> {
+        // It is a `throw` even if its operand is not known yet.
+        let is_dependent = |operand| {
+            env.is_templated() && matches!(self.expr(operand, env), Err(Fail { kind: FailKind::Dependent, .. }))
+        };
+        let exception = |operand| {
+            let value = self.expr(operand, env)?;
+            self.move_initialize(self.decayed(self.settled(value)?.ty), value, operand, env)
+        };
+        let exception = operand.filter(|&operand| !is_dependent(operand)).map(exception).transpose()?;
+        Ok(self.prvalue(ExprKind::Throw(exception), self.void(), at))
     }
 
     /// The place of a call whose callee runs from `start` to `at`: the latter, unless that is on a later line.

@@ -203,7 +203,9 @@ impl<'a> Sema<'a> {
             }
             candidates.choose()
         };
-        let is_copied = matches!(elements[..], [only] if only.ty.class().and_then(Class::specializes).is_some_and(|(other, _)| other == template));
+        let is_specialization =
+            |ty: Ty<'a>| ty.class().and_then(Class::specializes).is_some_and(|(other, _)| other == template);
+        let is_copied = matches!(elements[..], [only] if is_specialization(only.ty));
         let by_list = match list.filter(|_| !elements.is_empty() && !is_copied) {
             Some(list) => choose(&[list], true).if_valid()?,
             None => None,
