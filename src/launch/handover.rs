@@ -159,15 +159,17 @@ pub fn nvcc_with_shims(nvcc: &Path, folder: &Path) -> Command {
     command
 }
 
+pub fn link_to_hdpp(link: &Path) -> Result<(), Failure> {
+    let hdpp = env::current_exe().map_err(Failure::io("find", "hdpp"))?;
+    std::os::unix::fs::symlink(hdpp, link).map_err(Failure::io("make", link))
+}
+
 pub struct Folder(TempDir);
 
 impl Folder {
     pub fn new(handover: &Handover) -> Result<Self, Failure> {
         let folder = temporary_folder()?;
-        let hdpp = env::current_exe().map_err(Failure::io("find", "hdpp"))?;
-        for link in PROGRAMS.map(|name| folder.path().join(name)) {
-            std::os::unix::fs::symlink(&hdpp, &link).map_err(Failure::io("make", &link))?;
-        }
+        PROGRAMS.iter().try_for_each(|name| link_to_hdpp(&folder.path().join(name)))?;
         write_json(&folder.path().join(SETTINGS_FILE), handover)?;
         Ok(Self(folder))
     }
@@ -186,8 +188,8 @@ impl Folder {
     /// Has nvcc call a shim for `cicc` too. That gets a folder of its own, since it is looked for on the path.
     pub fn add_device_compiler(&self, nvcc: &mut Command, profile: &Profile) -> Result<(), Failure> {
         let folder = self.path().join("device");
-        let link = |()| std::os::unix::fs::symlink(env::current_exe()?, folder.join(DEVICE_COMPILER));
-        fs::create_dir(&folder).and_then(link).map_err(Failure::io("make", &folder))?;
+        fs::create_dir(&folder).map_err(Failure::io("make", &folder))?;
+        link_to_hdpp(&folder.join(DEVICE_COMPILER))?;
         profile.apply(nvcc, &folder);
         Ok(())
     }

@@ -9,7 +9,6 @@ pub struct Entry<'a> {
 pub fn entries(text: &str) -> Vec<Entry<'_>> {
     // `.param .u64 .ptr .align 1 NAME` or `.param .align 8 .b8 NAME[24]`
     let size = |parameter: &str| {
-        let bits = |word: &str| word.strip_prefix('.')?.get(1..)?.parse::<usize>().ok();
         let length = parameter.split(['[', ']']).nth(1).map_or(Ok(1), str::parse).ok()?;
         (parameter.split_whitespace().find_map(bits)? / 8).checked_mul(length)
     };
@@ -17,4 +16,9 @@ pub fn entries(text: &str) -> Vec<Entry<'_>> {
     headings
         .map(|(name, list)| Entry { name: name.trim(), parameters: list.split(',').filter_map(size).collect() })
         .collect()
+}
+
+/// The width of a type such as `.u64` or `.b8`. None for any other word.
+pub(super) fn bits(word: &str) -> Option<usize> {
+    word.strip_prefix('.')?.get(1..)?.parse().ok()
 }

@@ -3,10 +3,10 @@
 //! The orders are not in the environment, since a cache's server keeps that of the build that has started it.
 
 use std::ffi::OsString;
+use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
@@ -41,8 +41,8 @@ pub struct StandIn {
 impl StandIn {
     /// Returns the link.
     pub(super) fn create(folder: &Path, nvcc: PathBuf, role: Role) -> Result<PathBuf, Failure> {
-        let (hdpp, link) = (env::current_exe().map_err(Failure::io("find", "hdpp"))?, folder.join("nvcc"));
-        std::os::unix::fs::symlink(hdpp, &link).map_err(Failure::io("make", &link))?;
+        let link = folder.join("nvcc");
+        handover::link_to_hdpp(&link)?;
         write_json(&folder.join(ORDERS), &Self { nvcc: nvcc.into(), role, folder: PathBuf::new() })?;
         Ok(link)
     }

@@ -71,7 +71,7 @@ impl<'t> Item<'t> {
 
     /// The size of each element, and their number.
     fn shape(&self) -> (usize, usize) {
-        let bits = self.head.iter().find_map(|own| own.strip_prefix('.')?.get(1..)?.parse::<usize>().ok());
+        let bits = self.head.iter().copied().find_map(crate::launch::ptx::bits);
         (bits.unwrap_or(8) / 8, length(self.head).unwrap_or(1))
     }
 

@@ -7,6 +7,8 @@ use std::collections::VecDeque;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::ptx::is_name;
+
 /// A name in a body or an initializer.
 #[derive(Clone, Copy)]
 struct Mention<'a> {
@@ -64,10 +66,6 @@ fn tokens<'a>(text: &'a str, file: &str) -> Vec<(&'a str, u32)> {
         }
     }
     all
-}
-
-fn is_name(token: &str) -> bool {
-    token.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
 }
 
 impl<'a> Listing<'a> {
