@@ -35,6 +35,7 @@ pub fn deferred<T>(command: impl FnOnce() -> Result<T, Failure>) -> Result<T, Fa
     });
     let result = command();
     if let Some(signal) = received() {
+        // It fails only for a signal that it does not know, and it knows these three.
         _ = signal_hook::low_level::emulate_default_handler(signal);
     }
     result

@@ -99,7 +99,7 @@ pub fn omissions(
 }
 
 /// What nvcc's stubs include: the toolkit's header as written, for its macros, and as the host compiler reads it, and our
-/// own headers for the host. None if the toolkit's cannot be read.
+/// own headers for the host. None if the toolkit's cannot be read: the pass then stays whole.
 fn stub_text(job: &Job, unit: &Unit) -> Option<String> {
     let names = &unit.sources.names;
     let prelude =

@@ -95,6 +95,7 @@ impl Launch {
 pub fn serve(folder: &Path) -> Result<(), Failure> {
     let launch: Option<Launch> = read_json(&folder.join(REQUEST))?;
     let (path, mut progress) = (folder.join(PROGRESS), Progress::default());
+    // The last write reports a folder that cannot be written, so the earlier ones need not.
     let result = Driver::open().and_then(|(driver, device)| {
         progress.device = Some(device.clone());
         _ = write_json(&path, &progress);

@@ -261,6 +261,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         !self.options.is_rewritten || self.analysis.rules.regions.is_in_program(at)
     }
 
+    /// None also if the resolver is undecided. The function's uses then hold that failure.
     fn definition(&self, function: &'a Function<'a>) -> Option<&'a ast::Function<'a>> {
         self.analysis.sema.function_definition(function).ok()??.function()
     }

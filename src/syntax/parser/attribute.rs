@@ -71,6 +71,7 @@ impl<'a> Parser<'_, 'a> {
             {
                 arguments = parsed
             }
+            // It fails only if the parenthesis is never closed, and then so does the list around it.
             _ => _ = self.cursor.group(sym::L_PAREN),
         }
         Ok(Attribute { at, arguments })

@@ -215,6 +215,7 @@ impl<'a> Parser<'_, 'a> {
     fn opens_nested_declarator(&mut self, form: Form) -> bool {
         self.look_ahead(|this| {
             this.bump();
+            // This only looks ahead. The real parse meets a malformed attribute again.
             _ = this.skip_attributes();
             match this.peek() {
                 sym::STAR | sym::AMP | sym::AMP_AMP | sym::L_PAREN => true,
