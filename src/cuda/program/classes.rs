@@ -3,8 +3,7 @@
 use hashbrown::HashSet;
 
 use super::Builder;
-use crate::sema::model::ClassOrigin;
-use crate::sema::model::{Arg, Class, Env, Function, Ty, flatten};
+use crate::sema::model::{Arg, Class, ClassOrigin, Env, Function, Ty, flatten};
 use crate::syntax::ast::Access;
 
 pub type Classes<'a> = HashSet<&'a Class<'a>>;

@@ -10,8 +10,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
-use super::classes::is_closed;
-use super::classes::{Classes, add_arguments, add_type, parents};
+use super::classes::{Classes, add_arguments, add_type, is_closed, parents};
 use super::surroundings::{body_of, template_arguments_in};
 use super::{Builder, Standing};
 use crate::cuda::site::{Closure, ClosureFault, Kind, Place, Reach};

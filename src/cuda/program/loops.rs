@@ -11,8 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Builder;
 use super::classes::parents;
 use super::flow::{Event, EventKind, Flow, Usage};
-use super::surroundings::Surroundings;
-use super::surroundings::template_arguments_in;
+use super::surroundings::{Surroundings, template_arguments_in};
 use crate::cuda::Analysis;
 use crate::cuda::site::{Kind, Loop, Passing, Pointer, Shared};
 use crate::sema::model::{

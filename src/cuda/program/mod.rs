@@ -2,8 +2,8 @@
 //!
 //! Reach starts at the kernels and follows resolved uses (`reach`), and names where the resolver is undecided (`names`).
 //! nvcc gives a target to a function's text and then checks each instantiation of it, the host's too. So the sites are
-//! those of every instantiation of every text that gains a target: the ones that its uses show (`uses`,
-//! `calls`, `variables`, `objects`), and the ones that its syntax shows (`constructs`).
+//! those of every instantiation of every text that gains a target: the ones that its uses show (`uses`, `calls`,
+//! `variables`, `objects`), and the ones that its syntax shows (`constructs`).
 //!
 //! Invariant: it is made from the resolver's answers alone. Nothing that nvcc says changes it.
 

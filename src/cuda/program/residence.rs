@@ -250,7 +250,8 @@ impl<'a> Builder<'_, 'a> {
 
     /// The same, but an initializer that does nothing has no need to run.
     pub(super) fn pointees_at_start(&self, variable: &'a Variable<'a>) -> Option<Vec<Defined<'a>>> {
-        let does_nothing = matches!(self.analysis.sema.initializer(variable), Ok(Some(value)) if self.analysis.does_nothing(value) == Ok(true));
+        let initializer = self.analysis.sema.initializer(variable);
+        let does_nothing = matches!(initializer, Ok(Some(value)) if self.analysis.does_nothing(value) == Ok(true));
         self.pointees(variable).or(does_nothing.then(Vec::new))
     }
 

@@ -8,8 +8,7 @@
 use hashbrown::HashSet;
 
 use super::Builder;
-use super::classes::is_closed;
-use super::classes::{classes_around, parents};
+use super::classes::{classes_around, is_closed, parents};
 use super::surroundings::template_arguments_in;
 
 use super::flow::Flow;

@@ -4,10 +4,8 @@
 
 use super::Builder;
 use crate::cuda::site::{Local, Sort, TemplateArgument, This};
-use crate::sema::model::KernelLoop;
-use crate::sema::model::{Class, Entity, Env, ScopeKind, Storage, Ty, Variable};
-use crate::sema::uses::Use;
-use crate::sema::uses::{Construct, Consumer, Used};
+use crate::sema::model::{Class, Entity, Env, KernelLoop, ScopeKind, Storage, Ty, Variable};
+use crate::sema::uses::{Construct, Consumer, Use, Used};
 use crate::source::{Symbol, sym};
 use crate::syntax::ast::{self, CaptureBy, ExprKind, FunctionBody, Span, StatementKind};
 use crate::syntax::walk::{Node, Walk};

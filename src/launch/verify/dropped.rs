@@ -4,7 +4,7 @@ use super::listing::Undeclared;
 use super::{Verifier, names};
 use crate::cuda::site::{Callee, Kind, Reach, Site};
 use crate::cuda::{Action, DeviceProgram, library};
-use crate::lower::{self};
+use crate::lower;
 use crate::outline::{Body, Decl, DeclId};
 use crate::source::sym;
 use crate::syntax::ast::{At, Span};

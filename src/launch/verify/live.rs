@@ -6,7 +6,7 @@ use super::ptx::{self, Mention};
 use super::{Live, Verifier, names};
 use crate::cuda::site::{Kind, Reach, Site};
 use crate::cuda::{Action, DeviceProgram};
-use crate::lower::{self};
+use crate::lower;
 use crate::syntax::ast::At;
 
 impl Verifier<'_> {

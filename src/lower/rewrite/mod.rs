@@ -15,7 +15,7 @@ use super::Edits;
 use super::targets::{DEVICE, HOST, HOST_DEVICE};
 use crate::cuda::Side;
 use crate::diag::Diagnostic;
-use crate::lex::{self};
+use crate::lex;
 use crate::pp::{Span, Unit};
 use crate::source::{InclusionId, Pos, Sources};
 
