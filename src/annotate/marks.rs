@@ -1,20 +1,22 @@
 //! The attributes that one unit lacks, from the device programs of its passes.
-//!
-//! A function gains both targets. One that needs the device, as by reading `threadIdx`, and that no host code calls gains
-//! only `__device__`, since nvcc refuses the host's half of it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
 
 use super::Project;
 use super::obstacles::Obstacles;
-use crate::cuda::site::{Gain, Kind, Place, Reach, Site};
-use crate::cuda::{Analysis, DeviceProgram, FunctionTarget, Index, OnThrow, Options, Side, Target};
+use super::sides::{self, DeviceOnly};
+use crate::cuda::runtime::HostCode;
+use crate::cuda::site::{Gain, Kind, Site};
+use crate::cuda::{Analysis, DeviceProgram, Index, OnThrow, Options, Side, Target};
 use crate::diag::{self, Failure};
 use crate::job::{Job, Preprocessed, Reading};
-use crate::outline::{self, Specifier};
+use crate::outline::{self, DeclId, Specifier};
 use crate::pp::Unit;
 use crate::pp::drafts::Drafts;
-use crate::report::atlas::{Atlas, Text};
 use crate::report::pass::Pass;
 use crate::report::slot::{Slot, Slots, spelling};
 use crate::source::{Owner, sym};
@@ -59,8 +61,9 @@ fn add(marks: &mut BTreeMap<Slot, What>, slot: Slot, what: What) {
 impl Survey {
     /// The macro `name` stands for both targets.
     pub fn of(passes: &[Pass], drafts: &Drafts, project: &Project, name: Option<&str>) -> Result<Self, Failure> {
-        let (mut survey, mut host) = (Self::default(), None);
-        for pass in passes {
+        let mut survey = Self::default();
+        // The host pass comes last, since it judges the marks of the others.
+        for pass in passes.iter().rev() {
             let mut job = pass.job.clone();
             job.reading =
                 Reading { drafts: drafts.clone(), infer: true, plugins: job.reading.plugins, ..Reading::default() };
@@ -70,61 +73,42 @@ impl Survey {
                 break;
             }
             survey.obstacles.extend(undefined);
+            let options = Options { host: HostCode::Untouched, ..Options::of_flags(&pass.job.flags, OnThrow::Error) };
             let tree = outline::parse(&unit.tokens);
-            let index = Index::new(&unit, &tree);
-            let options = Options { is_rewritten: true, ..Options::of_flags(&pass.job.flags, OnThrow::Error) };
             Analysis::run(&unit, &tree, cplusplus, pass.side, pass.language, |analysis| {
-                let program = DeviceProgram::new(analysis, &index, options, &|_| true);
-                let mut marker = Marker { index: &index, options, project, slots: Slots::new(&unit) };
-                let mut obstacles = Obstacles::new(analysis, &index, options);
-                for site in &program.sites {
-                    match marker.mark(site, pass.side) {
-                        Verdict::Needless => obstacles.excuse(site),
-                        Verdict::Mark(mark) => {
-                            obstacles.excuse(site);
-                            add(&mut survey.marks, mark.slot, mark.what);
-                        }
-                        Verdict::NoSlot(why) => obstacles.add_unwritable(site, why),
-                        Verdict::NoAttribute => {}
-                    }
-                }
-                survey.obstacles.extend(obstacles.finish(&program));
-                host = host.take().or_else(|| (pass.side == Side::Host).then(|| analysis.atlas(|_| false)));
+                survey.add(analysis, options, project)
             });
         }
-        host.iter().for_each(|host| survey.narrow(host));
         Ok(survey)
     }
 
-    /// Takes `__host__` from the marks of the functions that need the device, unless the host's code calls them.
-    fn narrow(&mut self, host: &Atlas) {
-        let slots = |text: &Text| text.declarations.iter().filter_map(|own| own.1.clone()).collect::<Vec<_>>();
-        let is_marked =
-            |text: &Text| slots(text).iter().any(|slot| self.marks.get(slot) == Some(&What::Function(BOTH)));
-        let (marked, others): (BTreeSet<_>, BTreeSet<_>) =
-            (0..host.texts.len()).partition(|&own| is_marked(&host.texts[own]));
-        let mut callers = vec![Vec::new(); host.texts.len()];
-        for (caller, text) in host.texts.iter().enumerate() {
-            text.calls.iter().for_each(|call| callers[call.1].push(caller));
-        }
-        let spread = |target: FunctionTarget, next: &dyn Fn(usize) -> Vec<usize>| {
-            let mut open: Vec<_> = others.iter().copied().filter(|&own| host.texts[own].target == target).collect();
-            let mut found = BTreeSet::new();
-            while let Some(own) = open.pop() {
-                let passes_on =
-                    |other: &usize| marked.contains(other) || host.texts[*other].target == FunctionTarget::HostDevice;
-                open.extend(next(own).into_iter().filter(|other| passes_on(other) && found.insert(*other)));
+    fn add(&mut self, analysis: &Analysis, options: Options, project: &Project) {
+        let index = &Index::new(analysis.unit, analysis.tree);
+        let mut program = DeviceProgram::new(analysis, index, options, &|_| true);
+        let is_relaxed = options.relaxed_constexpr && analysis.sema.standard >= 201703;
+        let mut marker =
+            Marker { index, options, is_relaxed, project, slots: Slots::new(analysis.unit), held: HashMap::new() };
+        let mut obstacles = Obstacles::new(analysis, index);
+        program.sites.retain(|site| {
+            match marker.mark(site) {
+                Verdict::Needless => {}
+                Verdict::Mark(mark) => add(&mut self.marks, mark.slot, mark.what),
+                Verdict::NoSlot(why) => obstacles.add_unwritable(site, why),
+                Verdict::NoAttribute => return true,
             }
-            found
-        };
-        let needs_device = spread(FunctionTarget::Device, &|own| {
-            callers[own].iter().copied().filter(|caller| marked.contains(caller)).collect()
+            false
         });
-        let run_by_host =
-            spread(FunctionTarget::Host, &|own| host.texts[own].calls.iter().map(|call| call.1).collect());
-        let narrowed =
-            needs_device.difference(&run_by_host).map(|&own| &host.texts[own]).filter(|text| text.family.is_empty());
-        self.marks.extend(narrowed.flat_map(slots).map(|slot| (slot, What::Function(Target::DEVICE))));
+        obstacles.add_sites(program, &options);
+        if analysis.rules.side == Side::Host {
+            let is_marked =
+                |id| marker.slot(id).is_some_and(|slot| self.marks.get(&slot) == Some(&What::Function(BOTH)));
+            let DeviceOnly { declarations, calls } = sides::device_only(analysis, index, is_marked);
+            let slots = declarations.into_iter().filter_map(|id| marker.slot(id));
+            self.marks.extend(slots.map(|slot| (slot, What::Function(Target::DEVICE))));
+            let why = "the callee runs only on the device, but the host needs its caller too";
+            calls.into_iter().for_each(|at| obstacles.add(at, why.into()));
+        }
+        self.obstacles.extend(obstacles.finish(|at| marker.is_own(at)));
     }
 }
 
@@ -156,12 +140,16 @@ enum Verdict {
 struct Marker<'m> {
     index: &'m Index<'m>,
     options: Options,
+    /// nvcc lets device code call any lambda, since that is `constexpr` where it can be.
+    is_relaxed: bool,
     project: &'m Project,
     slots: Slots<'m>,
+    /// Whether the project holds each file.
+    held: HashMap<Arc<Path>, bool>,
 }
 
 impl Marker<'_> {
-    fn mark(&mut self, site: &Site, side: Side) -> Verdict {
+    fn mark(&mut self, site: &Site) -> Verdict {
         let (slot, what) = match site.kind {
             Kind::Target(_, Gain::Unchecked | Gain::DeviceTemplate) => return Verdict::Needless,
             Kind::Target(id, gain) => {
@@ -170,35 +158,33 @@ impl Marker<'_> {
                     return Verdict::Needless;
                 }
                 let wanted = if gain == Gain::Pushed { Target::DEVICE } else { BOTH };
-                let written = Target::written(&function.typed, self.index.unit);
-                (self.slots.of_function(function), What::Function(wanted - written))
+                (self.slot(id), What::Function(wanted - Target::written(&function.typed, self.index.unit)))
             }
+            // nvcc compiles it for the device in any case. Once that is written, the next round judges its body.
+            Kind::HostOverride => (self.index.function_at(site.at).and_then(|id| self.slot(id)), What::Function(BOTH)),
             Kind::SharedConstant { inline: None } if let Some(start) = self.sole_variable(site.at) => {
                 (self.slots.before(start).filter(|slot| !slot.is_in_macro), What::Constant)
             }
-            Kind::Closure(ref closure)
-                if self.options.extended_lambda && closure.runs_on_device && closure.place == Place::Function =>
-            {
-                let cursor = self.index.cursor(Default::default(), site.span.start);
-                let end = cursor.partner(site.span.start);
-                if !Target::of_attributes(end..closure.body.start, self.index.unit).is_empty() {
-                    return Verdict::NoAttribute;
-                }
-                // nvcc takes a generic lambda, or one with an initialized capture, only for the device.
-                let is_special = |at: At| matches!(cursor.sym_at(at), sym::AUTO);
-                let initializes = (site.span.start + 2..end).any(|at| cursor.sym_at(at) == sym::EQUAL);
-                let is_device_only = initializes || (end..closure.body.start).any(is_special);
-                (self.slots.after(end), What::Function(if is_device_only { Target::DEVICE } else { BOTH }))
+            Kind::Closure(ref closure) if closure.arguments.is_none() && self.is_relaxed => return Verdict::Needless,
+            Kind::Closure(ref closure) if !closure.lacks.is_empty() => {
+                let captures_end = self.index.cursor(Default::default(), site.span.start).partner(site.span.start);
+                (self.slots.after(captures_end), What::Function(closure.lacks))
             }
-            _ if side == Side::Device && site.reach == Reach::None => return Verdict::Needless,
             _ => return Verdict::NoAttribute,
         };
+        // The slot may be in the definition of someone else's macro.
         match slot {
             _ if site.owner != Owner::User => Verdict::NoSlot("it is in a system header"),
-            None => Verdict::NoSlot("a macro makes its declaration in a way that leaves no place for one"),
-            Some(slot) if !self.is_users(&slot) => Verdict::NoSlot("it is declared outside the project"),
+            None => Verdict::NoSlot("a macro declares it in a way that leaves no place for one"),
+            Some(slot) if slot.owner != Owner::User || !self.holds(&slot.point.path) => {
+                Verdict::NoSlot("it is declared outside the project")
+            }
             Some(slot) => Verdict::Mark(Mark { slot, what }),
         }
+    }
+
+    fn slot(&mut self, id: DeclId) -> Option<Slot> {
+        self.slots.of_function(self.index.function(id)?.1)
     }
 
     /// The start of the specifiers of the variable with this name, unless it shares them with another.
@@ -211,8 +197,12 @@ impl Marker<'_> {
         is_sole.then_some(specifiers.start)
     }
 
-    /// A declaration of the user's may have its slot in the definition of someone else's macro.
-    fn is_users(&self, slot: &Slot) -> bool {
-        slot.owner == Owner::User && self.project.holds(&slot.point.path)
+    fn holds(&mut self, file: &Arc<Path>) -> bool {
+        *self.held.entry(file.clone()).or_insert_with(|| self.project.holds(file))
+    }
+
+    fn is_own(&mut self, at: At) -> bool {
+        let file = self.slots.point(at).path;
+        self.index.regions.owner(at) == Owner::User && self.holds(&file)
     }
 }

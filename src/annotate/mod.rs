@@ -9,6 +9,7 @@
 mod marks;
 mod obstacles;
 mod project;
+mod sides;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};

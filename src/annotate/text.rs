@@ -58,7 +58,10 @@ impl Annotated {
         // A tab tells `patch` where a name with spaces ends.
         let end: &[u8] = if name.contains(&b' ') { b"\t\n" } else { b"\n" };
         out.write_all(&[b"--- a/", name, end, b"+++ b/", name, end].concat())?;
-        TextDiff::from_lines(&self.old[..], &self.new[..]).unified_diff().to_writer(out)
+        let [old, new] =
+            [&self.old, &self.new].map(|text| text.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
+        let diff = TextDiff::configure().newline_terminated(true).diff_slices(&old, &new);
+        diff.unified_diff().iter_hunks().try_for_each(|hunk| hunk.to_writer(&mut *out))
     }
 }
 

@@ -64,12 +64,8 @@ impl<'a> Use<'a> {
 
 impl<'a> Analysis<'_, 'a> {
     /// Whether other units can name it, so that it is compiled even if this one does not use it.
-    pub(super) fn is_exported(&self, function: &Function) -> bool {
-        let namespace = |id| self.sema.syntax.namespace(id);
-        let mut enclosing = std::iter::successors(Some(function.env.namespace()), |&id| namespace(id).parent);
-        let is_internal = function.class().is_none() && function.has(Specifier::STATIC)
-            || enclosing.any(|id| namespace(id).parent.is_some() && namespace(id).name == sym::EMPTY);
-        !is_internal && !function.has(Specifier::INLINE | Specifier::CONSTEXPR)
+    pub(super) fn is_exported(&self, function: &'a Function<'a>) -> bool {
+        !self.is_declared_internal(function) && !function.has(Specifier::INLINE | Specifier::CONSTEXPR)
     }
 
     pub(super) fn target(&self, function: &'a Function<'a>) -> Option<FunctionTarget> {

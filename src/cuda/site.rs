@@ -450,6 +450,8 @@ pub struct Closure {
     /// If a kernel's name holds it: what tells its instantiations apart.
     pub arguments: Option<Vec<TemplateArgument>>,
     pub runs_on_device: bool,
+    /// The targets with which plain nvcc would take it as it stands. None if it has some, or if none would do.
+    pub lacks: crate::cuda::Target,
     /// It stands in a kernel loop or in a lambda that is moved, whose edit has replaced `this`.
     pub is_nested: bool,
     /// It holds nothing that could keep its type from being a literal one.

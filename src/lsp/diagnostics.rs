@@ -20,13 +20,9 @@ pub fn of<'w>(workspace: &Workspace, view: &View<'w>) -> Vec<(Diagnostic, Option
     for why in view.unit.fault.iter().chain(&view.survey.failure) {
         all.push((plain(Range::default(), DiagnosticSeverity::WARNING, None, why.clone()), None));
     }
-    for range in
-        view.survey.strays.iter().filter(|stray| stray.path == *view.path).filter_map(|stray| positions.range(stray))
-    {
-        all.push((
-            plain(range, DiagnosticSeverity::ERROR, Some(SYNTAX.name), "this bracket has no partner".into()),
-            None,
-        ));
+    for (point, why) in view.survey.strays.iter().filter(|stray| stray.0.path == *view.path) {
+        let error = |range| (plain(range, DiagnosticSeverity::ERROR, Some(SYNTAX.name), (*why).into()), None);
+        all.extend(positions.range(point).map(error));
     }
     let shown = |message| Some((diagnostic(message, workspace, view, &mut positions)?, Some(message)));
     all.extend(view.survey.messages.iter().filter_map(shown));
@@ -38,20 +34,17 @@ fn plain(range: Range, severity: DiagnosticSeverity, rule: Option<&str>, message
     Diagnostic::new(range, Some(severity), code, Some("hdpp".into()), message, None, None)
 }
 
-pub fn point(remark: &Remark) -> Option<&Point> {
-    remark.site.as_ref().map(|site| &site.point)
-}
-
 fn diagnostic(message: &Message, workspace: &Workspace, view: &View, positions: &mut Positions) -> Option<Diagnostic> {
     let (is_here, is_main) = (|point: &&Point| point.path == *view.path, view.unit.main == *view.path);
     let (mut text, mut remarks) = (message.remark.message.clone(), Vec::from_iter(&message.notes));
-    let range = match point(&message.remark) {
+    let range = match message.remark.point() {
         Some(own) if is_here(&own) => positions.range(own)?,
         Some(own) if workspace.is_shown_in(&own.path, view.unit) => return None,
         Some(own) => {
             let included_at =
                 || view.survey.atlases.iter().find_map(|atlas| atlas.files.get(&own.path)?.included_at.as_ref());
-            let near = message.notes.iter().filter_map(point).find(is_here).or_else(|| included_at().filter(is_here));
+            let near =
+                message.notes.iter().filter_map(Remark::point).find(is_here).or_else(|| included_at().filter(is_here));
             text = format!("in {}:{}: {text}", own.path.file_name().unwrap_or_default().display(), own.line + 1);
             remarks.insert(0, &message.remark);
             near.and_then(|near| positions.range(near)).or(is_main.then(Range::default))?
@@ -60,7 +53,7 @@ fn diagnostic(message: &Message, workspace: &Workspace, view: &View, positions: 
     };
     let mut related = Vec::new();
     for remark in remarks {
-        match point(remark).and_then(|point| positions.location(point)) {
+        match remark.point().and_then(|point| positions.location(point)) {
             Some(location) => related.push(DiagnosticRelatedInformation { location, message: remark.message.clone() }),
             None if remark.site.is_none() => text += &format!("\nnote: {}", remark.message),
             None => {}

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lsp_types::{CodeAction, CodeActionKind, CodeActionParams, Range, TextEdit, WorkspaceEdit};
 
-use super::diagnostics::{self, point};
+use super::diagnostics;
 use super::documents::Positions;
 use super::workspace::{View, Workspace};
 use crate::cuda::check::{NO_VIABLE_TARGET, WRONG_SIDE_CALL};
 use crate::cuda::{FunctionTarget, Target};
+use crate::report::Origin;
 use crate::report::atlas::{Atlas, Text};
-use crate::report::check::Message;
+use crate::report::check::{Message, Remark};
 use crate::report::point::Point;
 use crate::report::slot::{Slot, spelling};
-use crate::report::{Origin, count};
 use crate::source::Owner;
 
 /// Its title, and each insertion with its file.
@@ -49,7 +49,7 @@ pub fn actions(workspace: &Workspace, params: &CodeActionParams) -> Vec<CodeActi
 /// The function that a note of the message shows the declaration of.
 fn callee<'s>(message: &Message, view: &View<'s>) -> Option<(&'s Atlas, &'s Text)> {
     let is_of_call = [WRONG_SIDE_CALL.name, NO_VIABLE_TARGET.name].map(Some).contains(&message.rule);
-    let declared = message.notes.iter().filter_map(point).next().filter(|_| is_of_call)?;
+    let declared = message.notes.iter().filter_map(Remark::point).next().filter(|_| is_of_call)?;
     let mut atlases = view.survey.atlases.iter().filter(|atlas| message.sides.contains(&atlas.side));
     atlases.find_map(|atlas| Some((atlas, atlas.declared_at(declared).next()?)))
 }
@@ -94,11 +94,7 @@ fn mark(texts: &[&Text], positions: &mut Positions) -> Option<Fix> {
         let start = positions.range(&slot.point)?.start;
         Some((slot.point.clone(), TextEdit::new(Range::new(start, start), slot.text(spelling(lacking)))))
     };
-    let others = if texts.len() > 1 {
-        format!(" and the {} that it needs", count(texts.len() - 1, "function"))
-    } else {
-        String::new()
-    };
+    let others = if texts.len() > 1 { " and the functions that it calls" } else { "" };
     Some((
         format!("Mark `{}`{others} `{}`", first.name, spelling(both)),
         slots.into_iter().map(edit).collect::<Option<_>>()?,

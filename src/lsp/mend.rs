@@ -1,7 +1,8 @@
 //! Ending half-typed code where its author's indentation says that it ends, so that it takes nothing else with it.
 //!
 //! A bracket that is never closed ends before the first later line that is indented no further than its own. So does a
-//! statement or a declaration that is not understood. A bracket that closes nothing is blanked. Only text in which the front
+//! statement or a declaration that is not understood. A bracket that closes nothing is blanked, and so is a conditional
+//! with no `#endif`. Only text in which the front
 //! end has stumbled is mended, since macros may balance what looks unbalanced.
 //!
 //! Invariant: every token keeps its line and its column.
@@ -15,19 +16,22 @@ use crate::source::{Id, Interner, Pos, Symbol, Text, sym};
 /// Where the front end has stumbled in one file.
 pub struct Trouble {
     pub may_be_unbalanced: bool,
+    /// The lines of the preprocessor's errors.
+    pub errors: BTreeSet<u32>,
     /// The line and the column at which each statement or declaration starts that is not understood.
     pub starts: BTreeSet<(u32, u32)>,
 }
 
 pub struct Mended {
     pub text: Vec<u8>,
-    /// The line and the column of each bracket that had no partner.
-    pub strays: Vec<(u32, u32)>,
+    /// The line and the column of each bracket or conditional that had no partner, and words for that.
+    pub strays: Vec<((u32, u32), &'static str)>,
 }
 
-/// A token outside directives.
+/// A token outside directives, or a whole directive.
 struct Word {
     sym: Symbol,
+    kind: Kind,
     /// Among the file's bytes.
     range: std::ops::Range<usize>,
     place: (u32, u32),
@@ -48,7 +52,7 @@ pub fn mend(text: &str, trouble: &Trouble) -> Option<Mended> {
     if !trouble.may_be_unbalanced && trouble.starts.is_empty() {
         return None;
     }
-    let (words, mut changes) = (words(text), Changes::default());
+    let ((words, conditionals), mut changes) = (words(text), Changes::default());
     if trouble.may_be_unbalanced {
         balance(&words, &mut changes);
     }
@@ -57,44 +61,60 @@ pub fn mend(text: &str, trouble: &Trouble) -> Option<Mended> {
         changes.appended.extend(starts.filter_map(|start| Some((unfinished_end(&words, start)?, ";"))));
     }
     let mut mended = text.as_bytes().to_vec();
-    changes.blanked.iter().for_each(|&at| mended[words[at].range.clone()].fill(b' '));
+    let open = conditionals.iter().rfind(|own| trouble.errors.contains(&own.place.0));
+    // A string that is not closed would take in what is appended.
+    changes.blanked.extend(changes.appended.iter().map(|own| own.0).filter(|&at| words[at].kind == Kind::Other));
+    for word in changes.blanked.iter().map(|&at| &words[at]).chain(open) {
+        mended[word.range.clone()].iter_mut().filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
+    }
     changes.appended.sort_by_key(|own| own.0);
     for &(at, added) in changes.appended.iter().rev() {
         mended.splice(words[at].range.end..words[at].range.end, added.bytes());
     }
-    let strays = changes.strays.iter().map(|&at| words[at].place).collect();
+    let brackets = changes.strays.iter().map(|&at| (words[at].place, "this bracket has no partner"));
+    let strays = brackets.chain(open.map(|own| (own.place, "this conditional has no `#endif`"))).collect();
     (mended != text.as_bytes()).then_some(Mended { text: mended, strays })
 }
 
+/// The words, and if an `#endif` is missing, the directives that open conditionals.
+///
 /// Of each conditional, only the first group counts: the others often open the same brackets again.
-fn words(text: &str) -> Vec<Word> {
+fn words(text: &str) -> (Vec<Word>, Vec<Word>) {
     let text = Rc::new(Text::new(text.into(), false));
     let dialect =
         Dialect { cxx: true, raw_strings: true, unicode_literals: true, digit_separators: true, ..Dialect::default() };
     let (mut lexer, mut names) = (Lexer::new(Rc::clone(&text), Pos::default(), dialect), Interner::default());
-    let (starts, mut words, mut skipping, mut indent) = (text.line_starts(), Vec::new(), Vec::new(), 0);
+    let (starts, mut skipping, mut indent) = (text.line_starts(), Vec::new(), 0);
+    let (mut words, mut conditionals) = (Vec::new(), Vec::new());
     loop {
         let token = lexer.next(&mut names, |_| false);
+        let start = token.loc.pos.index();
+        let line = starts.partition_point(|&own| own as usize <= start) - 1;
+        let place = (line as u32, start as u32 - starts[line]);
+        indent = if token.has(Flags::LINE_START) { place.1 } else { indent };
+        let word = |end: usize| {
+            let range = text.to_physical(start)..text.to_physical(end - 1) + 1;
+            Word { sym: token.sym, kind: token.kind, range, place, indent }
+        };
         if token.kind == Kind::End {
-            return words;
+            return (words, if skipping.is_empty() { Vec::new() } else { conditionals });
         } else if token.sym == sym::HASH && token.has(Flags::LINE_START) {
             lexer.in_directive = true;
-            match lexer.next(&mut names, |_| false).sym {
-                sym::IF | sym::IFDEF | sym::IFNDEF => skipping.push(false),
+            let name = lexer.next(&mut names, |_| false).sym;
+            lexer.leave_directive();
+            match name {
+                sym::IF | sym::IFDEF | sym::IFNDEF => {
+                    skipping.push(false);
+                    conditionals.push(word(lexer.offset()));
+                }
                 sym::ELSE | sym::ELIF | sym::ELIFDEF | sym::ELIFNDEF => {
                     skipping.last_mut().into_iter().for_each(|own| *own = true)
                 }
                 sym::ENDIF => skipping.truncate(skipping.len().saturating_sub(1)),
                 _ => {}
             }
-            lexer.leave_directive();
         } else if !skipping.contains(&true) {
-            let start = token.loc.pos.index();
-            let line = starts.partition_point(|&own| own as usize <= start) - 1;
-            let place = (line as u32, start as u32 - starts[line]);
-            indent = if token.has(Flags::LINE_START) { place.1 } else { indent };
-            let range = text.to_physical(start)..text.to_physical(lexer.offset() - 1) + 1;
-            words.push(Word { sym: token.sym, range, place, indent });
+            words.push(word(lexer.offset()));
         }
     }
 }

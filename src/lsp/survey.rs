@@ -39,8 +39,8 @@ pub struct Survey {
     pub messages: Vec<Message>,
     /// The device's, then the host's.
     pub atlases: Vec<Atlas>,
-    /// The brackets that had no partner before the text was mended.
-    pub strays: Vec<Point>,
+    /// What had no partner before the text was mended, with words for that.
+    pub strays: Vec<(Point, &'static str)>,
     /// Why there is nothing else to show.
     pub failure: Option<String>,
     /// The text that was read.
@@ -126,11 +126,8 @@ impl Unit {
         {
             if let Some(mended) = mend::mend(&document.text, &trouble(path, &found, &atlases)) {
                 drafts.set(path, &mended.text);
-                strays.extend(mended.strays.into_iter().map(|(line, column)| Point {
-                    path: path.clone(),
-                    line,
-                    column,
-                }));
+                let stray = |((line, column), why)| (Point { path: path.clone(), line, column }, why);
+                strays.extend(mended.strays.into_iter().map(stray));
                 is_mended = true;
             }
         }
@@ -170,9 +167,11 @@ pub fn is_preprocessors_error(message: &Message) -> bool {
 
 fn trouble(path: &Path, found: &Found, atlases: &[Atlas]) -> Trouble {
     let has_errors = found.messages.iter().any(is_preprocessors_error);
-    let undecided = found.undecided.iter().filter_map(|message| Some(&message.remark.site.as_ref()?.point));
+    let undecided = found.undecided.iter().filter_map(|message| message.remark.point());
     let starts = undecided.chain(atlases.iter().flat_map(|atlas| &atlas.opaque)).filter(|point| *point.path == *path);
+    let errors = found.messages.iter().filter(|own| is_preprocessors_error(own)).filter_map(|own| own.remark.point());
     Trouble {
+        errors: errors.filter(|point| *point.path == *path).map(|point| point.line).collect(),
         may_be_unbalanced: has_errors || found.messages.iter().any(|message| message.rule == Some(SYNTAX.name)),
         // With a header missing, its macros make sound code look unfinished.
         starts: starts.filter(|_| !has_errors).map(|point| (point.line, point.column)).collect(),

@@ -187,9 +187,7 @@ impl<'a> Analysis<'_, 'a> {
 
     /// The named namespaces around the declaration, each with its `::`.
     fn qualifier(&self, declaration: &Declaration) -> String {
-        let namespace = |id| self.sema.syntax.namespace(id);
-        let outwards =
-            std::iter::successors(Some(namespace(declaration.namespace)), |inner| inner.parent.map(namespace));
+        let outwards = self.sema.syntax.enclosing(declaration.namespace).map(|id| self.sema.syntax.namespace(id));
         let named = outwards.filter(|namespace| namespace.name != sym::EMPTY && !namespace.is_inline);
         named
             .fold(String::new(), |inner, outer| format!("{}::{inner}", self.sema.key_name(Key::Identifier(outer.name))))

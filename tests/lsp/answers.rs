@@ -95,7 +95,9 @@ fn each_quick_fix_mends_its_call() {
     client.open("main.cu", main);
     let fixes = client.ask_all("codeAction", "main.cu");
     let titles: Vec<_> = fixes.iter().map(|fix| fix["title"].as_str().unwrap()).collect();
-    insta::assert_debug_snapshot!(titles, @"");
+    let region = "Put the `#include` that declares `top` in a `force_cuda_host_device` region";
+    let both = ["Mark `top` and the functions that it calls `__host__ __device__`", "Mark `top` `__host__ __device__`"];
+    assert_eq!(titles, [both[0], both[1], region]);
     let [of_header, of_main] = ["lib.h", "main.cu"].map(|name| client.uri(name));
     assert!(client.change("main.cu", &edited(main, &fixes[2]["edit"]["changes"][of_main])).is_empty());
     assert_eq!(client.change("main.cu", main).len(), 1);

@@ -93,7 +93,7 @@ __global__ void after() { host(4); }
         "struct Half {",
         "struct Half",
         "template <class T",
-        "}",
+        "  }",
         "__device__ int f(int x",
         "using T =",
         "CHECK(",

@@ -72,8 +72,7 @@ impl<'a> Checker<'_, 'a> {
 impl<'a> Analysis<'_, 'a> {
     /// Whether the function is the body of a kernel loop, or a lambda in one.
     pub(in crate::cuda) fn is_in_loop(&self, function: Option<&'a Function<'a>>) -> bool {
-        let mut around = std::iter::successors(function, |own| own.class().filter(|_| own.is_lambda())?.env.function());
-        around.any(|own| own.kernel_loop().is_some())
+        function.into_iter().flat_map(Function::nest).any(|own| own.kernel_loop().is_some())
     }
 
     pub(in crate::cuda) fn is_standard_stream(&self, argument: Option<&ast::Expr>) -> bool {

@@ -48,10 +48,8 @@ impl<'a> Builder<'_, 'a> {
             && !parents(class).any(|parent| !parent.is_lambda() && self.is_written_device_only(parent))
     }
 
-    /// Whether plain nvcc takes the lambda, as one of its *extended* ones if need be.
-    fn is_extended(&self, class: &'a Class<'a>, lambda: &ast::Lambda) -> bool {
-        let _sema = self.analysis.sema;
-        let written = self.analysis.rules.written(lambda.function.attributes);
+    /// Whether plain nvcc takes the lambda, with the targets `written`, as one of its *extended* ones.
+    fn is_extended(&self, class: &'a Class<'a>, lambda: &ast::Lambda, written: Target) -> bool {
         let Some(parent) = parents(class).last().filter(|parent| !parent.is_lambda()) else { return false };
         let is_hidden = |class: &Class| class.home == Home::Block && class.closure().is_none() || is_closed(class);
         let mut named = self.classes_naming(parent);
@@ -106,9 +104,10 @@ impl<'a> Builder<'_, 'a> {
                 continue;
             }
             let span = Span { start: at, end: body_of(lambda).end };
-            let is_written = !self.analysis.rules.written(lambda.function.attributes).is_empty();
+            let written = self.analysis.rules.written(lambda.function.attributes);
+            let is_written = !written.is_empty();
             let is_taken = if self.is_of_host_code(class) && parents(class).next().is_some() {
-                classes.iter().all(|class| self.is_extended(class, lambda))
+                classes.iter().all(|class| self.is_extended(class, lambda, written))
             } else {
                 self.options.extended_lambda && launched.is_none()
             };
@@ -131,9 +130,25 @@ impl<'a> Builder<'_, 'a> {
                 moved.extend(runs_on_device.then_some(span));
                 wrapped.push(span);
                 let is_converted = classes.iter().any(|class| self.offers.converted.contains(*class));
-                let known = Closure { runs_on_device, is_nested, is_crossing, is_converted, ..Closure::default() };
+                let lacks = if is_written || is_nested { Target::empty() } else { self.lacking(&classes, lambda) };
+                let known =
+                    Closure { runs_on_device, lacks, is_nested, is_crossing, is_converted, ..Closure::default() };
                 self.add_closure(launched.unwrap_or(class), span, is_named, known);
             }
+        }
+    }
+
+    /// The host cannot ask for the deduced result of a lambda that is only `__device__`.
+    fn lacking(&self, classes: &[&'a Class<'a>], lambda: &ast::Lambda) -> Target {
+        let takes = |target| classes.iter().all(|class| self.is_extended(class, lambda, target));
+        if takes(Target::HOST | Target::DEVICE) && !self.is_device_only(classes[0]) {
+            Target::HOST | Target::DEVICE
+        } else if takes(Target::DEVICE)
+            && (lambda.function.prototype.is_trailing || !self.surroundings(classes[0]).returns_value)
+        {
+            Target::DEVICE
+        } else {
+            Target::empty()
         }
     }
 

@@ -58,6 +58,12 @@ fn label<S: Serializer>(severity: &Severity, serializer: S) -> Result<S::Ok, S::
     serializer.serialize_str(severity.label())
 }
 
+impl Remark {
+    pub fn point(&self) -> Option<&Point> {
+        self.site.as_ref().map(|site| &site.point)
+    }
+}
+
 impl Site {
     pub fn identity(&self) -> (Arc<Path>, u32, u32) {
         (self.path.clone(), self.place.line, self.place.column)
