@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
-use super::Project;
-use super::obstacles::Obstacles;
+use super::obstacles::{Obstacles, Warning};
 use super::sides::{self, DeviceOnly};
+use super::{Project, relaxed};
 use crate::cuda::runtime::HostCode;
 use crate::cuda::site::{Gain, Kind, Site};
 use crate::cuda::{Analysis, DeviceProgram, Index, OnThrow, Options, Side, Target};
@@ -41,7 +41,7 @@ pub enum What {
 #[derive(Default)]
 pub struct Survey {
     pub(super) errors: Vec<String>,
-    pub(super) obstacles: Vec<String>,
+    pub(super) obstacles: Vec<Warning>,
     marks: BTreeMap<Slot, What>,
 }
 
@@ -85,11 +85,12 @@ impl Survey {
     fn add(&mut self, analysis: &Analysis, options: Options, project: &Project) {
         let index = &Index::new(analysis.unit, analysis.tree);
         let mut program = DeviceProgram::new(analysis, index, options, &|_| true);
-        let is_relaxed = options.relaxed_constexpr && analysis.sema.standard >= 201703;
-        let mut marker =
-            Marker { index, options, is_relaxed, project, slots: Slots::new(analysis.unit), held: HashMap::new() };
+        let lapsed = options.relaxed_constexpr.then(|| relaxed::lapsed(analysis));
+        let (has_constexpr_lambdas, slots) = (analysis.sema.standard >= 201703, Slots::new(analysis.unit));
+        let mut marker = Marker { index, lapsed, has_constexpr_lambdas, project, slots, held: HashMap::new() };
         let mut obstacles = Obstacles::new(analysis, index);
         program.sites.retain(|site| {
+            obstacles.add_exceptions(site);
             match marker.mark(site) {
                 Verdict::Needless => {}
                 Verdict::Mark(mark) => add(&mut self.marks, mark.slot, mark.what),
@@ -113,7 +114,7 @@ impl Survey {
 }
 
 /// Where the unit uses the macro but does not define it, it is read again with a definition, and a warning says so.
-fn preprocess(mut job: Job, name: Option<&str>) -> Result<(Preprocessed, Option<String>), Failure> {
+fn preprocess(mut job: Job, name: Option<&str>) -> Result<(Preprocessed, Option<Warning>), Failure> {
     let preprocessed = crate::cuda::preprocess(&job)?;
     let Unit { sources, tokens, .. } = &preprocessed.unit;
     let symbol = name.and_then(|name| sources.names.find(name.as_bytes()));
@@ -122,7 +123,7 @@ fn preprocess(mut job: Job, name: Option<&str>) -> Result<(Preprocessed, Option<
     };
     let help = format!("define it as `{}` where `__CUDACC__` is defined, and as nothing elsewhere", spelling(BOTH));
     let warning = diag::Diagnostic::warning(token.loc, format!("`{name}` is not defined here")).with_note(None, help);
-    let warning = diag::render(&[warning], sources);
+    let warning = Warning::new(warning, sources);
     drop(preprocessed);
     job.arguments.push(format!("-D{name}={}", spelling(BOTH)).into());
     Ok((crate::cuda::preprocess(&Job::new(job.compiler, job.arguments, job.reading)?)?, Some(warning)))
@@ -139,9 +140,9 @@ enum Verdict {
 
 struct Marker<'m> {
     index: &'m Index<'m>,
-    options: Options,
-    /// nvcc lets device code call any lambda, since that is `constexpr` where it can be.
-    is_relaxed: bool,
+    /// With `--expt-relaxed-constexpr`: what is `constexpr` and needs an attribute all the same.
+    lapsed: Option<HashSet<At>>,
+    has_constexpr_lambdas: bool,
     project: &'m Project,
     slots: Slots<'m>,
     /// Whether the project holds each file.
@@ -150,22 +151,25 @@ struct Marker<'m> {
 
 impl Marker<'_> {
     fn mark(&mut self, site: &Site) -> Verdict {
+        let is_relaxed = self.lapsed.as_ref().is_some_and(|lapsed| !lapsed.contains(&site.at));
         let (slot, what) = match site.kind {
             Kind::Target(_, Gain::Unchecked | Gain::DeviceTemplate) => return Verdict::Needless,
             Kind::Target(id, gain) => {
                 let Some((_, function)) = self.index.function(id) else { return Verdict::Needless };
-                if self.options.relaxed_constexpr && gain != Gain::Family && function.typed.has(Specifier::CONSTEXPR) {
+                if is_relaxed && gain != Gain::Family && function.typed.has(Specifier::CONSTEXPR) {
                     return Verdict::Needless;
                 }
                 let wanted = if gain == Gain::Pushed { Target::DEVICE } else { BOTH };
                 (self.slot(id), What::Function(wanted - Target::written(&function.typed, self.index.unit)))
             }
-            // nvcc compiles it for the device in any case. Once that is written, the next round judges its body.
+            // nvcc compiles it for the device in any case. Once that is written, the next round follows its calls.
             Kind::HostOverride => (self.index.function_at(site.at).and_then(|id| self.slot(id)), What::Function(BOTH)),
             Kind::SharedConstant { inline: None } if let Some(start) = self.sole_variable(site.at) => {
                 (self.slots.before(start).filter(|slot| !slot.is_in_macro), What::Constant)
             }
-            Kind::Closure(ref closure) if closure.arguments.is_none() && self.is_relaxed => return Verdict::Needless,
+            Kind::Closure(ref closure) if closure.arguments.is_none() && is_relaxed && self.has_constexpr_lambdas => {
+                return Verdict::Needless;
+            }
             Kind::Closure(ref closure) if !closure.lacks.is_empty() => {
                 let captures_end = self.index.cursor(Default::default(), site.span.start).partner(site.span.start);
                 (self.slots.after(captures_end), What::Function(closure.lacks))

@@ -9,14 +9,17 @@
 mod marks;
 mod obstacles;
 mod project;
+mod relaxed;
 mod sides;
 mod text;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
+use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
 pub use marks::Survey;
+use obstacles::Warning;
 pub use project::Project;
 pub use text::Annotated;
 
@@ -28,8 +31,10 @@ const MAX_ROUNDS: usize = 16;
 
 pub struct Annotation {
     pub files: BTreeMap<Arc<Path>, Annotated>,
-    /// What attributes cannot mend, rendered: with its places in the text as it is, and in the annotated text.
-    pub obstacles: [Vec<String>; 2],
+    /// What attributes cannot mend, with its places in the text as it is.
+    pub before: Vec<Warning>,
+    /// The same in the annotated text.
+    pub after: Vec<Warning>,
 }
 
 /// `survey` reads all the units. It gives the preprocessor's errors in place of the annotation, if there are any.
@@ -37,7 +42,7 @@ pub fn annotate(
     name: Option<&str>,
     survey: impl Fn(&Drafts) -> Result<Vec<Survey>, Failure>,
 ) -> Result<Result<Annotation, String>, Failure> {
-    let mut annotation = Annotation { files: BTreeMap::new(), obstacles: Default::default() };
+    let mut annotation = Annotation { files: BTreeMap::new(), before: Vec::new(), after: Vec::new() };
     let mut drafts = Drafts::default();
     for round in 0..MAX_ROUNDS {
         let surveys = survey(&drafts)?;
@@ -45,10 +50,15 @@ pub fn annotate(
         if !errors.is_empty() {
             return Ok(Err(errors.concat()));
         }
-        let obstacles = distinct(surveys.iter().flat_map(|survey| &survey.obstacles));
-        annotation.obstacles[usize::from(round > 0)..].fill(obstacles);
+        annotation.after = distinct(surveys.iter().flat_map(|survey| &survey.obstacles));
+        if round == 0 {
+            annotation.before.clone_from(&annotation.after);
+        }
         let marks = marks::joined(surveys);
         if marks.is_empty() {
+            // Some faults of a function that is written for the device are left to nvcc, so only the first round has them.
+            let messages: HashSet<_> = annotation.after.iter().map(|own| own.message.clone()).collect();
+            annotation.after.extend(annotation.before.iter().filter(|own| !messages.contains(&own.message)).cloned());
             return Ok(Ok(annotation));
         }
         for marks in marks.chunk_by(|one, other| one.slot.point.path == other.slot.point.path) {
@@ -62,7 +72,7 @@ pub fn annotate(
     Err(Failure::Other(format!("attributes are still missing after {MAX_ROUNDS} rounds, so none is written")))
 }
 
-fn distinct<'t>(texts: impl Iterator<Item = &'t String>) -> Vec<String> {
-    let mut seen = BTreeSet::new();
+fn distinct<'t, T: Clone + Eq + Hash + 't>(texts: impl Iterator<Item = &'t T>) -> Vec<T> {
+    let mut seen = HashSet::new();
     texts.filter(|text| seen.insert(*text)).cloned().collect()
 }

@@ -13,8 +13,21 @@ use crate::diag::{self, Diagnostic};
 use crate::lower::{self, Markers};
 use crate::outline::DeclId;
 use crate::sema::model;
-use crate::source::Owner;
+use crate::source::{Owner, Sources, sym};
 use crate::syntax::ast::At;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Warning {
+    pub message: String,
+    /// With its place, excerpt and notes.
+    pub rendered: String,
+}
+
+impl Warning {
+    pub(super) fn new(diagnostic: Diagnostic, sources: &Sources) -> Self {
+        Self { message: diagnostic.message.clone(), rendered: diag::render(&[diagnostic], sources) }
+    }
+}
 
 struct Obstacle {
     at: At,
@@ -47,6 +60,20 @@ impl<'o, 'a> Obstacles<'o, 'a> {
         self.all.push(Obstacle { at: site.at, why: format!("{name} needs an attribute, but {why}"), help });
     }
 
+    /// A build leaves out the body of a function that has its target only for another's sake. Plain nvcc cannot.
+    pub fn add_exceptions(&mut self, site: &Site) {
+        let is_banned = |&at: &At| matches!(self.index.unit.tokens[at as usize].sym, sym::THROW | sym::TRY);
+        if let Kind::HostOverride = site.kind
+            && let Some(at) = site.span.tokens().find(is_banned)
+        {
+            self.add(
+                at,
+                "nvcc gives this function the target of its template or its base, and device code has no exceptions"
+                    .into(),
+            );
+        }
+    }
+
     /// `program` has only the sites that no attribute mends.
     pub fn add_sites(&mut self, mut program: DeviceProgram, options: &Options) {
         let side = program.side;
@@ -61,12 +88,12 @@ impl<'o, 'a> Obstacles<'o, 'a> {
         for (at, edit) in lower::emit(self.index, &program, options, self.analysis.sema.standard, Markers::Trap).log {
             let help = (!options.extended_lambda && closures.contains(&at))
                 .then_some("with nvcc's `--extended-lambda`, an attribute is enough for most lambdas");
-            self.all.push(Obstacle { at, why: format!("hdpp edits it ({edit})"), help });
+            self.all.push(Obstacle { at, why: format!("under hdpp, {edit}"), help });
         }
     }
 
-    /// Rendered, in the order of the text. `is_own` says whether a token is the project's.
-    pub fn finish(self, mut is_own: impl FnMut(At) -> bool) -> Vec<String> {
+    /// In the order of the text. `is_own` says whether a token is the project's.
+    pub fn finish(self, mut is_own: impl FnMut(At) -> bool) -> Vec<Warning> {
         let entries = if self.all.is_empty() { HashMap::new() } else { self.entries(&mut is_own) };
         let mut shown = BTreeMap::new();
         for obstacle in &self.all {
@@ -86,7 +113,7 @@ impl<'o, 'a> Obstacles<'o, 'a> {
             if call != *at {
                 warning = warning.with_note(loc(*at), "it is here");
             }
-            diag::render(&[help.iter().fold(warning, |own, help| own.with_note(None, *help))], &self.index.unit.sources)
+            Warning::new(help.iter().fold(warning, |own, help| own.with_note(None, *help)), &self.index.unit.sources)
         };
         shown.into_iter().map(render).collect()
     }

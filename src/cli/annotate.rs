@@ -64,10 +64,11 @@ pub fn annotate(command: AnnotateCommand, options: &Options) -> Result<Outcome, 
     } else {
         print(&annotation, &units[0].0, common.output.as_deref())?;
     }
-    let obstacles = &annotation.obstacles[usize::from(command.write)];
+    let obstacles = if command.write { &annotation.after } else { &annotation.before };
     let is_done = annotation.files.is_empty() && obstacles.is_empty();
     let summary = if is_done { String::new() } else { summary(&annotation, obstacles.len(), command.write) };
-    Ok(Outcome { messages: (obstacles.concat() + &summary).into(), status: (command.check && !is_done).into() })
+    let messages: String = obstacles.iter().map(|own| &*own.rendered).chain([&*summary]).collect();
+    Ok(Outcome { messages: messages.into(), status: (command.check && !is_done).into() })
 }
 
 fn write(annotation: &Annotation) -> Result<(), Failure> {

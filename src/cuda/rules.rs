@@ -90,7 +90,7 @@ pub struct Rules<'a> {
 }
 
 /// The C library's functions that the toolkit declares for the device only in the device pass.
-const DEVICE_LIBRARY: [&[u8]; 4] = [b"printf", b"malloc", b"free", b"__assert_fail"];
+const DEVICE_LIBRARY: [&[u8]; 5] = [b"printf", b"malloc", b"free", b"rint", b"__assert_fail"];
 
 const fn both(cause: Cause) -> Judged {
     Judged { target: FunctionTarget::HostDevice, cause }

@@ -112,6 +112,17 @@ fn the_toolkit_is_that_of_the_build_and_the_rules_are_too() {
 }
 
 #[test]
+fn with_no_toolkit_the_devices_c_library_is_no_fault() {
+    let text = include_str!("library.cu");
+    let project = Project::new(&[("main.cu", text)]);
+    project.run(nvcc(), "-ptx -Werror all-warnings main.cu").ok();
+    assert_eq!(project.run(env!("CARGO_BIN_EXE_hdpp"), "check main.cu").ok().err, "");
+    let mut alone = crate::common::hdpp(project.path());
+    assert_eq!(crate::common::run(alone.args(["check", "main.cu"]).env("HDPP_NVCC", "/nowhere")).ok().err, "");
+    assert_eq!(brief(text, &Client::new(&project).open("main.cu", text)), [""; 0]);
+}
+
+#[test]
 fn a_database_that_is_merely_found_runs_nothing_of_its_project() {
     let project = Project::new(&[("main.cu", FAULTY)]);
     let script = format!("#!/bin/sh\ntouch '{}/ran'\nexec g++ \"$@\"\n", project.path().display());

@@ -110,7 +110,7 @@ impl<'a> Sema<'a> {
         Ok(self.is_trivial_type(ty)? && self.is_standard_layout(ty)?)
     }
 
-    pub(in crate::sema) fn is_literal(&self, ty: Ty<'a>) -> Answer<bool> {
+    pub fn is_literal(&self, ty: Ty<'a>) -> Answer<bool> {
         let Some(class) = ty.innermost().class() else { return Ok(!ty.is_function()) };
         let mut is_constructible = self.is_aggregate(ty)? || class.closure().is_some();
         for function in self.constructors(class)?.iter().filter_map(Declared::function) {

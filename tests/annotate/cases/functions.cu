@@ -5,6 +5,8 @@ int area(int side);
 int area(int side) { return square(side); }
 int never_called(int x) { return x; }
 constexpr int relaxed(int x) { return x + 1; }
+template <class T> constexpr T same(T x) { return x; }
+template <class T> constexpr T not_always_constexpr(T x) { return x; }
 int one(), two();
 int one() { return 1; }
 extern "C" int for_c() { return 2; }
@@ -25,5 +27,5 @@ Box<T>::Box(T value) : value(value) {}
 
 __global__ void kernel(int *out) {
   using namespace geometry;
-  *out = area(2) + relaxed(*out) + one() + for_c() + (Box<int>(1) + Box<int>(2));
+  *out = area(2) + relaxed(*out) + one() + for_c() + same(1) + not_always_constexpr(Box<int>(1) + Box<int>(2));
 }

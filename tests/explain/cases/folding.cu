@@ -1,22 +1,20 @@
-namespace some_library::implementation_detail {
-template <class... T> struct tuple_of_iterator_references {};
-template <class T, class U = tuple_of_iterator_references<T, T *>> struct transform_output_iterator {};
-template <class T> void copy(T, T);
-template <class T> void copy(T *, T *);
-template <class T> void copy(T);
-void copy();
-void copy(int, int);
-void copy(long, long);
-void copy(int, int, int);
+struct Member { __device__ ~Member() {} };
+struct Holder { Member one, other; };
+int host_only();
+struct Twice { __device__ int operator()(int x) const { return 2 * x; } };
+
+# 1 "library.h" 3
+__device__ inline int deepest(int x) { return x; }
+template <class F> __device__ int inner(F f) { return f(deepest(1)); }
+template <class F> __device__ int apply(F f) { return inner(f); }
+__host__ __device__ inline int faulty() { return host_only(); }
+__device__ inline int through() { return faulty(); }
+# 13 "folding.cu"
+
+__global__ void kernel(int *out) {
+  Holder holder;
+  *out = apply(Twice()) + through();
 }
-using namespace some_library::implementation_detail;
-void caller(transform_output_iterator<transform_output_iterator<int>> it) { copy(it, it); }
-// run: explain FILE:13:77
-
-void f(int);
-template <int N> void repeat() { f(N); if constexpr (N > 0) repeat<N - 1>(); }
-template void repeat<6>();
-// run: explain FILE:17:34
-
-void g(), g(int), g(int, int), g(char *), g(int, int, int), g(long *);
-void all() { g(1); }  // explain --all
+// run: graph FILE
+// run: graph FILE --all
+// run: graph FILE --why deepest
