@@ -90,7 +90,8 @@ def main() -> None:
         "explain, a line of a template": ["explain", in_template, "--in", str(UNIT)],
         "check": ["check", "--rules", "build", str(UNIT)],
     }
-    edits = {"lsp, an edit": "", "lsp, an edit that leaves a bracket open": "void half() { squares(\n"}
+    edits = {"lsp, an edit": "", "lsp, an edit that leaves a bracket open": "void half() { squares(\n",
+             "lsp, an edit that leaves a statement unfinished": "void half() {\n  int x\n  squares(1);\n}\n"}
     results: dict[str, list[tuple[float, float]]] = {name: [] for name in [*jobs, *edits]}
     seconds, flags = [], ["-arch=sm_90", "--extended-lambda"]
     with tempfile.TemporaryDirectory() as cache:

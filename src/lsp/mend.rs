@@ -2,8 +2,7 @@
 //!
 //! A bracket that is never closed ends before the first later line that is indented no further than its own. So does a
 //! statement or a declaration that is not understood. A bracket that closes nothing is blanked, and so is a conditional
-//! with no `#endif`. Only text in which the front
-//! end has stumbled is mended, since macros may balance what looks unbalanced.
+//! with no `#endif`. Only text in which the front end has stumbled is mended, since macros may balance what looks unbalanced.
 //!
 //! Invariant: every token keeps its line and its column.
 
@@ -13,20 +12,19 @@ use std::rc::Rc;
 use crate::lex::{Dialect, Flags, Kind, Lexer};
 use crate::source::{Id, Interner, Pos, Symbol, Text, sym};
 
-/// Where the front end has stumbled in one file.
-pub struct Trouble {
-    pub may_be_unbalanced: bool,
-    /// The lines of the preprocessor's errors.
-    pub errors: BTreeSet<u32>,
-    /// The line and the column at which each statement or declaration starts that is not understood.
-    pub starts: BTreeSet<(u32, u32)>,
+/// A line and a column.
+type Place = (u32, u32);
+
+/// One file's text, as it is typed.
+pub struct Typed<'t> {
+    text: &'t [u8],
+    words: Vec<Word>,
+    /// If an `#endif` is missing: the directives that open conditionals.
+    conditionals: Vec<Word>,
 }
 
-pub struct Mended {
-    pub text: Vec<u8>,
-    /// The line and the column of each bracket or conditional that had no partner, and words for that.
-    pub strays: Vec<((u32, u32), &'static str)>,
-}
+/// What had no partner, and words for that.
+pub type Stray = (Place, &'static str);
 
 /// A token outside directives, or a whole directive.
 struct Word {
@@ -34,7 +32,7 @@ struct Word {
     kind: Kind,
     /// Among the file's bytes.
     range: std::ops::Range<usize>,
-    place: (u32, u32),
+    place: Place,
     /// The column of the first token of its line.
     indent: u32,
 }
@@ -48,38 +46,54 @@ struct Changes {
     strays: Vec<usize>,
 }
 
-pub fn mend(text: &str, trouble: &Trouble) -> Option<Mended> {
-    if !trouble.may_be_unbalanced && trouble.starts.is_empty() {
-        return None;
+impl<'t> Typed<'t> {
+    pub fn new(text: &'t [u8]) -> Self {
+        let (words, conditionals) = words(text);
+        Self { text, words, conditionals }
     }
-    let ((words, conditionals), mut changes) = (words(text), Changes::default());
-    if trouble.may_be_unbalanced {
-        balance(&words, &mut changes);
+
+    /// The lines of the brackets and the conditionals that may have no partner.
+    pub fn doubtful_lines(&self) -> Vec<u32> {
+        let brackets = unpaired(&self.words).into_iter().map(|at| &self.words[at]);
+        brackets.chain(&self.conditionals).map(|word| word.place.0).collect()
     }
-    if changes.strays.is_empty() {
-        let starts = (0..words.len()).filter(|&at| trouble.starts.contains(&words[at].place));
-        changes.appended.extend(starts.filter_map(|start| Some((unfinished_end(&words, start)?, ";"))));
+
+    /// The text in which all have one. `errors` are the lines of the preprocessor's errors.
+    pub fn balanced(&self, errors: &BTreeSet<u32>) -> (Vec<u8>, Vec<Stray>) {
+        let (changes, open) =
+            (balance(&self.words), self.conditionals.iter().rfind(|own| errors.contains(&own.place.0)));
+        let brackets = changes.strays.iter().map(|&at| (self.words[at].place, "this bracket has no partner"));
+        let strays = brackets.chain(open.map(|own| (own.place, "this conditional has no `#endif`"))).collect();
+        (self.with(changes, open), strays)
     }
-    let mut mended = text.as_bytes().to_vec();
-    let open = conditionals.iter().rfind(|own| trouble.errors.contains(&own.place.0));
-    // A string that is not closed would take in what is appended.
-    changes.blanked.extend(changes.appended.iter().map(|own| own.0).filter(|&at| words[at].kind == Kind::Other));
-    for word in changes.blanked.iter().map(|&at| &words[at]).chain(open) {
-        mended[word.range.clone()].iter_mut().filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
+
+    /// The text in which the statements and declarations at `starts` do not run into the next ones. None if none does.
+    pub fn ended(&self, starts: &BTreeSet<Place>) -> Option<Vec<u8>> {
+        let starts = (0..self.words.len()).filter(|&at| starts.contains(&self.words[at].place));
+        let appended: Vec<_> = starts.filter_map(|start| Some((unfinished_end(&self.words, start)?, ";"))).collect();
+        (!appended.is_empty()).then(|| self.with(Changes { appended, ..Changes::default() }, None))
     }
-    changes.appended.sort_by_key(|own| own.0);
-    for &(at, added) in changes.appended.iter().rev() {
-        mended.splice(words[at].range.end..words[at].range.end, added.bytes());
+
+    fn with(&self, mut changes: Changes, blanked: Option<&Word>) -> Vec<u8> {
+        let (words, mut text) = (&self.words, self.text.to_vec());
+        // A string that is not closed would take in what is appended.
+        changes.blanked.extend(changes.appended.iter().map(|own| own.0).filter(|&at| words[at].kind == Kind::Other));
+        for word in changes.blanked.iter().map(|&at| &words[at]).chain(blanked) {
+            text[word.range.clone()]
+                .iter_mut()
+                .filter(|byte| !byte.is_ascii_whitespace())
+                .for_each(|byte| *byte = b' ');
+        }
+        changes.appended.sort_by_key(|own| own.0);
+        for &(at, added) in changes.appended.iter().rev() {
+            text.splice(words[at].range.end..words[at].range.end, added.bytes());
+        }
+        text
     }
-    let brackets = changes.strays.iter().map(|&at| (words[at].place, "this bracket has no partner"));
-    let strays = brackets.chain(open.map(|own| (own.place, "this conditional has no `#endif`"))).collect();
-    (mended != text.as_bytes()).then_some(Mended { text: mended, strays })
 }
 
-/// The words, and if an `#endif` is missing, the directives that open conditionals.
-///
 /// Of each conditional, only the first group counts: the others often open the same brackets again.
-fn words(text: &str) -> (Vec<Word>, Vec<Word>) {
+fn words(text: &[u8]) -> (Vec<Word>, Vec<Word>) {
     let text = Rc::new(Text::new(text.into(), false));
     let dialect =
         Dialect { cxx: true, raw_strings: true, unicode_literals: true, digit_separators: true, ..Dialect::default() };
@@ -155,8 +169,8 @@ fn unpaired(words: &[Word]) -> Vec<usize> {
 }
 
 /// Counting shows how many brackets are amiss, and indentation which ones those are.
-fn balance(words: &[Word], changes: &mut Changes) {
-    let unpaired = unpaired(words);
+fn balance(words: &[Word]) -> Changes {
+    let (unpaired, mut changes) = (unpaired(words), Changes::default());
     let (braces, others): (Vec<_>, Vec<_>) =
         unpaired.iter().partition(|&&at| matches!(words[at].sym, sym::L_BRACE | sym::R_BRACE));
     for at in others {
@@ -192,6 +206,7 @@ fn balance(words: &[Word], changes: &mut Changes) {
     }
     changes.appended.extend(open.iter().map(|_| (words.len() - 1, "};")));
     changes.strays.extend(open.iter().map(|block| block.brace));
+    changes
 }
 
 struct Block {

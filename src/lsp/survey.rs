@@ -1,23 +1,24 @@
 //! Reading one unit with the editor's text: its messages, and an atlas of each side.
 //!
-//! If the first reading stumbles in an open document, that text is mended and the unit is read once more.
+//! Half-typed text is mended. For brackets the preprocessor shows the need, and for statements only a first reading does.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::documents::Documents;
+use super::documents::{Document, Documents};
 use super::locate::Located;
-use super::mend::{self, Trouble};
-use crate::cuda::check::SYNTAX;
+use super::mend::Typed;
 use crate::cuda::{OnThrow, Side};
 use crate::diag::{Failure, Severity};
 use crate::files::{Stamp, real_path};
 use crate::launch::crash;
+use crate::outline;
 use crate::pp::drafts::{Drafts, Revision};
 use crate::report::atlas::Atlas;
 use crate::report::check::{Checker, Found, Message};
 use crate::report::pass::Pass;
-use crate::report::point::Point;
+use crate::report::point::{Point, Points};
 use crate::source::Owner;
 use crate::toolchain::EMBEDDED_FOLDER;
 
@@ -118,25 +119,59 @@ impl Unit {
             let atlas = |analysis: &crate::cuda::Analysis| analysis.atlas(|path| documents.contains_key(path));
             checker.file(&self.passes_with(drafts, revision)?, self.on_throw, atlas)
         };
-        let (mut drafts, mut strays) = (drafts_of(documents), Vec::new());
+        let mut drafts = drafts_of(documents);
+        let strays = self.balance(&mut drafts, documents, revision)?;
         let (mut found, mut atlases) = read(&drafts)?;
-        let mut is_mended = false;
-        for (path, document) in
-            documents.iter().filter(|(path, _)| atlases.iter().any(|atlas| atlas.files.contains_key(*path)))
-        {
-            if let Some(mended) = mend::mend(&document.text, &trouble(path, &found, &atlases)) {
-                drafts.set(path, &mended.text);
-                let stray = |((line, column), why)| (Point { path: path.clone(), line, column }, why);
-                strays.extend(mended.strays.into_iter().map(stray));
-                is_mended = true;
-            }
-        }
-        if is_mended {
+        let ended = |(path, document): (&Arc<Path>, &Document)| {
+            let starts = Some(not_understood(path, &found, &atlases)).filter(|starts| !starts.is_empty())?;
+            Some((
+                path.clone(),
+                Typed::new(drafts.text(path, None).unwrap_or(document.text.as_bytes())).ended(&starts)?,
+            ))
+        };
+        let ended: Vec<_> = documents.iter().filter_map(ended).collect();
+        if !ended.is_empty() {
+            ended.iter().for_each(|(path, text)| drafts.set(path, text));
             (found, atlases) = read(&drafts)?;
         }
         atlases.reverse();
         let watched = self.watched(&found, &atlases, documents);
         Ok(Survey { messages: found.messages, atlases, strays, failure: None, drafts, watched })
+    }
+
+    /// Mends the documents whose brackets or conditionals lack partners, once the preprocessor has confirmed that.
+    fn balance(
+        &self,
+        drafts: &mut Drafts,
+        documents: &Documents,
+        revision: &Revision,
+    ) -> Result<Vec<(Point, &'static str)>, Failure> {
+        let typed = documents
+            .iter()
+            .filter(|(path, _)| self.reads(path))
+            .map(|(path, own)| (path, Typed::new(own.text.as_bytes())));
+        let doubtful: Vec<_> =
+            typed.map(|(path, typed)| (path, typed.doubtful_lines(), typed)).filter(|own| !own.1.is_empty()).collect();
+        if doubtful.is_empty() {
+            return Ok(Vec::new());
+        }
+        let unit = self.passes_with(drafts, revision)?[1].job.read()?.unit;
+        let (mut points, is_balanced) = (Points::new(&unit.sources), outline::is_balanced(&unit.tokens));
+        let errors = unit.diagnostics.iter().filter(|said| said.severity == Severity::Error);
+        let errors: Vec<_> = errors.filter_map(|said| Some(points.of(said.loc?))).collect();
+        let mut all = Vec::new();
+        for (path, lines, typed) in doubtful {
+            let errors: BTreeSet<_> =
+                errors.iter().filter(|point| point.path == *path).map(|point| point.line).collect();
+            if !is_balanced || lines.iter().any(|line| errors.contains(line)) {
+                let (text, strays) = typed.balanced(&errors);
+                drafts.set(path, &text);
+                all.extend(
+                    strays.into_iter().map(|((line, column), why)| (Point { path: path.clone(), line, column }, why)),
+                );
+            }
+        }
+        Ok(all)
     }
 
     fn watched(&self, found: &Found, atlases: &[Atlas], documents: &Documents) -> Vec<(Arc<Path>, Option<Stamp>)> {
@@ -165,15 +200,11 @@ pub fn is_preprocessors_error(message: &Message) -> bool {
     message.rule.is_none() && message.severity == Severity::Error
 }
 
-fn trouble(path: &Path, found: &Found, atlases: &[Atlas]) -> Trouble {
-    let has_errors = found.messages.iter().any(is_preprocessors_error);
-    let undecided = found.undecided.iter().filter_map(|message| message.remark.point());
-    let starts = undecided.chain(atlases.iter().flat_map(|atlas| &atlas.opaque)).filter(|point| *point.path == *path);
-    let errors = found.messages.iter().filter(|own| is_preprocessors_error(own)).filter_map(|own| own.remark.point());
-    Trouble {
-        errors: errors.filter(|point| *point.path == *path).map(|point| point.line).collect(),
-        may_be_unbalanced: has_errors || found.messages.iter().any(|message| message.rule == Some(SYNTAX.name)),
-        // With a header missing, its macros make sound code look unfinished.
-        starts: starts.filter(|_| !has_errors).map(|point| (point.line, point.column)).collect(),
-    }
+/// Where the statements and the declarations of a file start that are not understood.
+fn not_understood(path: &Path, found: &Found, atlases: &[Atlas]) -> BTreeSet<(u32, u32)> {
+    // With a header missing, its macros make a sound declaration look unfinished, and what is left would have another target.
+    let is_whole = !found.messages.iter().any(is_preprocessors_error);
+    let declarations = atlases.iter().filter(|_| is_whole).flat_map(|atlas| &atlas.opaque);
+    let starts = found.undecided.iter().filter_map(|message| message.remark.point()).chain(declarations);
+    starts.filter(|point| *point.path == *path).map(|point| (point.line, point.column)).collect()
 }

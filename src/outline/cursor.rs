@@ -32,6 +32,15 @@ pub(super) fn partners(tokens: &[Token]) -> Vec<u32> {
     partners
 }
 
+/// The first bracket that has no partner.
+pub(super) fn first_stray(tokens: &[Token], partners: &[u32]) -> Option<u32> {
+    let is_stray = |(token, &partner): (&Token, &u32)| {
+        let brackets = [sym::L_PAREN, sym::R_PAREN, sym::L_BRACKET, sym::R_BRACKET, sym::L_BRACE, sym::R_BRACE];
+        partner as usize == tokens.len() && brackets.contains(&token.sym)
+    };
+    tokens.iter().zip(partners).position(is_stray).map(|at| at as u32)
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Position {
     pub at: u32,

@@ -40,6 +40,11 @@ pub fn parse(tokens: &[Token]) -> Tree {
     parser.tree
 }
 
+/// Whether each bracket has a partner.
+pub fn is_balanced(tokens: &[Token]) -> bool {
+    cursor::first_stray(tokens, &cursor::partners(tokens)).is_none()
+}
+
 struct Parser<'a> {
     tokens: &'a [Token],
     tree: Tree,

@@ -35,6 +35,11 @@ impl Tree {
         self.linkages[..self.linkages.partition_point(|&(from, _)| from <= at)].last()?.1
     }
 
+    /// The first bracket that has no partner.
+    pub fn first_stray(&self, tokens: &[crate::lex::Token]) -> Option<u32> {
+        super::cursor::first_stray(tokens, &self.partners)
+    }
+
     pub fn has_c_linkage(&self, at: u32, names: &Interner) -> bool {
         self.linkage(at).is_some_and(|string| names.get(string) == b"\"C\"")
     }

@@ -8,7 +8,6 @@ use hashbrown::{HashMap, HashSet};
 use super::references::DEVICE_IO;
 use super::{Checker, Rule, RuleSet, Within};
 use crate::cuda::{FunctionTarget, Side};
-use crate::outline::Cursor;
 use crate::sema::model::{Caller, Fail, FailKind, fault};
 use crate::sema::overload::{Loss, Resolution, Verdict};
 use crate::sema::uses::{Construct, How, Use, Used};
@@ -150,15 +149,8 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn check_brackets(&mut self) {
         let tokens = &self.analysis.unit.tokens;
-        let cursor = Cursor::new(tokens, self.analysis.tree, Default::default(), 0);
-        let is_bracket = |at| {
-            matches!(
-                cursor.sym_at(at),
-                sym::L_PAREN | sym::R_PAREN | sym::L_BRACKET | sym::R_BRACKET | sym::L_BRACE | sym::R_BRACE
-            )
-        };
         let end = tokens.len() as u32;
-        if let Some(at) = (0..end).find(|&at| is_bracket(at) && cursor.partner(at) == end) {
+        if let Some(at) = self.analysis.tree.first_stray(tokens) {
             self.report(&SYNTAX, at, "this bracket has no partner".into(), Vec::new());
         } else if tokens.last().is_some_and(|last| !matches!(last.sym, sym::SEMI | sym::R_BRACE)) {
             self.report(&SYNTAX, end - 1, "the file ends inside a declaration".into(), Vec::new());
