@@ -25,6 +25,7 @@ pub struct Options {
     pub extended_lambda: bool,
     /// It has faults that need edits of their own.
     pub is_nvcc_12: bool,
+    pub lacks_toolkit: bool,
     /// The result is source text for plain nvcc, so the implementation's headers stay as they are.
     pub is_rewritten: bool,
     pub host: HostCode,
@@ -36,7 +37,14 @@ impl Options {
         let [relaxed_constexpr, extended_lambda] =
             ["__CUDACC_RELAXED_CONSTEXPR__", "__CUDACC_EXTENDED_LAMBDA__"].map(|name| flags.definition(name).is_some());
         let is_nvcc_12 = flags.definition("__CUDACC_VER_MAJOR__") == Some("12");
-        Self { on_throw, relaxed_constexpr, extended_lambda, is_nvcc_12, ..Self::default() }
+        Self {
+            on_throw,
+            relaxed_constexpr,
+            extended_lambda,
+            is_nvcc_12,
+            lacks_toolkit: flags.lacks_toolkit(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn may_edit(&self, owner: Owner) -> bool {

@@ -20,7 +20,6 @@ use crate::report::check::{Checker, Found, Message};
 use crate::report::pass::Pass;
 use crate::report::point::{Point, Points};
 use crate::source::Owner;
-use crate::toolchain::EMBEDDED_FOLDER;
 
 pub struct Unit {
     pub main: Arc<Path>,
@@ -72,9 +71,7 @@ impl Survey {
 impl Unit {
     pub fn new(main: Arc<Path>, Located { task, is_guess, fault }: Located) -> Self {
         let passes = task.passes(&[Side::Host, Side::Device]).map_err(|failure| failure.to_string());
-        let has_own_prelude =
-            |pass: &Pass| pass.job.flags.after_dirs.iter().any(|dir| dir == Path::new(EMBEDDED_FOLDER));
-        let is_guess = is_guess || passes.iter().flatten().any(has_own_prelude);
+        let is_guess = is_guess || passes.iter().flatten().any(|pass| pass.job.flags.lacks_toolkit());
         let on_throw = task.options.settings.on_throw;
         Self { main, passes, on_throw, is_guess, fault, survey: Survey::default(), is_stale: true }
     }

@@ -263,6 +263,11 @@ impl Flags {
         Ok(Vec::new())
     }
 
+    /// Whether hdpp's own `cuda_runtime.h` stands in for the toolkit's.
+    pub fn lacks_toolkit(&self) -> bool {
+        self.after_dirs.iter().any(|dir| dir == Path::new(super::EMBEDDED_FOLDER))
+    }
+
     /// The value that the command line gives a macro, if it defines it.
     pub fn definition(&self, name: &str) -> Option<&str> {
         self.macros.iter().rev().find_map(|flag| match flag {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::client::{Client, brief, covered, position};
+use crate::client::{Client, brief, covered, position, server};
 use crate::common::Project;
 use crate::{FAULT, FAULTY};
 
@@ -140,6 +140,24 @@ fn a_missing_header_is_reported_until_it_appears() {
     assert_eq!(brief(&text, &client.open("main.cu", &text)), ["4:\"later.h\" warning -", FAULT]);
     project.write("later.h", "#define LATER_HD __host__ __device__\nLATER_HD int later() { return 1; }\n");
     assert_eq!(brief(&text, &client.until("main.cu", 1)), [FAULT]);
+}
+
+#[test]
+fn a_loop_or_a_transfer_that_needs_the_toolkit_is_not_judged_without_it() {
+    let project = Project::new(&[]);
+    let text = "\
+int host(int x);
+__global__ void kernel(int *out) { *out = host(1); }
+__device__ int total;
+void f(int *p) {
+  cudaStream_t queue;
+#pragma hdpp kernel for stream(queue)
+  for (int i = 0; i < 9; i++) p[i] = i;
+  cudaMemcpyToSymbol(total, p, 4);
+}
+";
+    let mut client = Client::of(&project, server(&project).arg("--transfer"));
+    assert_eq!(brief(text, &client.open("main.cu", text)), [FAULT]);
 }
 
 #[test]

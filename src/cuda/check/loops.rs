@@ -67,7 +67,7 @@ impl LoopRule {
             Self::Write => &LOOP_WRITE,
             Self::Container => &LOOP_CONTAINER,
             Self::Io => &super::references::DEVICE_IO,
-            Self::Unchecked => &super::refusals::UNSUPPORTED_ON_DEVICE,
+            Self::Unsupported | Self::Unchecked => &super::refusals::UNSUPPORTED_ON_DEVICE,
         }
     }
 }

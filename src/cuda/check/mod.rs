@@ -24,7 +24,7 @@ pub(super) use refusals::{KERNEL_INSTANCE, KERNEL_LAYOUT};
 
 use super::site::{Kind, Reach};
 use super::{Action, Analysis, CallGraph, DeviceProgram, FunctionTarget, Index, Interface, Node, Options, Side};
-use crate::diag::Severity;
+use crate::diag::{self, Severity};
 use crate::sema::model::{Fail, Function, LoopRule};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Use, Used};
@@ -198,8 +198,12 @@ impl<'a> Analysis<'_, 'a> {
     fn check_program(&self, graph: CallGraph<'a>, set: RuleSet, options: Options, checked: &mut Checked) {
         let index = Index::new(self.unit, self.tree);
         let program = DeviceProgram::of_graph(self, &index, graph, options, &|_| true);
+        // The build refuses some undecided code, but it may have the declarations that are missing here.
+        let is_partial = options.lacks_toolkit || diag::has_errors(&self.unit.diagnostics);
         let is_reported = |site: &&super::site::Site| match (&site.kind, site.action(&options)) {
             (&Kind::Try { may_catch_trap, .. }, _) => may_catch_trap,
+            _ if is_partial && site.is_conjectural => false,
+            (Kind::LoopFault(fault, _), _) if is_partial && fault.rule == LoopRule::Unchecked => false,
             (Kind::LoopFault(fault, _), _) if fault.rule != LoopRule::Unchecked => true,
             (Kind::TransferFault(_), _) => true,
             (Kind::HostObject { .. }, _) if self.unit.kernel_pragma(site.at).is_some() => true,

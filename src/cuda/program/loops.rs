@@ -76,7 +76,7 @@ impl<'a> Builder<'_, 'a> {
         let Some(&(deepest, checked)) = all.iter().max_by_key(|(_, own)| own.levels.len()) else { return };
         if sema.standard < 201402 {
             let message = "a kernel loop needs `-std=c++14` or later".into();
-            self.add_loop_fault(LoopFault { rule: LoopRule::Unchecked, at: deepest.at, message });
+            self.add_loop_fault(LoopFault { rule: LoopRule::Unsupported, at: deepest.at, message });
         }
         let named: Vec<_> = all.iter().flat_map(|&(class, own)| self.examine_loop(class, own)).collect();
         let (around, is_managed) = (self.surroundings(deepest), self.analysis.unit.forcing.is_managed);
@@ -222,7 +222,7 @@ impl<'a> Builder<'_, 'a> {
             let mut parts = std::iter::successors(Some(ty.non_reference()), |own| own.pointee().or(own.element()));
             if parts.any(|own| own.is_array() && own.length().is_none()) {
                 let message = format!("a kernel loop cannot use `{name}`, whose type has a length that is no constant");
-                self.add_loop_fault(LoopFault { rule: LoopRule::Unchecked, at: class.at, message });
+                self.add_loop_fault(LoopFault { rule: LoopRule::Unsupported, at: class.at, message });
             }
             let is_referenced =
                 is_managed && !checked.counters.contains(&variable) && !self.may_copy(variable, ty, &usage);

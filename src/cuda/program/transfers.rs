@@ -143,7 +143,9 @@ impl<'a> Finder<'_, '_, 'a> {
                 let named = span
                     .tokens()
                     .find(|&at| index.declarations_named(index.unit.tokens[at as usize].sym).any(is_devices));
-                named.into_iter().for_each(|at| self.refuse(at, format!("this may need a transfer, but {}", fail.why)));
+                let fault = Kind::TransferFault(format!("this may need a transfer, but {}", fail.why));
+                let site = |at| Site { is_conjectural: true, ..self.builder.site(fault, at, Span::token(at)) };
+                self.sites.extend(named.map(site));
             }
             _ => {}
         }

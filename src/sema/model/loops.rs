@@ -78,6 +78,8 @@ pub enum LoopRule {
     Write,
     Container,
     Io,
+    /// It is sound, but has no lowering.
+    Unsupported,
     /// The resolver has failed on a clause or a header.
     Unchecked,
 }
