@@ -53,7 +53,7 @@ class Editor:
         return json.loads(self.server.stdout.read(length))
 
     def edit(self, ending: str) -> tuple[float, float]:
-        """Adds a faulty kernel. Gives the seconds until that fault is reported, and the resident memory in MiB."""
+        """Adds a faulty kernel. Gives the seconds until that fault is reported, and the peak memory in MiB."""
         self.version += 1
         text = f"{UNIT.read_text()}__global__ void k{self.version}() {{ std::rand(); }}\n{ending}"
         start = time.perf_counter()
@@ -63,8 +63,18 @@ class Editor:
         seconds = time.perf_counter() - start
         if published["version"] != self.version or "wrong-side-call" not in json.dumps(published):
             sys.exit(f"the server has missed the fault: {published}")
-        pages = int(Path(f"/proc/{self.server.pid}/statm").read_text().split()[1])
-        return seconds, pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+        return seconds, self.memory("VmHWM")
+
+    def memory(self, field: str) -> float:
+        status = Path(f"/proc/{self.server.pid}/status").read_text()
+        return int(status.split(f"{field}:")[1].split()[0]) / 1024
+
+    def rest_after(self, edits: int) -> float:
+        """Makes the edits and then pauses. Gives the resident memory in MiB."""
+        for _ in range(edits):
+            self.edit("")
+        time.sleep(2)
+        return self.memory("VmRSS")
 
 
 def line_with(path: Path, text: str) -> str:
@@ -101,10 +111,10 @@ def main() -> None:
             figures = {name: measure([options.hdpp, *arguments, *flags], "off") for name, arguments in jobs.items()}
             for name, (own, memory) in (figures | {name: editor.edit(ending) for name, ending in edits.items()}).items():
                 results[name].append((own / seconds[-1], memory))
-        resident = [editor.edit("")[1] for _ in range(options.edits)]
+        if options.edits:
+            resident = ", ".join(f"{editor.rest_after(options.edits // 10):.0f}" for _ in range(10))
+            print(f"lsp, at rest after each tenth of the edits: {resident} MiB; peak: {editor.memory('VmHWM'):.0f} MiB")
         editor.server.communicate()
-    if resident:
-        print(f"lsp, the most memory in the first and the last 100 edits: {max(resident[:100]):.0f} MiB, {max(resident[-100:]):.0f} MiB")
     print(f"clang: {statistics.median(seconds):.2f} s")
     for name, rounds in results.items():
         ratios, memories = zip(*rounds, strict=True)

@@ -92,6 +92,15 @@ pub fn serve(connection: Connection, configuration: Configuration) -> Result<boo
     Ok(server.run(&inbox, &revisions))
 }
 
+/// A survey frees hundreds of megabytes, which glibc keeps for the next one. That is of use only while someone is typing.
+fn release_freed_memory() {
+    // SAFETY: it takes the allocator's own locks, and touches no block that is in use.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
 fn capabilities() -> Value {
     json!({
         "positionEncoding": "utf-16",
@@ -118,12 +127,11 @@ fn makes_stale(message: &Message, answering: &Mutex<Option<RequestId>>) -> bool 
 
 impl Server {
     fn run(mut self, inbox: &Receiver<Message>, revisions: &Revisions) -> bool {
-        let mut polled = Instant::now();
+        let (mut polled, mut has_worked) = (Instant::now(), false);
         loop {
             // It is taken first, so a message that the inbox does not hold yet makes it stale.
             let revision = revisions.current();
-            let has_work = !self.pending.is_empty() || self.workspace.unfinished().is_some();
-            match inbox.recv_timeout(if has_work { Duration::ZERO } else { POLL }) {
+            match inbox.recv_timeout(if self.has_work() { Duration::ZERO } else { POLL }) {
                 Ok(Message::Notification(note)) if note.method == told::Exit::METHOD => return self.is_shut_down,
                 Ok(Message::Notification(note)) => self.notice(note),
                 Ok(Message::Request(request)) => self.accept(request),
@@ -134,10 +142,18 @@ impl Server {
                         self.workspace.poll();
                         polled = Instant::now();
                     }
+                    if has_worked && !self.has_work() {
+                        release_freed_memory();
+                    }
+                    has_worked = self.has_work();
                     self.step(&revision);
                 }
             }
         }
+    }
+
+    fn has_work(&self) -> bool {
+        !self.pending.is_empty() || self.workspace.unfinished().is_some()
     }
 
     fn notice(&mut self, Notification { method, params }: Notification) {
