@@ -1,5 +1,6 @@
 //! The editor's text, and its positions: lines end with `\n`, `\r\n` or `\r`, and columns count UTF-16 code units.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -77,10 +78,13 @@ impl<T: AsRef<[u8]>> Lines<T> {
     }
 }
 
+/// The text of an open file is borrowed.
+type FileLines<'d> = Lines<Cow<'d, [u8]>>;
+
 /// Converts between points and the editor's positions, for one answer. It reads the files that are not open.
 pub struct Positions<'d> {
     documents: &'d Documents,
-    files: HashMap<Arc<Path>, Option<Lines<std::borrow::Cow<'d, [u8]>>>>,
+    files: HashMap<Arc<Path>, Option<FileLines<'d>>>,
 }
 
 impl<'d> Positions<'d> {
@@ -89,7 +93,7 @@ impl<'d> Positions<'d> {
     }
 
     /// None for text that is in no file, such as hdpp's own prelude.
-    fn lines(&mut self, path: &Arc<Path>) -> Option<&Lines<std::borrow::Cow<'d, [u8]>>> {
+    fn lines(&mut self, path: &Arc<Path>) -> Option<&FileLines<'d>> {
         let read = || match self.documents.get(path) {
             Some(document) => Some(document.text.as_bytes().into()),
             // An editor that opens the file hides the mark.

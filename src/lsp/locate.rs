@@ -33,11 +33,13 @@ pub struct Source {
     stamps: [Option<Stamp>; 2],
 }
 
+/// An entry with the real path of its file.
+type FileEntry = (Arc<Path>, Entry);
+
 pub struct Locator {
     /// The editor's.
     root: Option<Arc<Path>>,
-    /// Each entry with the real path of its file.
-    databases: HashMap<Source, Result<Vec<(Arc<Path>, Entry)>, Failure>>,
+    databases: HashMap<Source, Result<Vec<FileEntry>, Failure>>,
 }
 
 /// How a unit is read.
@@ -85,7 +87,7 @@ impl Locator {
         self.databases.retain(|source, _| is_used(source));
     }
 
-    fn entries(&mut self, source: Option<&Source>) -> Result<&[(Arc<Path>, Entry)], &Failure> {
+    fn entries(&mut self, source: Option<&Source>) -> Result<&[FileEntry], &Failure> {
         let Some(source) = source else { return Ok(&[]) };
         let read =
             || Ok(database::read(&source.path)?.into_iter().map(|entry| (real_path(&entry.file), entry)).collect());
