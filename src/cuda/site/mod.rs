@@ -2,11 +2,19 @@
 //!
 //! Invariant: a site stands for its text in all instantiations, and the spans of two sites nest or are apart.
 
+mod closures;
+mod loops;
+mod variables;
+
+pub use closures::{Closure, ClosureFault, Local, LocalClass, Place, Sort, TemplateArgument, This};
+pub use loops::{Atomic, Loop, Passing, Pointer, Shared};
+pub use variables::{Absence, Accessor, ConstantUse, Filling, Image, Initial, LocalStatic, LocalStatics, StaticHome};
+
 use super::library::Replacement;
 use crate::outline::DeclId;
-use crate::sema::model::{Level, LoopFault};
-use crate::source::{Owner, Symbol};
-use crate::syntax::ast::{Access, At, ClauseKind, Combiner, Operator, Span};
+use crate::sema::model::LoopFault;
+use crate::source::Owner;
+use crate::syntax::ast::{Access, At, Span};
 
 #[derive(Clone, Debug)]
 pub struct Site {
@@ -16,7 +24,7 @@ pub struct Site {
     pub span: Span,
     pub owner: Owner,
     pub reach: Reach,
-    /// Only the names in undecided code lead there.
+    /// It rests on undecided code, as when only the names there lead to it.
     pub is_conjectural: bool,
     /// The calls that lead to it from a kernel, innermost first. Only a site that may be reported has them.
     pub callers: Vec<At>,
@@ -301,18 +309,6 @@ pub struct Callee {
     pub does_io: bool,
 }
 
-/// Why the device has no copy of a variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Absence {
-    Mutable,
-    MutableMember,
-    /// Code runs to fill or to destroy it.
-    Dynamic,
-    Undefined,
-    /// It points to such a variable, or in a circle.
-    Pointer,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Arm {
     pub question: At,
@@ -335,203 +331,12 @@ pub struct Switch {
     pub labels: Vec<(Span, Option<Span>)>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct ConstantUse {
-    pub image: Image,
-    /// The name, with its qualifier.
-    pub name: Span,
-    /// The last identifier of that.
-    pub at: At,
-    /// What stands before its `.` or `->`.
-    pub object: Option<Span>,
-}
-
-/// How the device gets its one copy of a constant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Image {
-    /// The compiler can read the constant and copy its bytes.
-    Copied,
-    /// The same for an integer that is an enumerator in another instantiation.
-    Integer,
-    /// An accessor repeats the initializer.
-    Repeated,
-    /// It has no state.
-    Empty,
-    /// It is no constant, and the host keeps the copy alike.
-    Mirrored,
-}
-
-#[derive(Clone, Debug)]
-pub struct Accessor {
-    pub declaration: DeclId,
-    /// The declarator, and the name in it with its qualifier and template arguments.
-    pub declarator: Span,
-    pub name: Span,
-    pub semicolon: At,
-    /// The uses in its initializer of other constants that are not `__device__`.
-    pub pointees: Vec<(Span, ConstantUse)>,
-    /// If the initializer has to run.
-    pub filling: Option<Filling>,
-}
-
-/// How code fills a variable on the device.
-#[derive(Clone, Copy, Debug)]
-pub struct Filling {
-    pub is_thread_local: bool,
-    /// It is an array or a reference, which `new` makes only as a member.
-    pub is_boxed: bool,
-    /// Its thread destroys it at its end.
-    pub destroys: bool,
-}
-
-/// Whose a local static is on the device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum StaticHome {
-    Device,
-    Mirror,
-    Thread,
-}
-
-#[derive(Clone, Debug)]
-pub struct LocalStatics {
-    pub variables: Vec<LocalStatic>,
-    /// What tells its instantiations apart.
-    pub arguments: Vec<TemplateArgument>,
-    /// No other unit's device code shares it.
-    pub is_per_unit: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct LocalStatic {
-    pub at: At,
-    /// What names it in both passes, if it is mirrored.
-    pub number: Option<u64>,
-    pub initial: Initial,
-    pub filling: Filling,
-    /// The host's has its value before any code runs.
-    pub is_constant: bool,
-    pub has_pointers: bool,
-}
-
-/// An initializer's tokens: those after its `=`, or with its brackets.
-#[derive(Clone, Copy, Debug)]
-pub enum Initial {
-    None,
-    Copy(Span),
-    Direct(Span),
-}
-
-/// The statement after OpenMP's `atomic`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Atomic {
-    pub place: Span,
-    /// None if it only reads. With no operand, that is 1.
-    pub operator: Option<Operator>,
-    pub operand: Option<Span>,
-    /// The operand stands on the left.
-    pub is_reversed: bool,
-    /// What gets the value, and whether that is the one after the update.
-    pub capture: Option<(Span, bool)>,
-    pub is_ordered: bool,
-}
-
 #[derive(Clone, Debug)]
 pub struct Visited {
     /// It declares a virtual function. Otherwise it is polymorphic only if a base is.
     pub is_virtual: bool,
     /// Each base's type, whether it is public, and whether it is a pack.
     pub bases: Vec<(Span, bool, bool)>,
-}
-
-/// A lambda that the device runs or a kernel's name holds, but that stands in no device function.
-#[derive(Clone, Debug, Default)]
-pub struct Closure {
-    pub place: Place,
-    /// If a kernel's name holds it: what tells its instantiations apart.
-    pub arguments: Option<Vec<TemplateArgument>>,
-    pub runs_on_device: bool,
-    /// The targets with which plain nvcc would take it as it stands. None if it has some, or if none would do.
-    pub lacks: crate::cuda::Target,
-    /// It stands in a kernel loop or in a lambda that is moved, whose edit has replaced `this`.
-    pub is_nested: bool,
-    /// It holds nothing that could keep its type from being a literal one.
-    pub is_stateless: bool,
-    /// The local variables around it that it needs.
-    pub locals: Vec<Local>,
-    /// Those that are constants, and whose value alone it uses.
-    pub constants: Vec<Symbol>,
-    /// Its capture default, and whether written captures follow.
-    pub default: Option<(At, bool)>,
-    pub is_by_reference: bool,
-    pub this: Option<This>,
-    /// Each `decltype` of one of `locals`.
-    pub declared_types: Vec<(Span, Symbol)>,
-    pub body: Span,
-    /// If the host cannot compile its body: the type of its result, unless that is `void` or is written.
-    pub host_result: Option<String>,
-    /// Under `--managed`: the host's objects may lead to its code; may point to it.
-    pub is_crossing: bool,
-    pub is_converted: bool,
-    /// The host compiler has to emit its body, though only kernels call that.
-    pub is_emitted: bool,
-}
-
-/// A kernel loop. The fields that a closure has too mean the same.
-#[derive(Clone, Debug)]
-pub struct Loop {
-    pub pragma: Span,
-    pub clauses: Vec<(ClauseKind, Span)>,
-    pub levels: Vec<Level>,
-    pub arguments: Vec<TemplateArgument>,
-    pub variables: Vec<Shared>,
-    pub pointers: Vec<Pointer>,
-    pub constants: Vec<Symbol>,
-    pub this: Option<This>,
-    pub declared_types: Vec<(Span, Symbol)>,
-    /// Each `__func__` in the body, and its value.
-    pub function_names: Vec<At>,
-    pub function: String,
-    /// It stands in another loop, or in a lambda that is moved.
-    pub is_nested: bool,
-    pub is_openmp: bool,
-    /// OpenMP's private variables, each with whether it starts as a copy.
-    pub privates: Vec<(Symbol, bool)>,
-    /// The host can compile the body.
-    pub runs_on_host: bool,
-    pub is_emitted: bool,
-    /// The declarations of the internal functions that the body calls, which would then seem unused.
-    pub callees: Vec<At>,
-}
-
-/// A variable from outside a kernel loop. With no name, it is `*this`.
-#[derive(Clone, Copy, Debug)]
-pub struct Shared {
-    pub name: Option<Symbol>,
-    pub is_pack: bool,
-    pub passing: Passing,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passing {
-    Copied,
-    /// The same, but hdpp cannot tell that nothing writes the copy, so the kernel checks that.
-    Guarded,
-    /// It is copied to device memory, and back.
-    Staged,
-    /// The device uses the host's, under `--managed`.
-    Referenced,
-    Reduced(Combiner),
-}
-
-/// One that the body of a kernel loop follows, in a variable or a counter.
-#[derive(Clone, Debug)]
-pub struct Pointer {
-    pub variable: Option<Symbol>,
-    /// That of the variable in the instantiations that have the pointer. None if the variable is one.
-    pub size: Option<u64>,
-    pub offset: u64,
-    pub path: String,
-    pub is_function: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -541,79 +346,6 @@ pub struct Tail {
     pub members: Vec<(At, bool)>,
     /// The most bytes past its data that any instantiation has.
     pub most: u64,
-}
-
-#[derive(Clone, Debug)]
-pub struct LocalClass {
-    pub name: Option<Symbol>,
-    pub is_aggregate: bool,
-    pub has_declarator: bool,
-    /// What tells its instantiations apart.
-    pub arguments: Vec<TemplateArgument>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Place {
-    #[default]
-    Function,
-    Namespace,
-    /// A default argument or a default member initializer, in the declaration that starts at this token.
-    Before {
-        declaration: At,
-        is_member: bool,
-        is_static: bool,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Local {
-    pub name: Symbol,
-    pub is_pack: bool,
-    /// The capture default takes it.
-    pub is_implicit: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct This {
-    /// The capture default takes it.
-    pub is_implicit: bool,
-    /// The capture `*this`.
-    pub copy: Option<Span>,
-    /// The captures `this`, those of nested lambdas too.
-    pub captures: Vec<At>,
-    pub keywords: Vec<At>,
-    /// The first token of each name that means a member.
-    pub members: Vec<At>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct TemplateArgument {
-    pub name: Symbol,
-    pub sort: Sort,
-    pub is_pack: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Sort {
-    Type,
-    Value,
-    Template,
-    /// The name is that of a function parameter whose type is `auto`.
-    TypeOf,
-}
-
-#[derive(Clone, Debug)]
-pub enum ClosureFault {
-    ByReference(String),
-    /// It calls device functions, and the type of its result is deduced.
-    DeducedResult,
-    /// A lambda in it captures `*this`, or it asks for the type of a captured pack.
-    Entangled,
-    /// g++ gives all elements of a pack expansion the local classes of the first.
-    Expanded,
-    Cxx11,
-    /// `rewrite` cannot serve one in a template.
-    Templated,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
