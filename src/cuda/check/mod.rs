@@ -25,7 +25,7 @@ pub(super) use refusals::{KERNEL_INSTANCE, KERNEL_LAYOUT};
 use super::site::{Kind, Reach};
 use super::{Action, Analysis, CallGraph, DeviceProgram, FunctionTarget, Index, Interface, Node, Options, Side};
 use crate::diag::{self, Severity};
-use crate::sema::model::{Fail, Function, LoopRule};
+use crate::sema::model::{Fail, Function};
 use crate::sema::roots::Defined;
 use crate::sema::uses::{Use, Used};
 use crate::source::Owner;
@@ -203,8 +203,7 @@ impl<'a> Analysis<'_, 'a> {
         let is_reported = |site: &&super::site::Site| match (&site.kind, site.action(&options)) {
             (&Kind::Try { may_catch_trap, .. }, _) => may_catch_trap,
             _ if is_partial && site.is_conjectural => false,
-            (Kind::LoopFault(fault, _), _) if is_partial && fault.rule == LoopRule::Unchecked => false,
-            (Kind::LoopFault(fault, _), _) if fault.rule != LoopRule::Unchecked => true,
+            (Kind::LoopFault(..), _) if !site.is_conjectural => true,
             (Kind::TransferFault(_), _) => true,
             (Kind::HostObject { .. }, _) if self.unit.kernel_pragma(site.at).is_some() => true,
             (_, Action::RefuseIfLive) if site.is_conjectural => false,

@@ -13,13 +13,13 @@ use super::classes::parents;
 use super::flow::{Event, EventKind, Flow, Usage};
 use super::surroundings::{Surroundings, template_arguments_in};
 use crate::cuda::Analysis;
-use crate::cuda::site::{Kind, Loop, Passing, Pointer, Shared};
+use crate::cuda::site::{Kind, Loop, Passing, Pointer, Shared, Site};
 use crate::sema::model::{
     Class, Form, Function, Home, KernelLoop, LoopFault, LoopRule, Storage, Subobject, Ty, Variable,
 };
 use crate::sema::uses::{Construct, Use, Used};
 use crate::source::{Owner, Symbol, sym};
-use crate::syntax::ast::{self, At, Combiner, Operator, Specifier};
+use crate::syntax::ast::{self, At, Combiner, Operator, Span, Specifier};
 
 /// A variable of one instantiation. With no name, it is `*this`.
 struct Named<'a> {
@@ -46,7 +46,8 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn add_loop_fault(&mut self, fault: LoopFault) {
-        self.add_at(Kind::LoopFault(fault.clone(), None), fault.at);
+        let (at, is_conjectural) = (fault.at, fault.rule == LoopRule::Unchecked);
+        self.add(Site { is_conjectural, ..self.site(Kind::LoopFault(fault, None), at, Span::token(at)) });
     }
 
     pub(super) fn add_unlowered_loops(&mut self) {
