@@ -142,10 +142,11 @@ impl Server {
                         self.workspace.poll();
                         polled = Instant::now();
                     }
-                    if has_worked && !self.has_work() {
+                    let has_work = self.has_work();
+                    if has_worked && !has_work {
                         release_freed_memory();
                     }
-                    has_worked = self.has_work();
+                    has_worked = has_work;
                     self.step(&revision);
                 }
             }
